@@ -1,0 +1,1 @@
+"""All that calls a model: back ends, the budget, probes and verdicts."""

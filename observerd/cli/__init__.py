@@ -1,0 +1,1 @@
+"""The command line. A module here parses flags and prints; it imports the work when it runs."""

@@ -1,0 +1,1 @@
+"""Records, schema, migrations and queries: the only package that speaks SQL."""

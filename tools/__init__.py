@@ -1,0 +1,1 @@
+"""Measurements and demonstrations that drive the installed `observerd` command."""
