@@ -1,0 +1,1 @@
+"""Score a checker of agent notes on the golden set."""
