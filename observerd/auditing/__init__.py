@@ -1,0 +1,1 @@
+"""One audit: notes to claims to alerts."""

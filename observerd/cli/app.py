@@ -1,0 +1,81 @@
+"""The `observerd` command: its sub-commands, and the one place where errors are printed."""
+
+import importlib
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from observerd import __version__
+from observerd.cli.output import complain
+from observerd.failures import explain
+
+# Each is a module of this package that has a function `command`, or a Typer `app` of sub-commands.
+COMMANDS = {
+    "status": "Every day",
+    "review": "Every day",
+    "audit": "Every day",
+    "findings": "Every day",
+    "run": "In the background",
+    "observe": "In the background",
+    "service": "In the background",
+    "config": "In the background",
+    "trace": "Investigate",
+    "usage": "Investigate",
+    "diagnose": "Investigate",
+    "prove": "Investigate",
+}
+
+EXAMPLES = """Examples:
+
+observerd audit              check this repository's notes, free and offline
+
+observerd review             decide on what it found
+
+observerd service install    keep checking, after every commit
+"""
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"observerd {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Notices when a commit makes a coding agent's notes false, and retires them on your approval."""
+
+
+def build(names: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        epilog=EXAMPLES,
+    )
+    app.callback()(_root)
+    for name in names:
+        module = importlib.import_module(f"observerd.cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name, rich_help_panel=COMMANDS[name])
+        else:
+            app.command(name, rich_help_panel=COMMANDS[name])(module.command)
+    return app
+
+
+def run(args: list[str]) -> None:
+    # Only the command that was asked for is imported: start-up is most of a short command's time.
+    names = args[:1] if args and args[0] in COMMANDS else [] if args == ["--version"] else list(COMMANDS)
+    try:
+        build(names)(args, prog_name="observerd")
+    except Exception as error:
+        if os.environ.get("OBSERVERD_DEBUG"):
+            raise
+        failure = explain(error)
+        complain("error", failure.message, failure.hint)
+        sys.exit(2)

@@ -1,0 +1,82 @@
+"""The user's settings. They come from one file in observerd's own folder, never from a repository."""
+
+import fnmatch
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from adjudicator.settings import ModelSettings
+from observerd import home
+from observerd.observer.settings import ObserverSettings
+from observerd.review.settings import ReviewSettings
+from signals.settings import RuleSettings
+from signals.text import decode, read_bytes
+from store.errors import UserError
+
+MAX_CONFIG = 1024 * 1024
+
+
+class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    include: tuple[str, ...] = ()  # folders or globs; empty: every project
+    exclude: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()  # exact roots that the daemon may show to a model
+
+    def covers(self, folder: str) -> bool:
+        """Whether the user wants this folder watched and its transcripts read."""
+        return not _matches(folder, self.exclude) and (not self.include or _matches(folder, self.include))
+
+    def allows(self, root: str) -> bool:
+        return root in {_expand(path) for path in self.allowed}
+
+
+class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    rescan_seconds: Annotated[float, Meta(ge=1, le=86_400)] = 300
+    poll_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 10
+    worker_idle_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30
+
+
+class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    model: ModelSettings = ModelSettings()
+    projects: ProjectSettings = ProjectSettings()
+    rules: RuleSettings = RuleSettings()
+    observer: ObserverSettings = ObserverSettings()
+    review: ReviewSettings = ReviewSettings()
+    daemon: DaemonSettings = DaemonSettings()
+
+
+def read_text() -> str:
+    try:
+        return decode(read_bytes(home.config_file(), MAX_CONFIG)).text
+    except FileNotFoundError:
+        return ""
+
+
+def parse(text: str) -> Config:
+    try:
+        return msgspec.convert(tomllib.loads(text), Config)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise UserError(
+            f"{home.config_file()} is not valid: {str(error).replace('`$.', '`')}.",
+            hint="Correct that setting; `observerd config defaults` lists them all.",
+        ) from error
+
+
+def load() -> Config:
+    return parse(read_text())
+
+
+def _expand(path: str) -> str:
+    return os.path.realpath(os.path.expanduser(path))
+
+
+def _matches(folder: str, patterns: tuple[str, ...]) -> bool:
+    places = [folder, *map(str, Path(folder).parents)]
+    return any(
+        place == pattern or fnmatch.fnmatchcase(place, pattern)
+        for pattern in map(_expand, patterns)
+        for place in places
+    )

@@ -1,0 +1,1 @@
+"""Memory health: hygiene, usage and other stores."""

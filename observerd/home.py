@@ -1,0 +1,50 @@
+"""Where observerd keeps its own files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from store.db import Store, connect
+
+
+def _folder(kind: str) -> Path:
+    if chosen := os.environ.get("OBSERVERD_HOME"):
+        return Path(os.path.abspath(os.path.expanduser(chosen)))
+    import platformdirs
+
+    return Path(getattr(platformdirs, f"user_{kind}_dir")("observerd"))
+
+
+def data_dir() -> Path:
+    return _folder("data")
+
+
+def config_file() -> Path:
+    return _folder("config") / "config.toml"
+
+
+def store_file() -> Path:
+    return data_dir() / "store.db"
+
+
+def archive_dir() -> Path:
+    return data_dir() / "archive"
+
+
+def log_file() -> Path:
+    return data_dir() / "logs" / "observerd.log"
+
+
+def private_dir(path: Path) -> Path:
+    """Create one of our folders, for its owner's eyes only."""
+    for folder in (*reversed(path.parents), path):
+        if not folder.is_dir():
+            folder.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+@contextmanager
+def open_store() -> Iterator[Store]:
+    with closing(connect(store_file())) as db:
+        yield db

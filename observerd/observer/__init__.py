@@ -1,0 +1,1 @@
+"""Takes findings from agent transcripts."""

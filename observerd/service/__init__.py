@@ -1,0 +1,1 @@
+"""Runs the daemon under systemd or launchd."""

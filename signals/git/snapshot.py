@@ -1,0 +1,121 @@
+"""One pinned commit of a repository."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from signals.git.command import GitError, fields, git, text
+
+MAX_BLOB = 2 * 1024 * 1024
+
+
+class Snapshot:
+    """Paths are relative to `root`, with forward slashes. Any member may raise GitError."""
+
+    def __init__(self, root: Path, commit: str, ref: str = "HEAD") -> None:
+        self.root = root  # a checkout
+        self.commit = commit
+        self.ref = ref  # how the commit was chosen, for messages
+        self._blobs: dict[str, bytes] = {}
+        self._others: dict[str, Snapshot] = {commit: self}
+
+    def at(self, commit: str) -> "Snapshot":
+        """The same repository at another commit, given as a full hash."""
+        if commit not in self._others:
+            other = self._others[commit] = Snapshot(self.root, commit, commit[:7])
+            other._blobs, other._others = self._blobs, self._others
+        return self._others[commit]
+
+    @cached_property
+    def _entries(self) -> list[str]:
+        return fields(git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit))
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """The blob id of each file and symbolic link."""
+        tab = 12 + len(self.commit)  # "100644 blob <id>\t<path>"
+        return {entry[tab + 1 :]: entry[12:tab] for entry in self._entries if entry[7] == "b"}
+
+    @cached_property
+    def submodules(self) -> frozenset[str]:
+        return frozenset(entry.partition("\t")[2] for entry in self._entries if entry.startswith("16"))
+
+    @cached_property
+    def symlinks(self) -> frozenset[str]:
+        return frozenset(entry.partition("\t")[2] for entry in self._entries if entry.startswith("12"))
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        found: set[str] = set()
+        for parent in {path.rpartition("/")[0] for path in self.files} | self.submodules:
+            folder = parent
+            while folder and folder not in found:
+                found.add(folder)
+                folder = folder.rpartition("/")[0]
+        return frozenset(found)
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        """Contents by blob id, in one batch. Blobs that are missing or over `MAX_BLOB` are left out."""
+        wanted = set(ids)
+        if unread := wanted - self._blobs.keys():
+            sizes = git(self.root, "cat-file", "--batch-check", stdin="\n".join(unread).encode())
+            heads = [line.split() for line in sizes.splitlines()]
+            small = [head[0] for head in heads if head[1] == b"blob" and int(head[2]) <= MAX_BLOB]
+            output = git(self.root, "cat-file", "--batch", stdin=b"\n".join(small))
+            position = 0
+            for blob in small:
+                start = output.index(b"\n", position) + 1
+                end = start + int(output[position:start].split()[2])
+                self._blobs[blob.decode()] = output[start:end]
+                position = end + 1
+        return {blob: self._blobs[blob] for blob in wanted if blob in self._blobs}
+
+    def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Contents by path, in one batch. Files that are absent, unreadable or too large are left out."""
+        ids = {path: self.files[path] for path in paths if path in self.files}
+        found = self.blobs(ids.values())
+        return {path: found[blob] for path, blob in ids.items() if blob in found}
+
+    def read(self, path: str) -> bytes | None:
+        return self.read_many([path]).get(path)
+
+    def changed_since(self, commit: str) -> frozenset[str] | None:
+        """The paths that differ from `commit`, or None if that commit can no longer be read."""
+        if commit == self.commit:
+            return frozenset()
+        try:
+            listing = git(
+                self.root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, self.commit
+            )
+        except GitError:
+            return None
+        return frozenset(fields(listing))
+
+    @cached_property
+    def shallow(self) -> bool:
+        return git(self.root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+    @cached_property
+    def uncommitted(self) -> frozenset[str]:
+        """Paths of the checkout that are changed, deleted or untracked (and not ignored)."""
+        # No option stops `status` from running clean filters, so each one is blanked by name.
+        keys = git(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+        drivers = {key.rpartition(".")[0] for key in fields(keys)}
+        blank = {"clean": "", "smudge": "", "process": "", "required": "false"}
+        config = {f"{driver}.{name}": value for driver in drivers for name, value in blank.items()}
+        flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+        return frozenset(entry[3:] for entry in fields(git(self.root, "status", *flags, config=config)))
+
+
+def resolve(root: Path, revision: str) -> str | None:
+    """The full hash of the commit that `revision` names, or None if it names none."""
+    found = git(
+        root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1)
+    )
+    return text(found).strip() or None
+
+
+def head(root: Path) -> Snapshot | None:
+    """The checkout's HEAD, or None before the first commit."""
+    commit = resolve(root, "HEAD")
+    return Snapshot(root, commit) if commit else None

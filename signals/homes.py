@@ -1,0 +1,20 @@
+"""Where the coding agents keep their files."""
+
+import os
+from pathlib import Path
+
+
+def claude_home() -> Path:
+    return _home("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def codex_home() -> Path:
+    return _home("CODEX_HOME", ".codex")
+
+
+def gemini_home() -> Path:
+    return Path(os.path.realpath(Path.home() / ".gemini"))
+
+
+def _home(variable: str, default: str) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(os.environ.get(variable) or f"~/{default}")))

@@ -1,0 +1,1 @@
+"""Finds notes, reads them and splits them into claims."""

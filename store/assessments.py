@@ -1,0 +1,54 @@
+"""What the rules last made of each standing claim, and what could change that."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from store.db import Store, transaction
+from store.records import Assessment
+
+_decode = msgspec.json.Decoder(Assessment).decode
+
+
+def save(db: Store, project_id: str, assessments: Mapping[str, Assessment]) -> None:
+    with transaction(db):
+        for claim_id, assessment in assessments.items():
+            db.execute("DELETE FROM assessments WHERE claim_id = ?", (claim_id,))
+            saved = db.execute(
+                """INSERT INTO assessments
+                SELECT claim_id, project_id, ?, ? FROM placements WHERE claim_id = ?""",
+                (assessment.checked, msgspec.json.encode(assessment), claim_id),
+            )
+            if not saved.rowcount:
+                continue  # the note was edited meanwhile
+            watches = [(claim_id, project_id, key) for key in set(assessment.watches)]
+            db.executemany("INSERT INTO watches VALUES (?, ?, ?)", watches)
+            db.executemany(
+                """INSERT INTO anchors SELECT :claim, :kind, :value WHERE NOT EXISTS
+                (SELECT 1 FROM anchors WHERE claim_id = :claim AND kind = :kind AND value = :value)""",
+                [{"claim": claim_id, "kind": a.kind, "value": a.value} for a in assessment.anchors],
+            )
+
+
+def load(db: Store, project_id: str) -> dict[str, Assessment]:
+    rows = db.execute("SELECT claim_id, data FROM assessments WHERE project_id = ?", (project_id,))
+    return {claim_id: _decode(data) for claim_id, data in rows}
+
+
+def checked(db: Store, project_id: str) -> dict[str, bool]:
+    """For each assessed claim, whether a rule could measure it."""
+    rows = db.execute("SELECT claim_id, checked FROM assessments WHERE project_id = ?", (project_id,))
+    return {claim_id: bool(flag) for claim_id, flag in rows}
+
+
+def watching(db: Store, project_id: str, keys: Iterable[str]) -> set[str]:
+    """The claims that watch any of these keys."""
+    query = "SELECT claim_id FROM watches WHERE project_id = ? AND key IN (SELECT value FROM json_each(?))"
+    return {claim_id for (claim_id,) in db.execute(query, (project_id, json.dumps(list(keys))))}
+
+
+def watched(db: Store, project_id: str, prefix: str = "") -> set[str]:
+    """The keys with this prefix that some claim watches."""
+    query = "SELECT DISTINCT key FROM watches WHERE project_id = ? AND key >= ? AND key < ?"
+    return {key for (key,) in db.execute(query, (project_id, prefix, prefix + "\U0010ffff"))}

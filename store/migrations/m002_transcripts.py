@@ -1,0 +1,3 @@
+"""Transcripts, turns and findings."""
+
+STATEMENTS: list[str] = []

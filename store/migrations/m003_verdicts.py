@@ -1,0 +1,3 @@
+"""Verdicts and spending."""
+
+STATEMENTS: list[str] = []

@@ -1,0 +1,3 @@
+"""Review decisions."""
+
+STATEMENTS: list[str] = []

@@ -1,0 +1,35 @@
+"""Every version of every note."""
+
+import time
+
+from msgspec import Struct
+
+from store.db import Store
+
+
+class NoteVersion(Struct, frozen=True):
+    file: str
+    text: str | None  # redacted; None records that the file went away
+    seen_at: float
+
+
+def record(db: Store, project_id: str, file: str, digest: str, text: str) -> None:
+    query = "INSERT INTO notes (project_id, file, digest, text, seen_at) VALUES (?, ?, ?, ?, ?)"
+    db.execute(query, (project_id, file, digest, text, time.time()))
+
+
+def record_gone(db: Store, project_id: str, file: str) -> None:
+    record(db, project_id, file, "", "")
+
+
+def digests(db: Store, project_id: str) -> dict[str, str]:
+    """The latest digest of each note that still exists."""
+    query = """SELECT file, digest FROM notes
+        WHERE seq IN (SELECT max(seq) FROM notes WHERE project_id = ? GROUP BY file) AND digest != ''"""
+    return dict(db.execute(query, (project_id,)))
+
+
+def versions(db: Store, project_id: str) -> list[NoteVersion]:
+    """Oldest first."""
+    query = "SELECT file, iif(digest = '', NULL, text), seen_at FROM notes WHERE project_id = ? ORDER BY seq"
+    return [NoteVersion(*row) for row in db.execute(query, (project_id,))]

@@ -1,0 +1,25 @@
+import os
+
+import pytest
+
+from observerd.home import open_store
+from tests.support.world import World
+
+
+@pytest.fixture(autouse=True)
+def world(tmp_path_factory, monkeypatch):
+    """Every test, in this process too, sees only a throw-away home and a scrubbed environment."""
+    world = World(tmp_path_factory.mktemp("w"))
+    for name in list(os.environ):
+        if not name.startswith(("PYTEST_", "OBSERVERD_TEST_")):
+            monkeypatch.delenv(name)
+    for name, value in world.env.items():
+        monkeypatch.setenv(name, value)
+    yield world
+    world.close()
+
+
+@pytest.fixture
+def db(world):
+    with open_store() as store:
+        yield store
