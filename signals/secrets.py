@@ -1,0 +1,161 @@
+"""Finds credentials in text and replaces them with marks, in linear time and without moving any line."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+MARK = "[redacted:"
+
+
+class Secret(NamedTuple):
+    """A span of one line."""
+
+    kind: str
+    start: int
+    end: int
+
+
+class _Shape(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]  # lower case; the pattern is neither compiled nor run unless one is there
+    pattern: str  # the last group that matched is the secret, or else the whole match
+    real: Callable[[str], bool]
+
+
+_PLACEHOLDER = (
+    r"(?i)^[$%<{\[(*~]|^\.{0,2}/|\.\.\.|…|xxxx|\*\*\*|your[-_ ]|[-_]here$|^example|placeholder|change[-_]?me"
+    r"|^(?:pass(?:word|wd)?|secret|token|true|false|null|none|nil|undefined|str(?:ing)?|required|optional)$"
+)
+_REFERENCE = r"[A-Za-z_][\w.:]*[(\[<].*|[A-Za-z_]+(?:(?:\??\.|::|->)\w+)+!?|[A-Z]+(?:_[A-Z0-9]+)+|[\d._-]{1,9}|\w+://.*"
+
+
+def _varied(value: str) -> bool:
+    return len(set(value[-16:])) > 4
+
+
+def _literal(value: str) -> bool:
+    return not re.search(_PLACEHOLDER, value)
+
+
+def _random(value: str) -> bool:
+    return _varied(value) and _literal(value) and not re.fullmatch(r"[a-z_./-]+|[A-Z_]+|[A-Z]?[a-z]+", value)
+
+
+def _assigned(value: str) -> bool:
+    """A value, rather than a word or the code that fetches one."""
+    wordy = re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+[-_./]?|[A-Z]{2,}+)++", value)
+    return _literal(value) and not wordy and not re.fullmatch(_REFERENCE, value)
+
+
+def _password(value: str) -> bool:
+    return _literal(value) and not re.fullmatch(_REFERENCE, value)
+
+
+def _prefixed(kind: str, prefixes: str, rest: str) -> _Shape:
+    names = prefixes.split()
+    pattern = rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:{'|'.join(map(re.escape, names))}){rest}"
+    return _Shape(kind, tuple(name.lower() for name in names), pattern, _varied)
+
+
+_PASSWORD = r"(?i:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd)"
+_KEY = r"(?i:secret|token|credentials?|api[_ -]?key|[_-]key|(?:access|account|private|secret)key)"
+_GETS = r"""(?:\\?["'`]|\*\*)?[ \t]{0,8}(?::=|=>|[:=]|(?<= )is:?(?= ))(?:\*\*(?= ))?[ \t]{0,8}"""
+_KEY_HINTS = ("secret", "token", "credential", "key")
+_QUOTED = r"""\\?(?:"([^"\r\n\\]{4,200}+)\\?"|'([^'\r\n]{4,200}+)')"""
+_BARE = r"""\\?["'`]?([^\s"'`,;&\\]{6,4096})(?<![.)}\]])"""
+
+_SHAPES = (
+    _Shape("api-key", ("sk-",), r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))sk-[A-Za-z0-9_-]{20,}+", _random),
+    _prefixed("api-key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_ gsk_ xai- pplx-", "[A-Za-z0-9]{20,}+"),
+    _prefixed("api-key", "AIza GOCSPX- ya29. sk-ant-", "[A-Za-z0-9_-]{20,}+"),
+    _prefixed("api-key", "SG.", r"[A-Za-z0-9_-]{16,64}+\.[A-Za-z0-9_-]{16,}+"),
+    _prefixed("aws-key", "AKIA ASIA", "[A-Z0-9]{16}(?![A-Z0-9])"),
+    _prefixed("token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "[A-Za-z0-9_]{20,}+"),
+    _prefixed("token", "npm_ hf_ dop_v1_ shpat_ lin_api_ sbp_ ntn_", "[A-Za-z0-9]{30,}+"),
+    _prefixed("token", "glpat- pypi-Ag hvs. xoxa- xoxb- xoxp- xoxr- xoxs- xapp-", "[A-Za-z0-9_-]{16,}+"),
+    _prefixed("private-key", "AGE-SECRET-KEY-", "[A-Z0-9]{20,}+"),
+    _Shape("token", ("eyj",), r"(?a)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+", _varied),
+    _Shape(
+        "token",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,}+)",
+        _random,
+    ),
+    _Shape("password", ("://",), r"://[^\s:/@]{0,100}+:([^\s/]{3,200})@", _literal),
+    _Shape(
+        "password",
+        (" -u ", "--user "),
+        r"""curl .{0,200}?(?:-u|--user) ["']?[\w.@-]++:([^\s"']++)""",
+        _literal,
+    ),
+    _Shape("password", ("mysql",), r"""mysql\w{0,5} .{0,200}?(?<= )-p["']?([^\s"']{4,}+)""", _literal),
+    _Shape("password", ("sshpass",), r"""sshpass -p ?["']?([^\s"']{4,}+)""", _literal),
+    _Shape("token", ("bearer ",), r"(?i:bearer) ([A-Za-z0-9._~+/=-]{12,}+)", _random),
+    _Shape(
+        "token",
+        ("authorization",),
+        rf"(?i:authorization{_GETS}.?(?:basic|token)) ([\w.+/=-]{{8,}}+)",
+        _random,
+    ),
+    _Shape("token", ("cookie:",), r"""(?i:cookie): ?[\w.-]{1,100}+=([^\r\n"']{12,}+)""", _random),
+    _Shape("password", ("pass", "pwd"), _PASSWORD + _GETS + _QUOTED, _password),
+    _Shape("password", ("pass", "pwd"), rf"(?:PASS(?:WORD|WD)?=|[?&;][Pp]assword=){_BARE}", _password),
+    _Shape("password", ("pass", "pwd"), rf"(?:{_PASSWORD}{_GETS}|--password ){_BARE}", _assigned),
+    _Shape(
+        "secret",
+        _KEY_HINTS,
+        rf"(?:{_KEY}{_GETS}|--(?:token|secret|api-key) ){_BARE}",
+        lambda value: len(value) >= 12 and _assigned(value) and _random(value),
+    ),
+)
+
+_KEY_BLOCK = (
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"((?:[\s\\\"',+>]|[\w/=]++(?= *+(?:[\r\n\\\"'+\t]|--|$))|[\w/=]{16,}+|(?:Proc-Type|DEK-Info):.*+|→)*+)"
+)
+
+
+def _candidates(text: str) -> Iterator[Secret]:
+    lowered = text.lower()
+    for shape in _SHAPES:
+        if any(hint in lowered for hint in shape.hints):
+            for match in re.finditer(shape.pattern, text):
+                group = match.lastindex or 0
+                if MARK not in match[group] and shape.real(match[group][:200]):
+                    yield Secret(shape.kind, *match.span(group))
+    if "private key" in lowered:
+        for block in re.finditer(_KEY_BLOCK, text):
+            for line in re.finditer(r"[A-Za-z0-9+/=]{16,}", block[1]):
+                yield Secret("private-key", block.start(1) + line.start(), block.start(1) + line.end())
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """In reading order, never overlapping."""
+    found: list[Secret] = []
+    for secret in sorted(_candidates(text), key=lambda secret: secret.start):
+        if found and secret.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(found[-1].end, secret.end))
+        else:
+            found.append(secret)
+    return found
+
+
+def redact(text: str) -> str:
+    parts, position = [], 0
+    for secret in find_secrets(text):
+        parts += [text[position : secret.start], f"{MARK}{secret.kind}]"]
+        position = secret.end
+    return "".join([*parts, text[position:]]) if parts else text
+
+
+def restore(redacted_fix: str, exact_original: str) -> str | None:
+    """Put the original's secrets back into a rewrite of it; None if it is unclear which goes where."""
+    mark = re.escape(MARK) + r"[a-z-]{1,20}\]"
+    wanted = re.findall(mark, redacted_fix)
+    if not wanted:
+        return redacted_fix
+    secrets = find_secrets(exact_original)
+    if wanted != [f"{MARK}{secret.kind}]" for secret in secrets]:
+        return None
+    values = (exact_original[secret.start : secret.end] for secret in secrets)
+    return re.sub(mark, lambda _: next(values), redacted_fix)
