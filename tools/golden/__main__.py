@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import typer
@@ -13,9 +15,10 @@ from tools.golden import clones as checkouts
 from tools.golden.cases import GOLDEN_SET, load_cases
 from tools.golden.compare import comparison
 from tools.golden.peers import ADAPTERS, Peer
-from tools.golden.product import Product
+from tools.golden.product import Product, through_relay
 from tools.golden.report import figures, listing, tables
 from tools.golden.runs import Checker, Run, load_run, run_cases, save_run
+from tools.golden.scripted import build_cases
 from tools.installed import ToolError
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -23,7 +26,7 @@ app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pret
 Wanted = Annotated[
     list[str] | None, Option("--case", help="Only cases whose name contains this; repeatable.")
 ]
-CaseFolder = Annotated[Path, Option("--cases", help="Folder of label files.", show_default=False)]
+CaseFolder = Annotated[Path | None, Option("--cases", help="Another folder of case files.")]
 Format = Annotated[Literal["text", "json"], Option("--format")]
 Caught = Annotated[bool, Option("--caught", help="List the stale claims that were caught.")]
 Misses = Annotated[bool, Option("--misses", help="List the stale claims that were missed.")]
@@ -34,12 +37,12 @@ FalseAlarms = Annotated[bool, Option("--false-alarms", help="List the false alar
 def clone(
     folder: Path,
     wanted: Wanted = None,
-    case_folder: CaseFolder = GOLDEN_SET / "cases",
+    case_folder: CaseFolder = None,
     source: Annotated[str, Option(help="URL with {repo} or {case}.")] = "https://github.com/{repo}.git",
 ) -> None:
     """Clone each case at its pin into FOLDER. Clones that are already there are checked and kept."""
     failed = False
-    for case in load_cases(case_folder, wanted or ()):
+    for case in load_cases(case_folder or GOLDEN_SET / "cases", wanted or ()):
         try:
             if not (folder / case.name).exists():
                 checkouts.clone(case, folder, source)
@@ -55,13 +58,15 @@ def clone(
 def score(
     audit_arguments: Annotated[list[str] | None, Argument(help="After `--`: passed to the audit.")] = None,
     clones: Annotated[Path | None, Option(envvar="GOLDEN_CLONES", help="Folder made by `clone`.")] = None,
+    scripted: Annotated[bool, Option("--scripted", help="Build and score the scripted histories.")] = False,
     wanted: Wanted = None,
-    case_folder: CaseFolder = GOLDEN_SET / "cases",
+    case_folder: CaseFolder = None,
     peer: Annotated[str | None, Option(help=f"Score one of {', '.join(ADAPTERS)} instead.")] = None,
     peers: Annotated[Path, Option(envvar="GOLDEN_PEERS", help="Where they are installed.")] = Path("peers"),
     settings: Annotated[list[str] | None, Option("--set", help="A setting, KEY=VALUE; repeatable.")] = None,
     base_url: Annotated[str | None, Option(help="Loopback model address; {case} is the case.")] = None,
-    jobs: Annotated[int, Option(min=1, help="Cases to run at once.")] = 1,
+    relay: Annotated[Path | None, Option(help="Ask the model through a relay in this folder.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="Cases at once: 1, or all with --relay.")] = None,
     save: Annotated[Path | None, Option(help="Keep the run for `report` and `compare`.")] = None,
     form: Format = "text",
     caught: Caught = False,
@@ -69,12 +74,23 @@ def score(
     false_alarms: FalseAlarms = False,
 ) -> None:
     """Run the installed observerd, or a peer, on the cases and score it. Exits 1 if it failed on a case."""
-    if clones is None:
-        raise ToolError("Name the folder of clones with --clones; `python -m tools.golden clone` makes it.")
-    cases = load_cases(case_folder, wanted or ())
-    product = Product(audit_arguments or (), settings or (), base_url, timeout=None if base_url else 600)
-    checker: Checker = Peer(peer, peers) if peer else product
-    run = Run(peer or " ".join(["observerd", *product.arguments]), run_cases(checker, cases, clones, jobs))
+    if sum(map(bool, (peer, relay, base_url))) > 1:
+        raise ToolError("--peer, --relay and --base-url do not go together. Choose one.")
+    with ExitStack() as stack:
+        if scripted:
+            clones = Path(stack.enter_context(TemporaryDirectory(prefix="golden-")))
+            cases = build_cases(case_folder or GOLDEN_SET / "scripted", clones, wanted or ())
+        elif clones:
+            cases = load_cases(case_folder or GOLDEN_SET / "cases", wanted or ())
+        else:
+            raise ToolError("Give --clones FOLDER (`python -m tools.golden clone` makes it) or --scripted.")
+        product = Product(audit_arguments or (), settings or (), base_url)
+        checker: Checker = Peer(peer, peers) if peer else product
+        if relay:
+            checker = stack.enter_context(through_relay(product, relay, cases))
+        # An answerer of one lane should not have to wait for the other lanes to finish.
+        results = run_cases(checker, cases, clones, jobs or (len(cases) if relay else 1))
+    run = Run(peer or " ".join(["observerd", *product.arguments]), results)
     if save:
         save_run(run, save)
     _show(run, form, listing(run, caught=caught, misses=misses, false_alarms=false_alarms))

@@ -1,15 +1,20 @@
 """The installed `observerd audit` as a checker."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
 from tools import installed
 from tools.golden.cases import Case
-from tools.golden.runs import Output
+from tools.golden.runs import Checker, Output
 from tools.installed import ToolError
+from tools.relay.folder import Folder
+from tools.relay.server import serving
+
+TIMEOUT_SECONDS = 600  # Without a model. With one, the audit takes as long as its answerer.
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,6 @@ class Product:
     arguments: Sequence[str] = ()
     settings: Sequence[str] = ()
     base_url: str | None = None
-    timeout: float | None = 600
 
     def __call__(self, case: Case, repo: Path) -> Output:
         notes = [word for name in case.files for word in ("--note", str(repo / name))]
@@ -37,9 +41,27 @@ class Product:
         model = (
             installed.model_environment(self.base_url.replace("{case}", case.name)) if self.base_url else {}
         )
-        done = installed.run(arguments, home, extra_env=model, timeout=self.timeout)
+        done = installed.run(arguments, home, extra_env=model, timeout=None if model else TIMEOUT_SECONDS)
         if done.returncode:
             raise ToolError(
                 f"observerd {arguments[0]} exited {done.returncode}: {done.stderr.strip()[-800:]}"
             )
         return done.stdout
+
+
+@contextmanager
+def through_relay(product: Product, folder: Path, cases: Sequence[Case]) -> Iterator[Checker]:
+    """The product with the anthropic back end, each case in a lane that is finished when its audit ends."""
+    with serving(Folder(folder)) as relay:
+        for case in cases:
+            relay.open_lane(case.name)
+        arguments = ["--backend", "anthropic", "--yes", *product.arguments]
+        relayed = replace(product, arguments=arguments, base_url=f"{relay.url}/{{case}}")
+
+        def checker(case: Case, repo: Path) -> Output:
+            try:
+                return relayed(case, repo)
+            finally:
+                relay.folder.lane(case.name).finish()
+
+        yield checker

@@ -14,7 +14,7 @@ COLUMNS = ("Stale", "Caught", "Recall", "False alarms", "Precision", "Top third"
 def figures(run: Run) -> dict[str, Any]:
     """Every number of the report, ready for JSON."""
     score = score_run(run)
-    cases = {
+    cases: dict[str, dict[str, Any]] = {
         each.case.name: _counts(score_case(each)) | {"seconds": round(each.seconds, 2), "error": each.error}
         for each in run.cases
     }

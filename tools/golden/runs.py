@@ -62,8 +62,12 @@ Checker = Callable[[Case, Path], Output]
 
 
 def run_cases(checker: Checker, cases: Sequence[Case], clones: Path, jobs: int = 1) -> list[CaseRun]:
-    with ThreadPoolExecutor(jobs) as pool:
+    pool = ThreadPoolExecutor(jobs)
+    try:
         return list(pool.map(lambda case: _run_case(checker, case, (clones / case.name).resolve()), cases))
+    finally:
+        # After Ctrl-C an audit may be waiting on the relay, which stops only once this has returned.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _run_case(checker: Checker, case: Case, repo: Path) -> CaseRun:

@@ -1,0 +1,1 @@
+"""A loopback Messages API whose replies come from files, so that any model can be measured."""
