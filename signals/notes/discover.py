@@ -1,0 +1,175 @@
+"""Finds the notes of a project. This runs on every audit, so it stays light."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from signals.git.command import GitError, git
+from signals.git.locate import git_dir
+from signals.homes import claude_home, codex_home, gemini_home
+from signals.notes.imports import MAX_HOPS, imports_of
+from signals.notes.memory import memory_dir
+from signals.notes.note import MAX_NOTE, NoteSource, Scope
+from signals.text import decode, read_bytes
+from store.errors import UserError
+from store.records import Project
+
+_NAMES = (
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "GEMINI.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+)
+_FOLDERS = (
+    ".claude/rules",
+    ".claude/agent-memory",
+    ".claude/agent-memory-local",
+    ".claude/memory",
+    ".cursor/rules",
+    ".github/instructions",
+    ".serena/memories",
+    ".windsurf/rules",
+    ".clinerules",
+    "memory-bank",
+    ".memory-bank",
+    "memory_bank",
+)
+_FILES = (*_NAMES, ".claude/CLAUDE.md", ".claude/AGENTS.md", ".github/copilot-instructions.md")
+_SUFFIXES = (".md", ".mdc")
+_ENDINGS = tuple(ending.encode() for ending in (*_SUFFIXES, "rules", "/"))
+_NOTE = re.compile(
+    rf"(?:^|/)(?:{'|'.join(map(re.escape, _FILES))}|(?:{'|'.join(map(re.escape, _FOLDERS))})/.+\.mdc?)$",
+    re.IGNORECASE,
+)
+# Notes here describe somebody else's code, or a project that is yet to be generated.
+_FOREIGN = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|site-packages|\.?venv|_*fixtures?_*|testdata"
+    r"|test[_-](?:data|fixtures)|__snapshots__|templates?|\.claude/worktrees|[^/]{0,80}\{\{[^/]{0,80})/"
+)
+_IMPORTERS = ("claude", "agents", "gemini")
+_PROSE = (*_SUFFIXES, ".markdown", ".mdx", ".txt", ".rst", "")
+
+
+def is_note(path: str) -> bool:
+    """Whether agents take the file at this relative path for a note."""
+    return bool(_NOTE.search(path))
+
+
+def notes_in_checkout(checkout: Path) -> list[NoteSource]:
+    """Tracked, untracked and ignored notes with their imports: one source for each real file."""
+    top = Path(os.path.realpath(checkout))
+    listed = (top / name for name in _listed(top) if is_note(name) and not _FOREIGN.search(name))
+    inside = [path for path in _real([*_usual(top), *listed]) if path.is_relative_to(top)]
+    return _sources(_with_imports(inside, top), "checkout")
+
+
+def notes_beside(project: Project) -> list[NoteSource]:
+    """The notes that agents read in this project, and that lie outside its checkouts."""
+    root, memory = Path(project.root), memory_dir(Path(project.root))
+    own = list(_memory_notes(memory)) if memory else []
+    # One folder that the user's settings choose for every project is no single project's memory.
+    is_common = bool(own) and memory == memory_dir(claude_home())
+    shared = _real([*([] if is_common else own), *_gemini_memory(root)])
+    user = [claude_home() / "CLAUDE.md", codex_home() / "AGENTS.md", codex_home() / "AGENTS.override.md"]
+    user += [gemini_home() / "GEMINI.md", *_below(claude_home() / "rules")]
+    user += [*_below(claude_home() / "agent-memory"), *(own if is_common else [])]
+    for parent in root.parents:
+        user += [parent / name for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")]
+    wide = [p for p in _with_imports(_real(user), None) if p not in shared and not p.is_relative_to(root)]
+    return _sources(shared, "shared") + _sources(wide, "global")
+
+
+def _listed(top: Path) -> list[str]:
+    """Files that may be notes. Of the ignored folders, only the usual places of notes are entered."""
+    if git_dir(top) is None:
+        return []
+    try:
+        entries = _ls_files(top, "--cached", "--others", "--directory")
+        folders = [entry for entry in entries if entry.endswith("/") and not _FOREIGN.search(entry)]
+        if folders:
+            entries += _ls_files(top, "--others", "--exclude-standard", "--", *folders[:500])
+    except GitError:
+        return []  # the audit reports the broken repository, and the usual places are still read
+    hidden = {(top / folder).parent for folder in folders if folder.endswith(("/.claude/", "/.cursor/"))}
+    return entries + [str(path.relative_to(top)) for parent in hidden for path in _usual(parent)]
+
+
+def _ls_files(top: Path, *flags: str) -> list[str]:
+    entries = git(top, "ls-files", "-z", *flags).split(b"\0")
+    return [os.fsdecode(entry) for entry in entries if entry[-5:].lower().endswith(_ENDINGS)]
+
+
+def _usual(folder: Path) -> Iterator[Path]:
+    present = {name.lower(): name for name in _names_in(folder)}
+    for name in _FILES:
+        first, _, rest = name.partition("/")
+        if first.lower() in present:
+            yield folder / present[first.lower()] / rest
+    for name in _FOLDERS:
+        if name.partition("/")[0] in present:
+            yield from _below(folder / name)
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder), reverse=True)  # so that the upper-case spelling wins
+    except OSError:
+        return []
+
+
+def _below(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (Path(parent, name) for name in names if name.lower().endswith(_SUFFIXES))
+
+
+def _memory_notes(folder: Path) -> Iterator[Path]:
+    top = os.path.realpath(folder)
+    return (path for path in _real(_below(folder)) if path.is_relative_to(top))
+
+
+def _gemini_memory(root: Path) -> Iterable[Path]:
+    try:
+        name = json.loads(_text(gemini_home() / "projects.json"))["projects"][str(root)]
+        return _memory_notes(gemini_home() / "tmp" / os.path.basename(name) / "memory")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []
+
+
+def _with_imports(notes: list[Path], within: Path | None) -> list[Path]:
+    found = dict.fromkeys(notes)
+    frontier = [p for p in notes if p.name.lower().startswith(_IMPORTERS) or "/.claude/rules/" in str(p)]
+    for _ in range(MAX_HOPS):
+        targets = _real(target for path in frontier for target in imports_of(path, _text(path)))
+        frontier = [
+            path
+            for path in targets
+            if path not in found
+            and path.suffix.lower() in _PROSE
+            and (path.suffix or path.name.upper() == "README")
+            and (within is None or path.is_relative_to(within))
+        ]
+        found |= dict.fromkeys(frontier)
+    return list(found)
+
+
+def _text(path: Path) -> str:
+    try:
+        return decode(read_bytes(path, MAX_NOTE)).text
+    except (FileNotFoundError, UserError):
+        return ""  # whoever reads the note for its claims reports the cause
+
+
+def _real(paths: Iterable[Path]) -> list[Path]:
+    existing = (path for path in dict.fromkeys(paths) if os.path.exists(path) and not os.path.isdir(path))
+    return list(dict.fromkeys(Path(os.path.realpath(path)) for path in existing))
+
+
+def _sources(paths: Iterable[Path], scope: Scope) -> list[NoteSource]:
+    return [NoteSource(path, scope) for path in sorted(paths, key=lambda path: (len(path.parts), path))]

@@ -1,0 +1,76 @@
+"""The YAML block at the top of a note."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+_OPEN = re.compile(r"---[ \t]*(?:\r\n|\r|\n)")
+_CLOSE = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
+_FIELD = re.compile(r"(?<=[\r\n])([A-Za-z_][\w-]{0,60}):(?:[ \t]+([^\r\n]*))?(?![^\r\n])")
+_MAX_SIZE = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class FrontMatter:
+    end: int = 0  # where the body starts; 0 if the note has no front matter
+    fields: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None  # why it is not valid YAML; `fields` then has the plain `key: value` lines
+
+    def get(self, key: str) -> Any:
+        """A field, at the top level or under `metadata`."""
+        nested = self.fields.get("metadata")
+        return self.fields.get(key, nested.get(key) if isinstance(nested, dict) else None)
+
+    @property
+    def modified(self) -> float | None:
+        try:
+            moment = datetime.fromisoformat(str(self.get("modified")))
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        except (ValueError, OverflowError):
+            return None
+
+
+def body_start(text: str) -> int:
+    """The offset after the front matter, or 0. Does not load the YAML parser."""
+    opening = _OPEN.match(text)
+    closing = _CLOSE.search(text, opening.end()) if opening else None
+    if not opening or not closing:
+        return 0
+    is_empty = not text[opening.end() : closing.start()].strip()
+    return closing.end() if is_empty or _FIELD.search(text, 0, closing.start()) else 0
+
+
+def parse(text: str) -> FrontMatter:
+    """Never fails."""
+    end = body_start(text)
+    if not end:
+        return FrontMatter()
+    import yaml
+
+    block = text[3:end].rstrip()[:-3]
+    try:
+        if len(block) > _MAX_SIZE:
+            raise ValueError("it is too long")
+        loaded = yaml.safe_load(block) or {}
+        if not isinstance(loaded, dict):
+            raise ValueError("it is not a mapping")
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        plain = {found[1]: (found[2] or "").strip().strip("\"'") for found in _FIELD.finditer(block)}
+        return FrontMatter(end, plain, str(getattr(error, "problem", None) or error))
+    return FrontMatter(end, {str(key): value for key, value in loaded.items()})
+
+
+def value_span(text: str, key: str) -> tuple[int, int] | None:
+    """Where the text of a top-level field lies, without its quotes or block indicator."""
+    end = body_start(text)
+    fields = list(_FIELD.finditer(text, 0, end))
+    for found, following in zip(fields, [*fields[1:], None], strict=False):
+        if found[1] == key:
+            stop = following.start() if following else len(text[:end].rstrip()) - 3
+            raw = text[found.end(1) + 1 : stop].rstrip()
+            value = re.sub(r"\A[|>][+-]?\s+", "", raw.lstrip())
+            stop = found.end(1) + 1 + len(raw)
+            quote = int(len(value) > 1 and value[0] == value[-1] and value[0] in "\"'")
+            return (stop - len(value) + quote, stop - quote) if len(value) > 2 * quote else None
+    return None
