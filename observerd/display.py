@@ -2,6 +2,10 @@
 
 import os
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from adjudicator.estimate import Estimate
 
 # Controls (but for tab and line feed), line separators, bidi marks, tag characters and lone surrogates.
 _UNSAFE = re.compile(
@@ -35,3 +39,7 @@ def short_path(path: str | os.PathLike[str]) -> str:
 
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def cost_of(estimate: "Estimate") -> str:
+    return f"{plural(estimate.calls, 'call')}, {estimate.input_tokens:,} input tokens and ${estimate.usd:.2f}"

@@ -52,3 +52,16 @@ def watched(db: Store, project_id: str, prefix: str = "") -> set[str]:
     """The keys with this prefix that some claim watches."""
     query = "SELECT DISTINCT key FROM watches WHERE project_id = ? AND key >= ? AND key < ?"
     return {key for (key,) in db.execute(query, (project_id, prefix, prefix + "\U0010ffff"))}
+
+
+def forget(db: Store, claim_ids: Iterable[str]) -> None:
+    """Mark claims for assessment. Their alerts stand until then."""
+    query = "DELETE FROM assessments WHERE claim_id IN (SELECT value FROM json_each(?))"
+    db.execute(query, (json.dumps(list(claim_ids)),))
+
+
+def unknown(db: Store, project_id: str) -> list[tuple[str, str]]:
+    """Each claim with each reason why a check of it could not run."""
+    query = """SELECT claim_id, value FROM assessments, json_each(CAST(data AS TEXT), '$.unknown')
+        WHERE project_id = ?"""
+    return db.execute(query, (project_id,)).fetchall()

@@ -5,7 +5,8 @@ from store.records import Project
 
 
 def remember(db: Store, project: Project) -> None:
-    if not db.execute("SELECT 1 FROM projects WHERE id = ? AND NOT missing", (project.id,)).fetchone():
+    query = "SELECT 1 FROM projects WHERE id = ? AND common_dir IS ? AND NOT missing"
+    if not db.execute(query, (project.id, project.common_dir)).fetchone():
         row = (project.id, project.root, project.common_dir)
         db.execute("INSERT OR REPLACE INTO projects (id, root, common_dir) VALUES (?, ?, ?)", row)
 

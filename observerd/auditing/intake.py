@@ -1,0 +1,74 @@
+"""Brings the stored notes and claims into line with the files and the findings."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from observerd.auditing import ignores
+from observerd.auditing.survey import Survey
+from signals.notes.note import Note
+from signals.secrets import redact
+from signals.watches import note_keys
+from store import alerts, assessments, claims, findings, notes
+from store.db import Store, transaction
+from store.errors import UserError
+from store.records import Claim, Problem
+
+
+def take_in(db: Store, project_id: str, found: Survey) -> bool:
+    """Record what changed, and mark the claims that it can affect for assessment. True if anything did."""
+    stored = notes.digests(db, project_id)
+    own = {file: note for file, note in found.notes.items() if note.scope != "global"}
+    gone = [file for file in stored if found.is_gone(file)]
+    edited = _split({file: note for file, note in own.items() if stored.get(file) != note.digest}, found)
+    sources: dict[str, Sequence[Claim]] = {**edited, **dict.fromkeys(gone, ())}
+    live_findings = findings.as_claims(db, project_id)
+    if _identities(live_findings) != _identities(claims.live(db, project_id, claims.FINDINGS)):
+        sources[claims.FINDINGS] = live_findings
+    if not sources:
+        return False
+
+    before = [claim for source in sources for claim in claims.live(db, project_id, source)]
+    after = [claim for placed in sources.values() for claim in placed]
+    keys = note_keys([*before, *after]) if stored else set()
+    ignored = ignores.load(db, project_id) | {file: [] for file in gone}
+    ignored |= {file: ignores.find(own[file].text, split) for file, split in edited.items()}
+    texts = {file: redact(own[file].text) for file in edited}
+    with transaction(db):
+        for file, text in texts.items():
+            notes.record(db, project_id, file, own[file].digest, text)
+        for file in gone:
+            notes.record_gone(db, project_id, file)
+        claims.place(db, project_id, sources)
+        ignores.save(db, project_id, ignored)
+        alerts.withdraw_orphans(db, project_id)
+        assessments.forget(db, {claim.id for claim in before} | assessments.watching(db, project_id, keys))
+    return True
+
+
+def _split(edited: Mapping[str, Note], found: Survey) -> dict[str, list[Claim]]:
+    if not edited:
+        return {}
+    from signals.notes.split import split_claims
+
+    split = {}
+    for file, note in edited.items():
+        try:
+            split[file] = _redacted(split_claims(note.text, file), note.text)
+        except UserError as error:
+            del found.notes[file]
+            found.unreadable.add(file)
+            found.problems.append(Problem(file, error.message, error.hint))
+    return split
+
+
+def _redacted(split: list[Claim], text: str) -> list[Claim]:
+    if redact(text) == text:
+        return split
+    return [
+        replace(claim, text=redact(claim.text), context=tuple(map(redact, claim.context))) for claim in split
+    ]
+
+
+def _identities(placed: Sequence[Claim]) -> set[tuple[str, str | None]]:
+    return {(claim.key, claim.finding_id) for claim in placed}

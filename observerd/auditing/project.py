@@ -1,0 +1,124 @@
+"""Brings the store up to date with one project's notes and commits. No model is called."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from observerd import __version__, locks
+from observerd.auditing.intake import take_in
+from observerd.auditing.rescore import last_commits, rescore
+from observerd.auditing.scenes import stages
+from observerd.auditing.survey import Survey, survey
+from observerd.config import Config
+from signals.git.command import GitError
+from signals.notes.note import Note
+from signals.scene import Scene
+from store import cursors, decisions, problems, projects, turns
+from store.db import Store
+from store.ids import digest
+from store.records import Problem, Project
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The part of a project that the user asked about: some notes, or one checkout with the shared memory."""
+
+    notes: Sequence[Path] = ()
+    checkout: Path | None = None
+
+    def takes(self, file: str | None, found: Survey) -> bool:
+        if self.notes:
+            return file is not None and Path(file) in self.notes
+        if file in found.undiscovered:
+            return False
+        return self.checkout is None or found.checkout_of.get(file or "", self.checkout) == self.checkout
+
+
+@dataclass(frozen=True)
+class Audited:
+    project: Project
+    scenes: list[Scene] = field(default_factory=list)  # limited to the focus
+    survey: Survey = field(default_factory=Survey)
+    changed: bool = False
+
+    @property
+    def notes(self) -> list[Note]:
+        return list(self.survey.notes.values())
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self.survey.problems
+
+
+def audit_project(
+    db: Store, project: Project, config: Config, *, focus: Focus | None = None, patient: bool = False
+) -> Audited:
+    """A `patient` audit leaves a checkout alone during a rebase, a bisect or a visit to an old commit."""
+    if not os.path.isdir(project.root):
+        projects.mark_missing(db, project.id)
+        problems.replace(db, f"audit:{project.id}", [])
+        return Audited(project)
+    with locks.exclusive(f"audit-{project.id}"):
+        projects.remember(db, project)
+        named = _named_notes(db, project.id, focus.notes if focus else ())
+        found = survey(project, named, last_commits(db, project.id) if patient else None)
+        changed = take_in(db, project.id, found)
+
+        def wanted(file: str | None) -> bool:
+            return focus is None or focus.takes(file, found)
+
+        scenes: list[Scene] = []
+        try:
+            staged = stages(db, project, found)
+            changed |= rescore(db, project.id, staged, lambda claim: wanted(claim.file)) > 0
+            scenes = [stage.scene for stage in staged]
+            if not found.skipped:
+                _follow_up(db, project, scenes, found, config)
+        except GitError as error:
+            found.problems.append(Problem(project.root, error.message, error.hint))
+            found.git_failed = True
+        problems.replace(db, f"audit:{project.id}", found.problems if found.notes or found.git_failed else [])
+    if focus:
+        scenes = [replace(scene, claims=[c for c in scene.claims if wanted(c.file)]) for scene in scenes]
+    return Audited(project, scenes, found, changed)
+
+
+def _named_notes(db: Store, project_id: str, more: Sequence[Path]) -> list[Path]:
+    """A note that the user once named stays in the project, so that its proposals stay in the queue."""
+    known = cursors.load(db, f"named-notes:{project_id}", list[str]) or []
+    named = sorted({*filter(os.path.lexists, known), *map(str, more)})
+    if named != known:
+        cursors.save(db, f"named-notes:{project_id}", named)
+    return [Path(file) for file in named]
+
+
+def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, config: Config) -> None:
+    """Run each of the other model-free checks if, and only if, one of its inputs changed."""
+    key = f"follow-up:{project.id}"
+    before = cursors.load(db, key, dict[str, str]) or {}
+    texts = digest(__version__, *(file + note.digest for file, note in sorted(found.notes.items())))
+    findings = digest(*(claim.id for scene in scenes for claim in scene.claims if claim.finding_id))
+    commits = digest(*(scene.repo.commit for scene in scenes if scene.repo))
+    turn_count, decided = turns.count(db), decisions.reversal_stats(db)
+    now = {
+        "hygiene": digest(texts, time.strftime("%F"), repr(config.rules)),
+        "transcripts": digest(texts, findings, commits, str(turn_count)) if turn_count else "",
+        "rewritten": digest(texts, repr(decided)) if any(decided) else "",
+    }
+    due = {name for name, stamp in now.items() if stamp != before.get(name, "")}
+    if "hygiene" in due:
+        from observerd.health import hygiene
+
+        hygiene.refresh(db, project, scenes, list(found.notes.values()), config)
+    if "transcripts" in due:
+        from observerd.observer import evidence
+
+        evidence.refresh(db, scenes)
+    if "rewritten" in due:
+        from observerd.review import rewritten
+
+        rewritten.refresh(db, scenes)
+    if due:
+        cursors.save(db, key, now)

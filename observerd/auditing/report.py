@@ -1,0 +1,98 @@
+"""What one run of `audit` found."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from observerd.auditing.project import Audited, Focus
+from observerd.auditing.standing import LEVELS, standing_alerts
+from observerd.config import Config
+from store import assessments, verdicts
+from store.db import Store
+from store.records import Alert, Claim, Problem
+
+FailOn = Literal["stale", "suspect", "hygiene", "never"]
+
+
+class Revision(Struct, frozen=True):
+    """Code that claims were judged against."""
+
+    root: str
+    ref: str
+    commit: str
+
+
+@dataclass
+class Report:
+    roots: list[str] = field(default_factory=list)
+    revisions: list[Revision] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    claims: dict[str, Claim] = field(default_factory=dict)
+    checked: set[str] = field(default_factory=set)  # claim ids
+    scores: dict[str, float] | None = None  # by claim id, where every claim is to be listed
+    alerts: list[Alert] = field(default_factory=list)
+    unknown: dict[str, int] = field(default_factory=dict)  # why checks could not run, and on how many claims
+    problems: list[Problem] = field(default_factory=list)
+    incomplete: bool = False  # a part of the job could not be done
+    extras: dict[str, object] = field(default_factory=dict)  # JSON keys that only some runs have
+
+    def give_up(self, *problems: Problem) -> None:
+        """Note parts of the job that could not be done."""
+        self.problems += problems
+        self.incomplete |= bool(problems)
+
+    def count(self, level: str) -> int:
+        return sum(alert.level == level for alert in self.alerts)
+
+    @property
+    def stale_rate(self) -> float:
+        stale = {alert.claim_id or alert.entry_id for alert in self.alerts if alert.level == "stale"}
+        return len(stale) / max(len(self.claims), 1)
+
+    def fails(self, fail_on: FailOn, max_stale_rate: float | None) -> bool:
+        levels = set() if fail_on == "never" else set(LEVELS[: LEVELS.index(fail_on) + 1])
+        if max_stale_rate is not None:
+            if self.stale_rate > max_stale_rate:
+                return True
+            levels.discard("stale")
+        return any(alert.level in levels for alert in self.alerts)
+
+
+def add_project(report: Report, db: Store, config: Config, audited: Audited, focus: Focus) -> None:
+    project, found = audited.project, audited.survey
+    claims = {claim.id: claim for scene in audited.scenes for claim in scene.claims}
+    alerts = [alert for alert in standing_alerts(db, project.id, config) if focus.takes(alert.file, found)]
+    judged = verdicts.standing(db, project.id)
+    measured = {claim_id for claim_id, checked in assessments.checked(db, project.id).items() if checked}
+    measured |= {claim_id for claim_id, verdict in judged.items() if verdict.outcome != "unverifiable"}
+
+    report.roots.append(str(focus.checkout or project.root))
+    for repo in (scene.repo for scene in audited.scenes if scene.repo and scene.claims):
+        if (revision := Revision(str(repo.root), repo.ref, repo.commit)) not in report.revisions:
+            report.revisions.append(revision)
+    report.notes += [
+        file for file, note in found.notes.items() if note.scope != "global" and focus.takes(file, found)
+    ]
+    report.claims |= claims
+    report.checked |= measured & claims.keys()
+    report.alerts = sorted([*report.alerts, *alerts], key=lambda alert: LEVELS.index(alert.level))
+    for claim_id, reason in assessments.unknown(db, project.id):
+        if claim_id in claims:
+            report.unknown[reason] = report.unknown.get(reason, 0) + 1
+    if report.scores is not None:
+        report.scores |= {
+            key: done.score for key, done in assessments.load(db, project.id).items() if key in claims
+        }
+        for alert in alerts:
+            if alert.claim_id in claims and alert.claim_id and alert.level != "hygiene":
+                report.scores[alert.claim_id] = max(alert.score, report.scores.get(alert.claim_id, 0))
+
+    report.problems += audited.problems
+    absent = [str(path) for path in focus.notes if found.is_gone(str(path))]
+    report.give_up(
+        *(Problem(file, f"{file} does not exist.", "Check the path given to --note.") for file in absent)
+    )
+    unread = any(Path(file) in focus.notes for file in found.unreadable)
+    report.incomplete |= found.git_failed or unread

@@ -1,0 +1,100 @@
+"""One run of `audit`, from its arguments to its report."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from adjudicator.settings import BackendName
+from observerd.auditing.project import Audited, audit_project
+from observerd.auditing.report import Report, add_project
+from observerd.auditing.targets import targets
+from observerd.cli.output import notice
+from observerd.config import Config
+from observerd.display import short_path
+from store import verdicts
+from store.db import Store
+from store.errors import UserError
+from store.records import Problem, Project
+
+if TYPE_CHECKING:
+    from adjudicator.model import Model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    path: Path | None
+    notes: Sequence[Path]
+    repo: Path | None
+    every_claim: bool
+    since: str | None
+    fetch: bool
+    advice: bool
+    backend: BackendName | None
+    model: str | None
+    max_calls: int | None
+    yes: bool
+
+
+def audit_projects(db: Store, config: Config, request: Request) -> Report:
+    report = Report(scores={} if request.every_claim else None)
+    chosen = targets(db, config, request.path, request.notes, request.repo)
+    audits = []
+    for project, focus in chosen:
+        if request.fetch and project.common_dir:
+            _fetch(project, report)
+        if sys.stderr.isatty():
+            notice(f"Checking the notes of {short_path(project.root)} against its history ...")
+        audits.append(audit_project(db, project, config, focus=focus))
+    change = None
+    if request.since:  # before any call is paid for: the name may be wrong
+        from observerd.auditing.since import Change
+
+        change = Change(chosen[0][1].checkout or Path(chosen[0][0].root), request.since)
+    if model := _model(db, config, request, report):
+        from observerd.auditing.judging import judge
+
+        judge(db, config, audits, model, report, advise=request.advice)
+    else:
+        for audited in audits:
+            recheck_verdicts(db, config, audited)
+    for audited, (_, focus) in zip(audits, chosen, strict=True):
+        add_project(report, db, config, audited, focus)
+    if change:
+        change.narrow(report)
+    if request.path and not report.notes and not report.claims and chosen[0][0].common_dir is None:
+        report.incomplete = True  # neither a repository nor notes: surely not the folder that was meant
+    return report
+
+
+def recheck_verdicts(db: Store, config: Config, audited: Audited) -> None:
+    """Re-running the probes of earlier verdicts is free, so it is done with or without a model."""
+    if audited.changed and verdicts.standing(db, audited.project.id):
+        from adjudicator import sweep
+
+        sweep.plan(db, audited.scenes, config.model)
+
+
+def _fetch(project: Project, report: Report) -> None:
+    from signals.git.fetch import fetch
+
+    try:
+        fetch(Path(project.root))
+    except UserError as error:
+        report.problems.append(Problem(project.root, error.message, error.hint))
+
+
+def _model(db: Store, config: Config, request: Request, report: Report) -> "Model | None":
+    """If it cannot be reached, the free results are still reported."""
+    if (request.backend or config.model.backend) == "none":
+        if request.advice:
+            report.give_up(Problem("model", "--advice needs a model.", "Choose one with --backend."))
+        return None
+    from observerd import models
+
+    try:
+        return models.for_run(db, config, request.backend, request.model, request.max_calls, request.yes)
+    except UserError as error:
+        report.give_up(Problem("model", error.message, error.hint))
+        return None

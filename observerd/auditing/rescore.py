@@ -1,0 +1,105 @@
+"""Assesses the claims that are new, or that a change can affect, and no others."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from observerd import __version__
+from observerd.auditing.scenes import Stage
+from signals import watches
+from store import alerts, assessments, cursors
+from store.db import Store, transaction
+from store.ids import digest
+from store.records import Assessment, Claim, alert_on
+
+
+class Progress(Struct, frozen=True):
+    """What a stage was last assessed against."""
+
+    basis: str  # the rules, the depth of history and the set of checkouts
+    commits: tuple[str, ...]
+
+
+def last_commits(db: Store, project_id: str) -> dict[str, str]:
+    """The commit at which each checkout was last assessed."""
+    return {name: done.commits[0] for name, done in _progress(db, project_id).items() if done.commits}
+
+
+def rescore(db: Store, project_id: str, stages: Sequence[Stage], wanted: Callable[[Claim], bool]) -> int:
+    """Returns how many claims were assessed. Affected claims that are not wanted wait for a later audit."""
+    progress = _progress(db, project_id)
+    assessed = assessments.checked(db, project_id).keys()
+    volatile = {watches.UNCOMMITTED, *_changed_on_disk(db, project_id)}
+    count = 0
+    for stage in stages:
+        now = Progress(_basis(stage), tuple(repo.commit for repo in stage.repos))
+        keys = _changed_keys(stage, progress.get(stage.name), now)
+        affected = None if keys is None else assessments.watching(db, project_id, keys | volatile)
+        due = [c for c in stage.scene.claims if affected is None or c.id in affected or c.id not in assessed]
+        if not due and progress.get(stage.name) == now:
+            continue
+        chosen = [claim for claim in due if wanted(claim)]
+        results = _assess(stage, chosen)
+        progress[stage.name] = now
+        with transaction(db):
+            assessments.forget(db, [claim.id for claim in due])
+            _record(db, project_id, chosen, results)
+            cursors.save(db, f"audit:{project_id}", progress)
+        count += len(chosen)
+    return count
+
+
+def _progress(db: Store, project_id: str) -> dict[str, Progress]:
+    return cursors.load(db, f"audit:{project_id}", dict[str, Progress]) or {}
+
+
+def _basis(stage: Stage) -> str:
+    shallow = Path(stage.scene.project.common_dir or os.devnull, "shallow")
+    depth = shallow.read_bytes() if shallow.is_file() else b""
+    return digest(__version__, depth, *(str(repo.root) for repo in stage.repos))
+
+
+def _changed_keys(stage: Stage, before: Progress | None, now: Progress) -> set[str] | None:
+    """None if every claim must be assessed again."""
+    if before is None or before.basis != now.basis or not stage.scene.claims:
+        return None
+    keys: set[str] = set()
+    for repo, since in zip(stage.repos, before.commits, strict=True):
+        if repo.commit != since:
+            changed = watches.changed_keys(repo, since)
+            if changed is None:
+                return None
+            keys |= {watches.ALWAYS, *changed}
+    return keys
+
+
+def _changed_on_disk(db: Store, project_id: str) -> list[str]:
+    return [
+        key
+        for prefix, expected in (("exists:", True), ("absent:", False))
+        for key in assessments.watched(db, project_id, prefix)
+        if os.path.lexists(key.removeprefix(prefix)) != expected
+    ]
+
+
+def _assess(stage: Stage, claims: Sequence[Claim]) -> dict[str, Assessment]:
+    if not claims:
+        return {}
+    from signals.checkouts import assess_across
+
+    return assess_across(stage.scene, claims, stage.others)
+
+
+def _record(db: Store, project_id: str, claims: Sequence[Claim], results: dict[str, Assessment]) -> None:
+    assessments.save(db, project_id, results)
+    raised = [
+        alert_on(claim, signal, project_id=project_id, origin="rules", score=results[claim.id].score)
+        for claim in claims
+        for signal in results[claim.id].signals
+        if signal.level
+    ]
+    # A check that could not run clears nothing.
+    settled = {claim_id for claim_id, result in results.items() if result.checked or not result.unknown}
+    alerts.replace(db, project_id, "rules", raised, about=settled)

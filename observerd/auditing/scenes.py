@@ -1,0 +1,59 @@
+"""Which code each claim is judged against."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from observerd.auditing import ignores
+from observerd.auditing.survey import Survey
+from signals.git.branches import default_branch
+from signals.git.snapshot import Snapshot
+from signals.scene import Scene
+from store import claims
+from store.cache import Cache
+from store.db import Store
+from store.records import Claim, Project
+
+SHARED = "shared"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A scene, and for shared memory the checkouts that stand at another commit."""
+
+    name: str  # the checkout, or SHARED
+    scene: Scene
+    others: tuple[Snapshot, ...] = ()
+
+    @property
+    def repos(self) -> list[Snapshot]:
+        return [self.scene.repo, *self.others] if self.scene.repo else []
+
+
+def stages(db: Store, project: Project, found: Survey) -> list[Stage]:
+    ignored = ignores.load(db, project.id)
+    groups: dict[Path | None, list[Claim]] = {checkout: [] for checkout in (*found.heads, None)}
+    for claim in claims.live(db, project.id):
+        if claim.file is None:
+            groups[None].append(claim)
+        elif claim.file in found.notes and not ignores.covers(ignored, claim.file, claim.line_start):
+            groups[found.checkout_of.get(claim.file)].append(claim)
+
+    def scene(repo: Snapshot | None, own: list[Claim], beside: list[Claim]) -> Scene:
+        return Scene(
+            project=project, repo=repo, claims=own, neighbours=beside, notes=found.notes, cache=Cache(db)
+        )
+
+    shared = groups[None]
+    staged = [Stage(str(at), scene(repo, groups[at], shared)) for at, repo in found.heads.items()]
+    if shared and not found.git_failed:
+        live = [repo for repo in found.heads.values() if repo]
+        main = Path(project.root)
+        default = (default_branch(main) if project.common_dir else None) or next(iter(live), None)
+        if default or not found.skipped:
+            elsewhere = {repo.commit: repo for repo in reversed(live)}
+            if default:  # where a checkout stands on the default branch, its uncommitted files count
+                default = elsewhere.pop(default.commit, default)
+            staged.append(
+                Stage(SHARED, scene(default, shared, groups.get(main, [])), tuple(elsewhere.values()))
+            )
+    return staged

@@ -1,0 +1,109 @@
+"""Looks at a project as it is now: its checkouts, their commits, and every note."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from signals.git import branches, locate
+from signals.git.command import GitError
+from signals.git.snapshot import Snapshot, head
+from signals.notes.discover import notes_beside, notes_in_checkout
+from signals.notes.note import Note, NoteSource, read_note
+from store.errors import UserError
+from store.records import Problem, Project
+
+
+@dataclass
+class Survey:
+    heads: dict[Path, Snapshot | None] = field(default_factory=dict)  # by checkout, the main one first
+    notes: dict[str, Note] = field(default_factory=dict)  # by file
+    checkout_of: dict[str, Path] = field(default_factory=dict)  # for the notes that lie in one
+    undiscovered: set[str] = field(
+        default_factory=set
+    )  # notes that are here only because the user named them
+    unreadable: set[str] = field(default_factory=set)
+    skipped: list[Path] = field(default_factory=list)  # checkouts whose claims and alerts stay as they were
+    problems: list[Problem] = field(default_factory=list)
+    git_failed: bool = False
+
+    def is_gone(self, file: str) -> bool:
+        if file in self.notes or file in self.unreadable:
+            return False
+        return not any(Path(file).is_relative_to(checkout) for checkout in self.skipped)
+
+
+def survey(project: Project, named: Sequence[Path], last_commits: Mapping[str, str] | None) -> Survey:
+    """With `last_commits` (by checkout), skip checkouts that are only passing through another commit."""
+    found = Survey()
+    sources: dict[Path, NoteSource] = {}
+    for checkout in locate.checkouts(project):
+        try:
+            repo = head(checkout) if project.common_dir else None
+            if last_commits is not None and repo and _in_passing(repo, last_commits.get(str(checkout))):
+                found.skipped.append(checkout)
+                continue
+            found.problems += _shortcomings(project, checkout, repo)
+            listed = notes_in_checkout(checkout)
+        except GitError as error:
+            found.problems.append(Problem(str(checkout), error.message, error.hint))
+            found.skipped.append(checkout)
+            found.git_failed = True
+            continue
+        found.heads[checkout] = repo
+        for source in listed:
+            sources[source.path] = source
+            found.checkout_of[str(source.path)] = checkout
+    for source in notes_beside(project):
+        if source.scope == "shared":
+            found.checkout_of.pop(str(source.path), None)
+        if source.scope == "shared" or source.path not in sources:
+            sources[source.path] = source
+    for path in named:
+        if path not in sources or sources[path].scope == "global":
+            sources[path] = _adopt(path, found)
+    for source in sources.values():
+        _read(source, found)
+    return found
+
+
+def _in_passing(repo: Snapshot, last: str | None) -> bool:
+    if branches.in_mid_operation(repo.root):
+        return True
+    if last is None or last == repo.commit or branches.branch_of(repo.root):
+        return False
+    return branches.precedes(repo.root, repo.commit, last)
+
+
+def _shortcomings(project: Project, checkout: Path, repo: Snapshot | None) -> list[Problem]:
+    if project.common_dir is None:
+        cause, hint = "is not a git repository, so its claims cannot be checked", "Run `git init` and commit."
+    elif repo is None:
+        cause, hint = "has no commit yet, so its claims cannot be checked", "Make a first commit."
+    elif Path(project.common_dir, "shallow").exists():
+        cause, hint = "is a shallow clone, so older changes cannot be seen", "Run `git fetch --unshallow`."
+    else:
+        return []
+    return [Problem(str(checkout), f"{checkout} {cause}.", hint)]
+
+
+def _adopt(path: Path, found: Survey) -> NoteSource:
+    found.undiscovered.add(str(path))
+    checkout = locate.checkout_of(path.parent)
+    if checkout is None or checkout not in found.heads:
+        return NoteSource(path, "shared")
+    found.checkout_of[str(path)] = checkout
+    return NoteSource(path, "checkout")
+
+
+def _read(source: NoteSource, found: Survey) -> None:
+    file = str(source.path)
+    try:
+        file.encode()
+        found.notes[file] = read_note(source)
+    except FileNotFoundError:
+        pass
+    except UnicodeEncodeError:
+        found.problems.append(Problem(ascii(file), f"The name {file!a} is not UTF-8.", "Rename the note."))
+    except UserError as error:
+        found.unreadable.add(file)
+        found.problems.append(Problem(file, error.message, error.hint))

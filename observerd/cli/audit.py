@@ -1,0 +1,138 @@
+"""`observerd audit`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from observerd.cli.options import Backend, MaxCalls, ModelName, Yes
+from observerd.cli.output import say, say_json, warn
+
+if TYPE_CHECKING:
+    from observerd.auditing.report import Report
+    from observerd.config import Config
+
+_TEAMS, _STORES = "Continuous integration", "Other stores"
+
+
+def command(
+    path: Annotated[
+        Path | None,
+        typer.Argument(help="A project or a memory export. Default: this repository, else every known one."),
+    ] = None,
+    note: Annotated[list[Path] | None, typer.Option(help="Audit only this file; may be repeated.")] = None,
+    repo: Annotated[
+        Path | None, typer.Option(help="The code to check the notes or the export against.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every claim, with its score.")] = False,
+    fetch: Annotated[bool, typer.Option("--fetch", help="Run git fetch first.")] = False,
+    output: Annotated[
+        Literal["text", "json", "sarif", "github"], typer.Option("--format", help="How to print the result.")
+    ] = "text",
+    fail_on: Annotated[
+        Literal["stale", "suspect", "hygiene", "never"],
+        typer.Option(help="Exit 1 on an alert of this level, or a graver one.", rich_help_panel=_TEAMS),
+    ] = "stale",
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REF", help="Report only what the commits after REF broke.", rich_help_panel=_TEAMS
+        ),
+    ] = None,
+    max_stale_rate: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="Let this share of the claims be stale.", rich_help_panel=_TEAMS),
+    ] = None,
+    backend: Backend = None,
+    model: ModelName = None,
+    max_calls: MaxCalls = None,
+    yes: Yes = False,
+    advice: Annotated[
+        bool,
+        typer.Option(
+            "--advice", help="Also ask the model for junk and hasty rules.", rich_help_panel="Model"
+        ),
+    ] = False,
+    table: Annotated[
+        str | None, typer.Option(help="The table of an SQLite store.", rich_help_panel=_STORES)
+    ] = None,
+    plan: Annotated[
+        bool, typer.Option("--plan", help="Print a plan of fixes.", rich_help_panel=_STORES)
+    ] = False,
+    plan_file: Annotated[
+        Path | None, typer.Option(help="Write that plan to a new file.", rich_help_panel=_STORES)
+    ] = None,
+) -> None:
+    """Check a project's notes against its code and history. It never changes a note.
+
+    Examples:
+
+    observerd audit
+
+    observerd audit --since origin/main --format github
+
+    observerd audit --backend anthropic --note CLAUDE.md
+
+    observerd audit mem0-export.json --repo .
+    """
+    from observerd import config, home
+    from observerd.auditing.request import Request, audit_projects
+
+    settings = config.load()
+    request = Request(
+        path=path,
+        notes=note or (),
+        repo=repo,
+        every_claim=everything,
+        since=since,
+        fetch=fetch,
+        advice=advice,
+        backend=backend,
+        model=model,
+        max_calls=max_calls,
+        yes=yes,
+    )
+    with home.open_store() as db:
+        report = audit_projects(db, settings, request)
+    warn(report.problems)
+    _print(report, output, complete=everything or fail_on in ("suspect", "hygiene"))
+    if output == "text":
+        _suggest(report, settings, used_model=(backend or settings.model.backend) != "none")
+    raise typer.Exit(2 if report.incomplete else int(report.fails(fail_on, max_stale_rate)))
+
+
+def _print(report: "Report", output: str, *, complete: bool) -> None:
+    if output == "json":
+        from observerd.reports.payload import payload
+
+        say_json(payload(report))
+    elif output == "text":
+        from observerd.reports.text import print_report
+
+        print_report(report, complete=complete)
+    else:
+        from observerd.reports import ci
+
+        print(
+            json.dumps(ci.sarif(report), indent=2) if output == "sarif" else "\n".join(ci.annotations(report))
+        )
+
+
+def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
+    from adjudicator.estimate import first_sweep
+    from observerd.display import plural
+
+    if not used_model and report.revisions and len(report.checked) < len(report.claims):
+        lines = len({(claim.file, claim.line_start) for claim in report.claims.values()})
+        guess = first_sweep(lines, len(report.notes), settings.model)
+        say(
+            "A model can measure behaviour and status claims too: `observerd audit --backend anthropic` would take "
+            f"about {plural(guess.calls, 'call')} and ${guess.usd:.2f}."
+        )
+    if any(alert.action and alert.level != "suspect" for alert in report.alerts):
+        say("Next: ", ("observerd review", "bold"))
+    elif any(alert.action for alert in report.alerts):
+        say("Next: ", ("observerd review --all", "bold"), " goes through the suspects.")
+    elif report.revisions and not report.incomplete:
+        say("Next: ", ("observerd service install", "bold"), " checks again after every commit.")

@@ -1,0 +1,51 @@
+"""The default branch, the state of a checkout, and how two commits are related."""
+
+from pathlib import Path
+
+from signals.git.command import GitError, git, text
+from signals.git.locate import git_dir
+from signals.git.snapshot import Snapshot
+
+_USUAL_NAMES = ("main", "master", "trunk", "develop")
+_OPERATIONS = ("rebase-merge", "rebase-apply", "BISECT_LOG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+
+
+def default_branch(root: Path) -> Snapshot | None:
+    """The default branch, local or last fetched, whichever is ahead. None if no branch looks like one."""
+    columns = "--format=%(refname) %(objectname) %(symref)"
+    listing = text(git(root, "for-each-ref", columns, "refs/heads", "refs/remotes/origin"))
+    rows = [line.split(" ") for line in listing.splitlines()]
+    tips = {row[0]: row[1] for row in rows}
+    declared = [
+        row[2].removeprefix("refs/remotes/origin/") for row in rows if row[0] == "refs/remotes/origin/HEAD"
+    ]
+    for name in (*declared, *_USUAL_NAMES):
+        local, fetched = tips.get(f"refs/heads/{name}"), tips.get(f"refs/remotes/origin/{name}")
+        if fetched and (not local or precedes(root, local, fetched)):
+            return Snapshot(root, fetched, f"origin/{name}")
+        if local:
+            return Snapshot(root, local, name)
+    return None
+
+
+def precedes(root: Path, older: str, newer: str) -> bool:
+    """Whether `newer` descends from `older`. False too where either commit is gone."""
+    try:
+        return older != newer and merge_base(root, older, newer) == older
+    except GitError:
+        return False
+
+
+def merge_base(root: Path, one: str, other: str) -> str | None:
+    return text(git(root, "merge-base", one, other, ok=(0, 1))).strip() or None
+
+
+def branch_of(checkout: Path) -> str | None:
+    """None if HEAD is detached."""
+    return text(git(checkout, "symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))).strip() or None
+
+
+def in_mid_operation(checkout: Path) -> bool:
+    """Whether a rebase, bisect, merge, cherry-pick or revert is under way."""
+    folder = git_dir(checkout)
+    return folder is not None and any((folder / marker).exists() for marker in _OPERATIONS)
