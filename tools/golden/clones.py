@@ -1,5 +1,6 @@
 """Checkouts of the cases, from which no commit later than the pin can be reached."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -28,11 +29,12 @@ def clone(case: Case, folder: Path, source: str) -> None:
     """Fetch the pin and its history into `folder/<case>`. The folder appears only when it is complete."""
     folder.mkdir(parents=True, exist_ok=True)
     url = source.replace("{repo}", case.repo).replace("{case}", case.name)
+    proxies = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
     with tempfile.TemporaryDirectory(dir=folder, prefix=".cloning-") as scratch:
         repo = Path(scratch, case.name)
         repo.mkdir()
         git(repo, "init", "--initial-branch=main")
-        git(repo, "fetch", "--no-tags", "--no-write-fetch-head", "--", url, case.pin)
+        git(repo, "fetch", "--no-tags", "--no-write-fetch-head", "--", url, case.pin, extra_env=proxies)
         git(repo, "checkout", "-B", "main", case.pin)
         repo.rename(folder / case.name)
 

@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import anthropic
 import pytest
 from typer.testing import CliRunner
 
+from tests.support.world import wait_for
 from tools.installed import ToolError
 from tools.relay.__main__ import app
 from tools.relay.folder import Folder
@@ -51,11 +51,9 @@ class Bench:
         return self.pool.submit(call)
 
     def pending(self, count=1, lane="a"):
-        deadline = time.monotonic() + 60
-        while len(found := self.relay.folder.lane(lane).exchanges("pending")) < count:
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-        return found
+        exchanges = self.relay.folder.lane(lane).exchanges
+        wait_for(lambda: len(exchanges("pending")) >= count, "a pending request")
+        return exchanges("pending")
 
     def command(self, verb, *arguments, stdin=None):
         return (
