@@ -1,0 +1,133 @@
+"""The review queue: what waits for a decision, in what order, and what is one decision."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from observerd.auditing.standing import standing_alerts
+from observerd.config import Config
+from store import additions, claims, decisions, findings, projects
+from store.db import Store
+from store.decisions import Proposal
+from store.errors import UserError
+from store.records import Alert
+
+ORDER = ("stale", "hygiene", "add", "suspect")
+
+
+def proposals(
+    db: Store, config: Config, project_id: str | None = None, everything: bool = False
+) -> list[Proposal]:
+    """Stale claims, then hygiene, then additions. With `everything`, also suspects and what is snoozed."""
+    known = [project.id for project in projects.known(db) if project_id in (None, project.id)]
+    found = [item for one in known for item in (*_from_alerts(db, one, config), *_from_additions(db, one))]
+    if not everything:
+        asleep = snoozed(db)
+        found = [p for p in found if level_of(p) != "suspect" and (p.id, p.evidence_hash) not in asleep]
+    return sorted(found, key=lambda proposal: ORDER.index(level_of(proposal)))
+
+
+def level_of(proposal: Proposal) -> str:
+    return proposal.alert.level if proposal.alert else "add"
+
+
+def snoozed(db: Store) -> set[tuple[str, str]]:
+    now = time.time()
+    running = [decision for decision in decisions.standing(db, "snooze") if (decision.until or 0) > now]
+    return {(item.id, item.evidence_hash) for decision in running for item in decision.proposals}
+
+
+def from_alert(db: Store, alert: Alert) -> Proposal | None:
+    claim = claims.get(db, alert.claim_id) if alert.claim_id else None
+    if alert.action is None or (claim is None and (alert.claim_id or not alert.file)):
+        return None
+    return Proposal(
+        id=alert.id, project_id=alert.project_id, action=alert.action, alert=alert, claim=claim, fix=alert.fix
+    )
+
+
+def _from_alerts(db: Store, project_id: str, config: Config) -> list[Proposal]:
+    return [item for alert in standing_alerts(db, project_id, config) if (item := from_alert(db, alert))]
+
+
+def _from_additions(db: Store, project_id: str) -> list[Proposal]:
+    proposed = additions.proposed(db, project_id)
+    if not proposed:
+        return []
+    decided = {proposal_id for proposal_id, _ in decisions.settled(db, "approve") | decisions.silenced(db)}
+    live = {finding.id for finding in findings.live(db, project_id)}
+    return [
+        Proposal(id=addition.id, project_id=project_id, action="add", addition=addition, fix=addition.text)
+        for addition in proposed
+        if addition.id not in decided and (addition.finding_id is None or addition.finding_id in live)
+    ]
+
+
+def with_fix(proposal: Proposal, fix: str) -> Proposal:
+    """The proposal with the user's own text. No text means that the claim goes."""
+    text = fix.strip().replace("\r\n", "\n")
+    if proposal.addition:
+        if not text:
+            raise UserError("There is no text to add; nothing was written.", hint="Reject it instead.")
+        return replace(proposal, fix=text)
+    if proposal.claim is None:
+        raise UserError(
+            f"Proposal {proposal.id} is about a whole file, so it has no text to edit.",
+            hint="Approve or reject it as it is.",
+        )
+    return replace(proposal, action="correct" if text else "supersede", fix=text or None)
+
+
+def by_cause(queue: Sequence[Proposal]) -> list[list[Proposal]]:
+    """The queue as decisions: proposals with one cause go together, where the first of them stood."""
+    groups: dict[object, list[Proposal]] = {}
+    for proposal in queue:
+        groups.setdefault(_cause(proposal), []).append(proposal)
+    return list(groups.values())
+
+
+def _cause(proposal: Proposal) -> object:
+    alert = proposal.alert
+    if alert is None or alert.level != "stale" or alert.origin != "rules":
+        return proposal.id
+    # One commit may delete many unrelated things. What it renamed is one cause, since no text is lost.
+    if alert.broke_in and alert.action == "correct":
+        return alert.project_id, alert.rule, alert.broke_in
+    return alert.project_id, alert.rule, alert.broke_in, alert.subject, alert.action
+
+
+def full_id(prefix: str, ids: Collection[str]) -> str | None:
+    """The one id that starts with `prefix`, if there is one."""
+    wanted = prefix.strip().lower()
+    if wanted in ids:
+        return wanted
+    matches = sorted({known for known in ids if wanted and known.startswith(wanted)})
+    if len(matches) > 1:
+        raise UserError(
+            f"{prefix} could mean {' or '.join(matches[:5])}; nothing was done.", hint="Type more of the id."
+        )
+    return matches[0] if matches else None
+
+
+def find(db: Store, config: Config, prefixes: Iterable[str]) -> list[Proposal]:
+    """The proposals with these ids or unique prefixes, each once. One unknown id fails them all."""
+    approvals = decisions.standing(db, "approve")
+    decided = {item.id: decision for decision in decisions.standing(db) for item in decision.proposals}
+    known = {p.id: p for decision in approvals for p in decision.displaced if p.id not in decided}
+    known |= {proposal.id: proposal for proposal in proposals(db, config, everything=True)}
+    found: dict[str, Proposal] = {}
+    for prefix in prefixes:
+        if match := full_id(prefix, known):
+            found[match] = known[match]
+        elif match := full_id(prefix, decided):
+            raise UserError(
+                f"Proposal {match} is already decided; nothing was done.",
+                hint=f"Run `observerd review undo {match}` to take that decision back.",
+            )
+        else:
+            raise UserError(
+                f"No proposal has the id {prefix}; nothing was done.",
+                hint="Its note or the code may have changed. `observerd review list` shows the queue.",
+            )
+    return list(found.values())

@@ -1,0 +1,128 @@
+"""What the user decided in review. An undo is one more decision; nothing here is ever changed."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from store.db import Store, transaction
+from store.records import Action, Addition, Alert, Claim
+
+Kind = Literal["approve", "reject", "snooze", "undo"]
+
+
+class Proposal(Struct, frozen=True, kw_only=True):
+    """An item of the review queue: an alert with an action, or an addition. Its text is redacted."""
+
+    id: str
+    project_id: str
+    action: Action
+    alert: Alert | None = None
+    claim: Claim | None = None  # None for an addition, and for an alert on a whole file
+    addition: Addition | None = None
+    fix: str | None = None  # what approval writes, in place of the claim or as the addition
+
+    @property
+    def evidence_hash(self) -> str:
+        return self.alert.evidence_hash if self.alert else ""
+
+    @property
+    def file(self) -> str | None:
+        if self.addition:
+            return self.addition.note
+        return self.claim.file if self.claim else self.alert.file if self.alert else None
+
+
+class Change(Struct, frozen=True):
+    """One file that a decision wrote, by the digests of its bytes. An empty digest: no such file."""
+
+    file: str
+    before: str
+    after: str
+    mode: int  # for a file that has to be made again
+
+
+class Decision(Struct, frozen=True, kw_only=True):
+    id: str
+    project_id: str
+    kind: Kind
+    at: float
+    proposals: tuple[Proposal, ...]
+    changes: tuple[Change, ...] = ()
+    # Other proposals on the same text. The edit takes them off the queue, but their ids must still work.
+    displaced: tuple[Proposal, ...] = ()
+    undoes: str | None = None
+    until: float | None = None  # the end of a snooze
+
+
+_decode = msgspec.json.Decoder(Decision).decode
+
+
+def intend(db: Store, decision: Decision) -> None:
+    """Record a decision that counts for nothing until `conclude` says that it was done."""
+    with transaction(db, durable=True):
+        row = (decision.id, decision.project_id, decision.kind, decision.undoes, decision.at)
+        db.execute(
+            "INSERT INTO decisions (id, project_id, kind, undoes, at, data) VALUES (?, ?, ?, ?, ?, ?)",
+            (*row, msgspec.json.encode(decision)),
+        )
+        proposals = [(decision.id, proposal.id, proposal.evidence_hash) for proposal in decision.proposals]
+        db.executemany("INSERT INTO decision_proposals VALUES (?, ?, ?)", proposals)
+        files = [(decision.id, change.file) for change in decision.changes]
+        db.executemany("INSERT INTO decision_files VALUES (?, ?)", files)
+
+
+def conclude(db: Store, decision_id: str, outcome: Literal["done", "abandoned"]) -> None:
+    db.execute("INSERT INTO decision_outcomes VALUES (?, ?)", (decision_id, outcome))
+
+
+def _select(db: Store, source: str, *values: object) -> list[Decision]:
+    return [_decode(data) for (data,) in db.execute(f"SELECT data FROM {source} ORDER BY seq", values)]
+
+
+def unfinished(db: Store) -> list[Decision]:
+    return _select(db, "decisions WHERE id NOT IN (SELECT decision_id FROM decision_outcomes)")
+
+
+def history(db: Store) -> list[Decision]:
+    """Every decision that was carried out, undos included, oldest first."""
+    return _select(db, "done_decisions")
+
+
+def standing(db: Store, kind: Kind | None = None, project_id: str | None = None) -> list[Decision]:
+    """The decisions that were not undone, oldest first."""
+    source = "standing_decisions WHERE kind = coalesce(?, kind) AND project_id = coalesce(?, project_id)"
+    return _select(db, source, kind, project_id)
+
+
+def last_on_file(db: Store, file: str) -> Decision | None:
+    """The latest decision that wrote this file."""
+    source = """decisions WHERE seq =
+        (SELECT max(seq) FROM done_decisions JOIN decision_files ON decision_id = id WHERE file = ?)"""
+    return next(iter(_select(db, source, file)), None)
+
+
+def settled(db: Store, kind: Kind) -> set[tuple[str, str]]:
+    """The id and evidence hash of each proposal with a standing decision of this kind."""
+    query = """SELECT proposal_id, evidence_hash FROM standing_decisions
+        JOIN decision_proposals ON decision_id = id WHERE kind = ?"""
+    return set(db.execute(query, (kind,)))
+
+
+def silenced(db: Store) -> set[tuple[str, str]]:
+    """Rejected proposals. One comes back when its evidence hash changes."""
+    return settled(db, "reject")
+
+
+def reversal_stats(db: Store) -> tuple[int, int]:
+    """How many approvals and rejections there were, and how many of them were undone."""
+    counted = "SELECT count(*) FROM {} WHERE kind IN ('approve', 'reject')"
+    (decided,) = db.execute(counted.format("done_decisions")).fetchone()
+    (kept,) = db.execute(counted.format("standing_decisions")).fetchone()
+    return decided, decided - kept
+
+
+def arrived_at(db: Store, claim_id: str) -> float:
+    """When the claim last entered its note."""
+    query = "SELECT max(at) FROM claim_events WHERE claim_id = ? AND event != 'superseded'"
+    return float(db.execute(query, (claim_id,)).fetchone()[0] or 0)
