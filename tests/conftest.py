@@ -3,6 +3,7 @@ import os
 import pytest
 
 from observerd.home import open_store
+from tests.support.model_server import ModelServer
 from tests.support.world import World
 
 
@@ -23,3 +24,14 @@ def world(tmp_path_factory, monkeypatch):
 def db(world):
     with open_store() as store:
         yield store
+
+
+@pytest.fixture
+def model(world, monkeypatch):
+    """A scripted model server. The anthropic and openai back ends reach it, here and in commands."""
+    server = ModelServer()
+    world.env |= server.env
+    for name, value in server.env.items():
+        monkeypatch.setenv(name, value)
+    yield server
+    server.close()

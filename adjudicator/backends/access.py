@@ -1,0 +1,76 @@
+"""Keys, addresses and programs. They come from the user's settings and environment, and nowhere else."""
+
+import ipaddress
+import os
+import shutil
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from adjudicator.settings import ModelSettings
+from signals.text import decode, read_bytes
+from store.errors import UserError
+
+
+def api_key(settings: ModelSettings, variable: str) -> str:
+    """From the environment, else from the key file; empty if there is neither."""
+    key, source = os.environ.get(variable, "").strip(), variable
+    if not key and settings.key_file:
+        key, source = _read_key(settings.key_file), settings.key_file
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise UserError(f"{source} does not hold an API key.", hint="Put the key there alone, on one line.")
+    return key
+
+
+def _read_key(name: str) -> str:
+    path = Path(os.path.expanduser(name))
+    if not path.is_absolute():
+        raise UserError(f"`model.key_file` is a relative path: {name}.", hint="Give its full path.")
+    try:
+        key = decode(read_bytes(path, 16_384)).text.strip()
+    except FileNotFoundError as error:
+        raise UserError(f"The key file {path} does not exist.", hint="Correct `model.key_file`.") from error
+    if path.stat().st_mode & 0o077:
+        raise UserError(f"The key file {path} is open to other users.", hint=f"Run `chmod 600 {path}`.")
+    return key
+
+
+def address(settings: ModelSettings, variable: str) -> str:
+    """From the settings, else from the environment; empty if there is neither."""
+    url = (settings.base_url or os.environ.get(variable, "")).strip().rstrip("/")
+    if url and not _host(url):
+        raise UserError(
+            f"{'`model.base_url`' if settings.base_url else variable} is not an http or https address.",
+            hint="Write it in full, with the scheme and any port.",
+        )
+    return url
+
+
+def _host(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.port != 0 and url.isprintable()
+        return (parts.hostname or "") if usable else ""
+    except ValueError:
+        return ""
+
+
+def is_local(settings: ModelSettings) -> bool:
+    """Whether the OpenAI-compatible server is on this machine or its private network."""
+    host = _host(settings.base_url or os.environ.get("OPENAI_BASE_URL", ""))
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return host == "localhost" or host.endswith(".local")
+
+
+def program(settings: ModelSettings, name: str) -> str:
+    """The program's full path. Relative folders on PATH are passed over: they could lie in a repository."""
+    wanted = os.path.expanduser(settings.command or name)
+    folders = os.pathsep.join(folder for folder in os.get_exec_path() if os.path.isabs(folder))
+    found = shutil.which(wanted, path=folders)
+    if not found or not os.path.isabs(found):
+        raise UserError(
+            f"The program `{wanted}` was not found.",
+            hint=f"Install `{name}` and log in, or set `model.command` to its full path.",
+        )
+    return found

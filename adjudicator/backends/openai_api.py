@@ -1,0 +1,116 @@
+"""Any server that speaks OpenAI's chat completions, such as llama.cpp, Ollama or vLLM."""
+
+import asyncio
+import json
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import Struct
+
+from adjudicator.backends import access
+from adjudicator.backends.base import Completion, Request, Usage, brief, refused, timed_out
+from adjudicator.errors import Unavailable
+from adjudicator.estimate import model_name
+from adjudicator.settings import ModelSettings
+from store.errors import UserError
+
+if TYPE_CHECKING:
+    import httpx2
+
+WHO = "The model server"
+
+
+class _Details(Struct):
+    cached_tokens: int | None = None
+
+
+class _Usage(Struct):
+    prompt_tokens: int
+    completion_tokens: int
+    prompt_tokens_details: _Details | None = None
+
+    def counted(self) -> Usage:
+        cached = (self.prompt_tokens_details or _Details()).cached_tokens or 0  # a part of prompt_tokens
+        return Usage(max(0, self.prompt_tokens - cached), 0, cached, self.completion_tokens)
+
+
+class _Message(Struct):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Response(Struct):
+    choices: tuple[_Choice]
+    usage: _Usage | None = None
+
+
+class OpenAiApi:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._local = access.is_local(settings)
+        self._key = access.api_key(settings, "OPENAI_API_KEY")
+        self._url = access.address(settings, "OPENAI_BASE_URL")
+        if not self._url:
+            raise UserError(
+                "The openai back end has no server address.",
+                hint="Set `model.base_url` or OPENAI_BASE_URL to it; it usually ends in /v1.",
+            )
+
+    def complete(self, request: Request) -> Completion:
+        import httpx2
+
+        try:
+            response = asyncio.run(self._post(request))
+        except TimeoutError as error:
+            raise timed_out(WHO, self._settings.timeout_seconds) from error
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise Unavailable(
+                f"{WHO} could not be reached: {brief(str(error)) or type(error).__name__}.",
+                hint="Nothing was lost. Start the server, or correct `model.base_url` or OPENAI_BASE_URL.",
+                billed=not isinstance(error, httpx2.ConnectError),
+            ) from error
+        if response.status_code != 200:
+            return refused(WHO, response.status_code, response.text, response.headers)
+        return _read(response.content)
+
+    async def _post(self, request: Request) -> "httpx2.Response":
+        import httpx2
+
+        headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
+        # What is meant for a local model must not leave through a proxy.
+        client = httpx2.AsyncClient(timeout=None, trust_env=not self._local, headers=headers)
+        async with asyncio.timeout(self._settings.timeout_seconds), client:
+            return await client.post(f"{self._url}/chat/completions", json=self._body(request))
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        # Local servers enforce the schema without showing it to the model.
+        system = f"{request.system}\n\nReply with JSON of this schema: {json.dumps(request.schema)}"
+        # OpenAI's own service refuses the older name, which is the only one that some other servers know.
+        limit = "max_completion_tokens" if "//api.openai.com/" in self._url else "max_tokens"
+        return {
+            "model": model_name(self._settings),
+            limit: request.max_tokens,
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": request.schema},
+            },
+        }
+
+
+def _read(body: bytes) -> Completion:
+    try:
+        response = msgspec.json.decode(body, type=_Response)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return Completion("", None, "the response is not one chat completion")
+    [choice] = response.choices
+    stop = "a refusal" if choice.message.refusal else str(choice.finish_reason)
+    fault = "" if stop == "stop" else f"it stopped with {brief(stop)}"
+    return Completion(
+        choice.message.content or "", response.usage.counted() if response.usage else None, fault
+    )

@@ -1,0 +1,123 @@
+"""The one way to ask a model: redacted, counted against the budget, and answered in a known shape."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import TypeVar
+
+from adjudicator import estimate, replies
+from adjudicator.backends.base import Backend, Completion, Request, Usage
+from adjudicator.budget import Budget
+from adjudicator.errors import BadReply, Unavailable
+from adjudicator.settings import ModelSettings
+from signals.secrets import redact
+from signals.text import well_formed
+from store.spend import Spend
+
+T = TypeVar("T")
+
+LONGEST_WAIT = 30.0  # a one-off run sits out no longer a rate limit than this
+
+
+class Model:
+    """A back end with a budget. Threads may share one."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        settings: ModelSettings,
+        budget: Budget,
+        *,
+        chosen_by_flag: bool = False,
+        second: "Model | None" = None,
+    ) -> None:
+        self.settings = settings  # with the back end and the name that are in use
+        self.label = f"{settings.backend}:{estimate.model_name(settings)}"
+        self.chosen_by_flag = chosen_by_flag  # if not, it may see only the projects that the user allowed
+        self.second = second or self  # gives second opinions, from the same budget
+        self._backend = backend
+        self._budget = budget
+
+    @property
+    def spent(self) -> Spend:
+        return self._budget.spent
+
+    @property
+    def calls_left(self) -> int:
+        """`sys.maxsize` where there is no cap."""
+        return self._budget.calls_left
+
+    def ask(
+        self,
+        *,
+        system: str,
+        messages: Sequence[str],
+        reply: type[T],
+        purpose: str,
+        project_id: str | None = None,
+        max_tokens: int | None = None,
+        cache: bool = False,
+    ) -> T:
+        """One question in a clean context. Call it outside any transaction.
+
+        `messages` are the parts of one user turn. To follow up, send them again with more parts at the end;
+        set `cache` when that is likely. `reply` is a msgspec Struct without dicts or recursion.
+        Raises OverBudget or Unavailable (leave the work pending), or BadReply (the result is unknown).
+        """
+        request = Request(
+            system=well_formed(system),
+            parts=tuple(redact(well_formed(part)) for part in messages if part),
+            schema=replies.schema_of(reply),
+            max_tokens=min(max_tokens or self.settings.max_output_tokens, self.settings.max_output_tokens),
+            cache=cache,
+        )
+        completion = self._persist(request, purpose, project_id or "")
+        if completion.fault:
+            raise BadReply(f"{self.label} gave no usable reply: {completion.fault}.")
+        return replies.parse(completion.text, reply)
+
+    def _persist(self, request: Request, purpose: str, project_id: str) -> Completion:
+        """A one-off run waits out a short rate limit. The daemon backs off, and gets on with other work."""
+        attempt = 0
+        while True:
+            try:
+                return self._attempt(request, purpose, project_id)
+            except Unavailable as error:
+                wait = error.retry_after
+                spare = attempt < self.settings.retries and not self._budget.daily and self.calls_left
+                if not spare or wait is None or wait > LONGEST_WAIT:
+                    raise
+                time.sleep(min(wait * 2**attempt, LONGEST_WAIT))
+                attempt += 1
+
+    def _attempt(self, request: Request, purpose: str, project_id: str) -> Completion:
+        ceiling = self._ceiling(request)
+        call = self._budget.reserve(project_id=project_id, purpose=purpose, model=self.label, usd=ceiling.usd)
+        try:
+            completion = self._backend.complete(request)
+        except Unavailable as error:
+            self._budget.settle(call, ceiling if error.billed else Spend())
+            self._budget.back_off(self.label, error)
+            raise
+        self._budget.settle(call, self._bill(completion.usage) if completion.usage else ceiling)
+        self._budget.recovered(self.label)
+        return completion
+
+    def _ceiling(self, request: Request) -> Spend:
+        """The most that a call may cost: two bytes to a token, and the longest reply."""
+        texts = (request.system, json.dumps(request.schema), *request.parts)
+        most = sum(len(text.encode()) for text in texts) // 2
+        usd = estimate.cost(self.settings, 1, most, request.max_tokens).usd
+        return Spend(input_tokens=estimate.tokens(*texts), usd=usd)
+
+    def _bill(self, usage: Usage) -> Spend:
+        price = estimate.price_of(self.settings)
+        weighted = (
+            usage.input + usage.cache_write * estimate.CACHE_WRITE + usage.cache_read * estimate.CACHE_READ
+        )
+        return Spend(
+            input_tokens=usage.input + usage.cache_write,
+            cached_tokens=usage.cache_read,
+            output_tokens=usage.output,
+            usd=(weighted * price.input + usage.output * price.output) / 1e6,
+        )

@@ -1,0 +1,56 @@
+"""The JSON schema that a reply is asked to follow, and the parser that holds it to that."""
+
+import json
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from adjudicator.errors import BadReply
+from signals.text import well_formed
+
+T = TypeVar("T")
+
+# The providers' strict modes refuse bounds and defaults. `parse` still enforces them.
+_PORTABLE = ("type", "enum", "description")
+
+
+@cache
+def schema_of(reply: type) -> dict[str, Any]:
+    """A schema in the subset that every back end takes: no references, and every field required."""
+    whole = msgspec.json.schema(reply)
+    return _plain(whole, whole.get("$defs", {}))
+
+
+def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in node:
+        node = definitions[node["$ref"].rpartition("/")[2]] | node
+    plain = {key: node[key] for key in _PORTABLE if key in node}
+    if "enum" in node and all(isinstance(value, str) for value in node["enum"]):
+        plain["type"] = "string"
+    if "items" in node:
+        plain["items"] = _plain(node["items"], definitions)
+    if "anyOf" in node:
+        plain["anyOf"] = [_plain(option, definitions) for option in node["anyOf"]]
+    if "properties" in node:
+        fields = {name: _plain(field, definitions) for name, field in node["properties"].items()}
+        plain |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+    return plain
+
+
+def parse(text: str, reply: type[T]) -> T:
+    """The one JSON object in `text`. Words or a code fence around it are forgiven; a second object is not."""
+    start = text.find("{")
+    if start < 0:
+        raise BadReply("The model's reply holds no JSON." if text.strip() else "The model's reply is empty.")
+    try:
+        value, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+        value = json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
+    except (ValueError, RecursionError) as error:
+        raise BadReply("The model's reply is not valid JSON.") from error
+    if "{" in text[end:]:
+        raise BadReply("The model gave more than one answer.")
+    try:
+        return msgspec.convert(value, reply, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadReply(f"The model's reply has the wrong shape: {str(error)[:200]}.") from error

@@ -1,0 +1,60 @@
+"""Chooses the model and its caps, from the user's settings and flags."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from adjudicator.backends.anthropic_api import AnthropicApi
+from adjudicator.backends.base import Backend
+from adjudicator.backends.claude_cli import ClaudeCli
+from adjudicator.backends.codex_cli import CodexCli
+from adjudicator.backends.openai_api import OpenAiApi
+from adjudicator.budget import Budget, DailyCaps
+from adjudicator.model import Model
+from adjudicator.settings import BackendName, ModelSettings
+from observerd.config import Config
+from store.db import Store
+
+DEFAULT_RUN_CAP = 20
+
+_BACKENDS: dict[str, Callable[[ModelSettings], Backend]] = {
+    "anthropic": AnthropicApi,
+    "claude-cli": ClaudeCli,
+    "codex-cli": CodexCli,
+    "openai": OpenAiApi,
+}
+
+
+def for_run(
+    db: Store, config: Config, backend: BackendName | None, name: str | None, max_calls: int | None, yes: bool
+) -> Model | None:
+    """The model of a one-off command. Raises UserError if its key or program is missing."""
+    cap = DEFAULT_RUN_CAP if max_calls is None and not yes else max_calls
+    settings = _switch(config.model, backend, name)
+    return _open(settings, config.model, Budget(db, max_calls=cap), chosen_by_flag=backend is not None)
+
+
+def for_daemon(db: Store, config: Config) -> Model | None:
+    caps = DailyCaps(config.model.daily_calls, config.model.daily_usd)
+    return _open(config.model, config.model, Budget(db, daily=caps), chosen_by_flag=False)
+
+
+def _switch(settings: ModelSettings, backend: BackendName | None, name: str | None) -> ModelSettings:
+    if backend and settings.backend not in ("none", backend):
+        # One service's key must never be sent to another.
+        settings = replace(settings, name="", key_file="", base_url="", command="")
+    return replace(settings, backend=backend or settings.backend, name=name or settings.name)
+
+
+def _open(
+    settings: ModelSettings, configured: ModelSettings, budget: Budget, *, chosen_by_flag: bool
+) -> Model | None:
+    if settings.backend == "none":
+        return None
+    opinion, second = settings.second_opinion, None
+    if opinion.backend or opinion.name:
+        base = configured if opinion.backend == configured.backend else settings
+        other = _switch(base, opinion.backend or None, opinion.name)
+        second = Model(_BACKENDS[other.backend](other), other, budget)
+    backend = _BACKENDS[settings.backend](settings)
+    return Model(backend, settings, budget, chosen_by_flag=chosen_by_flag, second=second)

@@ -1,0 +1,112 @@
+"""Verdicts with the probes that they rest on, and where each claim stands with the adjudicator."""
+
+import time
+from collections.abc import Mapping
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from store.db import Store, transaction
+from store.records import Evidence
+
+Outcome = Literal["holds", "decayed", "born_invalid", "unverifiable"]
+Tool = Literal["grep", "files", "count", "missing", "read", "list", "symbol", "manifest", "log"]
+
+
+class Probe(Struct, frozen=True, omit_defaults=True):
+    """A read-only measurement of a repository."""
+
+    tool: Tool
+    pattern: str = ""
+    path: str = ""
+    context: int = 0
+    start: int = 0
+    end: int = 0
+    commit: str = ""  # empty: whichever commit the claim is being judged against
+
+
+class Measurement(Struct, frozen=True):
+    """A probe, and enough of its result to tell whether that has changed."""
+
+    probe: Probe
+    shown: int  # how many lines the model saw
+    digest: str
+
+
+class Verdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    outcome: Outcome
+    model: str
+    commit: str
+    reason: str = ""
+    subject: str = ""  # the false words of the claim
+    fix: str | None = None  # replaces the claim's whole text
+    evidence: tuple[Evidence, ...] = ()  # paths are relative to the checkout
+    measurements: tuple[Measurement, ...] = ()
+    signals: tuple[str, ...] = ()  # the rules' alerts that the model was shown
+    disputed: bool = False  # an accusation in doubt makes only a suspect
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def accuses(self) -> bool:
+        return self.outcome in ("decayed", "born_invalid")
+
+
+class Docket(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One claim's place in the adjudicator's work."""
+
+    question: str
+    verdict: int | None = None  # its last verdict
+    commit: str = ""  # where that verdict's probes were last run
+    current: bool = False  # they gave the same results there
+    overtaken: bool = False  # the rules have since raised an alert that the model did not see
+    waiting_since: float = 0.0
+    failures: int = 0  # tries in a row that gave no usable answer
+    failed_with: str = ""  # the model
+    failed_at: str = ""  # the commit
+
+
+_decode = msgspec.json.Decoder(Verdict).decode
+_decode_docket = msgspec.json.Decoder(Docket).decode
+
+
+def add(db: Store, project_id: str, claim_id: str, question: str, verdict: Verdict) -> int:
+    row = (project_id, claim_id, question, msgspec.json.encode(verdict), time.time())
+    return db.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+
+def earlier(db: Store, project_id: str, question: str, limit: int) -> dict[int, Verdict]:
+    """The latest verdicts on a question by number, newest first."""
+    query = "SELECT seq, data FROM verdicts WHERE project_id = ? AND question = ? ORDER BY seq DESC LIMIT ?"
+    return {seq: _decode(data) for seq, data in db.execute(query, (project_id, question, limit))}
+
+
+def save_dockets(db: Store, project_id: str, dockets: Mapping[str, Docket]) -> None:
+    rows = [(key, project_id, docket.verdict, msgspec.json.encode(docket)) for key, docket in dockets.items()]
+    if rows:
+        with transaction(db):
+            db.executemany("INSERT OR REPLACE INTO dockets VALUES (?, ?, ?, ?)", rows)
+
+
+def dockets(db: Store, project_id: str) -> dict[str, tuple[Docket, Verdict | None]]:
+    """By claim id, for the claims that stand now, each with its last verdict."""
+    rows = db.execute(
+        """SELECT dockets.claim_id, dockets.data, verdicts.data FROM dockets JOIN placements USING (claim_id)
+        LEFT JOIN verdicts ON verdicts.seq = dockets.verdict WHERE dockets.project_id = ?""",
+        (project_id,),
+    )
+    return {key: (_decode_docket(docket), _decode(data) if data else None) for key, docket, data in rows}
+
+
+def standing(db: Store, project_id: str) -> dict[str, Verdict]:
+    """By claim id, the verdicts that nothing has put in doubt since they were given."""
+    return {
+        claim_id: verdict
+        for claim_id, (docket, verdict) in dockets(db, project_id).items()
+        if verdict and docket.current and (verdict.accuses or not docket.overtaken)
+    }
+
+
+def exist(db: Store, project_id: str) -> bool:
+    """Whether a model has ever judged a claim of this project."""
+    return db.execute("SELECT 1 FROM verdicts WHERE project_id = ?", (project_id,)).fetchone() is not None
