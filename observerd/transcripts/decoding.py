@@ -1,0 +1,64 @@
+"""Decodes transcript JSON: quickly where it is clean, and forgivingly where it is not."""
+
+import json
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+from msgspec import Raw
+
+from signals.text import well_formed
+
+T = TypeVar("T")
+
+MALFORMED = "malformed line"
+FAILURES = (msgspec.DecodeError, ValueError, RecursionError)
+
+
+class Unusable(Exception):
+    """Its argument is the kind of fault, in our own words."""
+
+
+def forgiving(decode: Callable[[bytes], T], data: bytes, agent: str) -> T:
+    """Decode what msgspec refused: a byte order mark, NaN, half a surrogate pair, bytes that are not UTF-8."""
+    try:
+        text = data.decode("utf-8", "replace").lstrip("\ufeff\0")
+        value = json.loads(text, parse_constant=lambda _: None, strict=False)
+        clean = well_formed(json.dumps(value, ensure_ascii=False)).encode()
+    except FAILURES:
+        raise Unusable(MALFORMED) from None
+    try:
+        return decode(clean)
+    except FAILURES:
+        raise Unusable(f"{agent} record of unknown shape" if isinstance(value, dict) else MALFORMED) from None
+
+
+def parse(data: Raw | str, kind: type[T]) -> T | None:
+    """A part of a record; None if it is absent or has another shape."""
+    try:
+        return msgspec.json.decode(data, type=kind)
+    except FAILURES:
+        return None
+
+
+def text_of(content: Raw) -> str:
+    """The text of a string, or of a list of content blocks."""
+    try:
+        return words_of(msgspec.json.decode(content))
+    except UnicodeDecodeError:
+        return text_of(Raw(bytes(content).decode("utf-8", "replace").encode()))
+    except FAILURES:
+        return ""
+
+
+def words_of(content: object) -> str:
+    blocks = content if isinstance(content, list) else [content]
+    texts = (block.get("text") if isinstance(block, dict) else block for block in blocks)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def first_text(*values: object) -> str:
+    for value in values:
+        if value and isinstance(value, str):
+            return value
+    return ""

@@ -1,0 +1,36 @@
+"""Times when an agent tried a path, script or program that was not there."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from store.db import Store
+
+Missing = Literal["path", "script", "program"]
+LATEST = 2_000
+
+
+class Stumble(Struct, frozen=True, kw_only=True):
+    kind: Missing
+    subject: str  # as the agent typed it
+    cwd: str
+    at: float
+    transcript: str
+    line: int
+    loaded: tuple[str, ...]  # the notes that the agent had been given, where the transcript says
+    named_in: tuple[str, ...]  # those of them that were seen to name the subject
+
+
+def add(db: Store, project_id: str, turn_id: str, stumble: Stumble) -> None:
+    db.execute(
+        """INSERT INTO stumbles SELECT ?1, ?2, ?3, ?4, ?5
+        WHERE NOT EXISTS (SELECT 1 FROM stumbles WHERE turn_id = ?1 AND subject = ?2)""",
+        (turn_id, stumble.subject, project_id, stumble.at, msgspec.json.encode(stumble)),
+    )
+
+
+def latest(db: Store, project_id: str) -> list[Stumble]:
+    """Newest first."""
+    query = "SELECT data FROM stumbles WHERE project_id = ? ORDER BY at DESC LIMIT ?"
+    return [msgspec.json.decode(data, type=Stumble) for (data,) in db.execute(query, (project_id, LATEST))]

@@ -1,0 +1,171 @@
+"""Turns: where each one is, and how much of it a model has read."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from store import cursors
+from store.db import Store, transaction
+from store.records import Agent
+
+# When a model first reads for a project, turns older than this are history.
+RECENT_SECONDS = 24 * 3600
+
+
+class Place(NamedTuple):
+    id: str  # of its prompt
+    last: str  # of its last step: a fork may copy only the end of a turn
+    steps: int
+    project_id: str  # empty if the transcript names no folder
+    at: float
+    headless: bool
+    continues: bool  # the rest of a turn that had seemed finished
+    start: int
+    stop: int
+    line: int
+    context: bytes  # what a reader must know to begin at `start`
+
+
+class Unread(Struct, frozen=True):
+    id: str
+    path: str
+    agent: Agent
+    start: int
+    stop: int
+    line: int
+    context: bytes
+    at: float
+    progress: int  # how many of its pieces a model has read
+
+
+class Backlog(Struct):
+    """The turns that no model has read, by the reason."""
+
+    pending: int = 0
+    history: int = 0
+    headless: int = 0
+    parked: int = 0
+
+
+def add(db: Store, transcript: int, place: Place) -> Literal["new", "longer", "known"]:
+    """Record a turn once, however many files hold it. Its place follows the latest whole copy."""
+    if db.execute(
+        """INSERT OR IGNORE INTO turns
+        (id, last, steps, project_id, at, headless, continues, start, stop, line, context, transcript)
+        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12
+        WHERE NOT EXISTS (SELECT 1 FROM turns WHERE last = ?2)""",
+        (*place, transcript),
+    ).rowcount:
+        return "new"
+    longer = db.execute(
+        """UPDATE turns SET last = ?1, steps = ?2, state = 'waiting', transcript = NULL
+        WHERE id = ?3 AND last != ?1 AND steps < ?2""",
+        (place.last, place.steps, place.id),
+    ).rowcount
+    db.execute(
+        """UPDATE turns SET transcript = ?, start = ?, stop = ?, line = ?, context = ?
+        WHERE id = ? AND (last = ? OR transcript IS NULL)""",
+        (transcript, place.start, place.stop, place.line, place.context, place.id, place.last),
+    )
+    return "longer" if longer else "known"
+
+
+def unplace(db: Store, transcript: int) -> None:
+    """The file was rewritten. `add` gives a place back to each turn that is still in it."""
+    db.execute("UPDATE turns SET transcript = NULL WHERE transcript = ?", (transcript,))
+
+
+def count(db: Store) -> int:
+    query = "SELECT (SELECT count(*) FROM turns) - (SELECT count(*) FROM turns WHERE continues)"
+    return int(db.execute(query).fetchone()[0])
+
+
+def ids_in(db: Store, project_id: str, path: str) -> set[str]:
+    query = """SELECT turns.id FROM transcripts CROSS JOIN turns ON transcript = transcripts.id
+        WHERE path = ? AND +project_id = ?"""
+    return {turn_id for (turn_id,) in db.execute(query, (path, project_id))}
+
+
+def unknown_records(db: Store) -> dict[str, int]:
+    """How many records of the present transcripts were skipped, by kind."""
+    query = """SELECT key, sum(value) FROM transcripts, json_each(skipped)
+        WHERE skipped IS NOT NULL AND NOT gone GROUP BY key"""
+    return dict(db.execute(query))
+
+
+def count_loads(db: Store, loads: Mapping[tuple[str, str], int]) -> None:
+    query = "INSERT INTO loads VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
+    db.executemany(query, [(*project_and_file, times) for project_and_file, times in loads.items()])
+
+
+def load_counts(db: Store, project_id: str) -> dict[str, int]:
+    """By file, how often an agent was given that note."""
+    return dict(db.execute("SELECT file, count FROM loads WHERE project_id = ?", (project_id,)))
+
+
+def history_ends(db: Store, project_id: str) -> float:
+    """Turns that ended before this time are read only by a backfill."""
+    return cursors.load(db, f"history:{project_id}", float) or time.time() - RECENT_SECONDS
+
+
+def fix_history(db: Store, project_id: str) -> None:
+    """A model starts reading: from now on, no turn becomes history by waiting."""
+    if cursors.load(db, f"history:{project_id}", float) is None:
+        cursors.save(db, f"history:{project_id}", history_ends(db, project_id))
+
+
+_PLACED = "turns CROSS JOIN transcripts ON transcript = transcripts.id AND NOT gone"
+
+
+def projects(db: Store) -> list[str]:
+    """The projects that have turns, the one with the latest turn first."""
+    query = "SELECT project_id FROM turns WHERE project_id != '' GROUP BY 1 ORDER BY max(at) DESC"
+    return [project_id for (project_id,) in db.execute(query)]
+
+
+def backlog(db: Store, project_ids: list[str], *, headless: bool = False) -> Backlog:
+    """`headless` says whether a model may read headless runs."""
+    query = f"""SELECT CASE WHEN state = 'parked' THEN 'parked' WHEN headless AND NOT ? THEN 'headless'
+        WHEN at < ? THEN 'history' ELSE 'pending' END, count(*) FROM {_PLACED}
+        WHERE project_id = ? AND state IN ('waiting', 'parked') GROUP BY 1"""
+    counts: Counter[str] = Counter()
+    for project_id in project_ids:
+        counts.update(dict(db.execute(query, (headless, history_ends(db, project_id), project_id))))
+    return Backlog(**counts)
+
+
+def pending(db: Store, *, headless: bool = False) -> int:
+    """How many turns a model would read without a backfill."""
+    return backlog(
+        db, [known for (known,) in db.execute("SELECT id FROM projects")], headless=headless
+    ).pending
+
+
+def unread(db: Store, project_id: str, *, since: float, headless: bool) -> Iterator[Unread]:
+    """Oldest first, a page at a time, so that no query stays open during a model call."""
+    query = f"""SELECT turns.rowid, turns.id, path, agent, start, stop, line, context, at, progress
+        FROM {_PLACED} WHERE project_id = ? AND state = 'waiting' AND headless IN (0, ?)
+        AND at >= ?3 AND (at, turns.rowid) > (?3, ?4) ORDER BY at, turns.rowid LIMIT 200"""
+    after = (since, 0)
+    while rows := db.execute(query, (project_id, headless, *after)).fetchall():
+        yield from (Unread(*row[1:]) for row in rows)
+        after = (rows[-1][-2], rows[-1][0])
+
+
+def advance(db: Store, turn_id: str, progress: int, *, finished: bool, gap: int | None = None) -> None:
+    """`gap` is the first piece that got no usable reply. A turn that ends with a gap is parked."""
+    with transaction(db):
+        db.execute(
+            "UPDATE turns SET progress = ?, gap = coalesce(gap, ?) WHERE id = ?", (progress, gap, turn_id)
+        )
+        if finished:
+            db.execute("UPDATE turns SET state = iif(gap IS NULL, 'read', 'parked') WHERE id = ?", (turn_id,))
+
+
+def unpark(db: Store, project_id: str) -> None:
+    query = """UPDATE turns SET state = 'waiting', progress = gap, gap = NULL
+        WHERE project_id = ? AND state = 'parked'"""
+    db.execute(query, (project_id,))
