@@ -1,0 +1,1 @@
+"""Reads the memory stores of other tools, and never writes them."""

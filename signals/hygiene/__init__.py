@@ -1,0 +1,1 @@
+"""Rules about notes that may be true and still do no good."""

@@ -1,0 +1,53 @@
+"""Imperative rules, in English and Chinese: which claims are rules, and when they are too long or too many."""
+
+import re
+from collections.abc import Iterator
+
+from signals.hygiene.shelf import Fault, Shelf, excerpt, on_claim
+from signals.hygiene.similar import CJK
+from signals.notes.markup import prose_only
+from store.records import Claim
+
+MAX_RULES = 40
+MAX_LENGTH = 300
+_DIRECTIVE = re.compile(
+    r"\b(?:MUST|NEVER|ALWAYS|DO NOT|DON'T|[Mm]ust)\b"
+    # Elsewhere than at the start of a clause, these describe: "the cache is never flushed".
+    r"|(?i:(?:^|[.!:;,—–-]\s|\b(?:you|should|please)\s)[^\w\s]{0,6} ?[*_]{0,2}(?:always|never|do not|don['’]t)\b(?!-))"
+    r"|必须|必須|不要|禁止|不得|务必|務必|严禁|嚴禁|切勿|请勿|始终|绝不"
+)
+_LINK = re.compile(r"https?://\S+|\]\([^)]{0,500}\)")
+_WIDE = re.compile(f"[{CJK}]")
+
+
+def is_directive(text: str) -> bool:
+    return bool(_DIRECTIVE.search(text) and _DIRECTIVE.search(prose_only(text)))
+
+
+def directives(shelf: Shelf, file: str) -> list[Claim]:
+    return [claim for claim in shelf.prose(file) if claim.kind != "description" and is_directive(claim.text)]
+
+
+def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
+    for claim in shelf.prose():
+        if len(claim.text) * 2 > MAX_LENGTH and _length(claim.text) > MAX_LENGTH and is_directive(claim.text):
+            message = f"This rule runs to {len(claim.text):,} characters. Put the rule first, and its reasons apart."
+            yield on_claim(claim, excerpt(claim.text, 60), message, 0.15)
+
+
+def too_many_rules(shelf: Shelf) -> Iterator[Fault]:
+    for file, claims in shelf.claims.items():
+        if len(claims) >= MAX_RULES and len(rules := directives(shelf, file)) >= MAX_RULES:
+            yield Fault(
+                file=file,
+                subject="rules",
+                message=f"This file has {len(rules)} imperative rules, which compete for the agent's attention. "
+                "Move those that concern one part of the code to a note that loads with it.",
+                strength=0.2,
+            )
+
+
+def _length(text: str) -> int:
+    """Without code and addresses, which cannot be shortened; a Chinese character counts twice."""
+    words = " ".join(_LINK.sub("", prose_only(text)).split())
+    return len(words) + len(_WIDE.findall(words))

@@ -1,0 +1,124 @@
+"""Notes that the memory index leaves out, and index lines that lead nowhere."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from signals.hygiene.shelf import Fault, Shelf, excerpt
+from signals.loading.caps import cut_index
+from signals.loading.visible import visible_lines
+from signals.notes import front_matter
+from signals.notes.index import IndexLine, index_lines, wiki_links
+from signals.notes.markup import without_comments
+from signals.notes.note import Note
+from signals.secrets import redact
+from store.records import Evidence
+
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.md\b", re.IGNORECASE)
+
+
+def index_orphan(shelf: Shelf) -> Iterator[Fault]:
+    for index, topics in shelf.memories():
+        planned = index.text.rstrip()
+        for note in _unlisted(index, topics):
+            name = note.path.relative_to(index.path.parent).as_posix()
+            hook = _hook(note)
+            # No edit of ours may push an entry past the cap.
+            longer = f"{planned}\n- [{title_of(note)}]({name}) — {hook}"
+            fits = not cut_index(longer).lost
+            planned = longer if fits else planned
+            yield Fault(
+                file=str(note.path),
+                subject=name,
+                message=f"{index.path.name} does not list {name}, so the agent does not know that it exists."
+                + ("" if fits else " The index is full: shorten it first."),
+                strength=0.5,
+                action="add" if fits else None,
+                fix=hook if fits else None,
+                evidence=(Evidence(str(index.path)),),
+            )
+
+
+def index_dangling(shelf: Shelf) -> Iterator[Fault]:
+    for index, topics in shelf.memories():
+        entries = index_lines(index.text)
+        links_on = Counter(entry.line for entry in entries)
+        for entry in entries:
+            if _is_gone(_target(index, entry)):
+                yield _dangling(shelf, index, entry, topics, alone=links_on[entry.line] == 1)
+
+
+def title_of(note: Note) -> str:
+    name = front_matter.parse(note.text).get("name")
+    return excerpt(re.sub(r"[\[\]]", "", redact(name if isinstance(name, str) else "")), 60) or note.path.stem
+
+
+def _hook(note: Note) -> str:
+    description = front_matter.parse(note.text).get("description")
+    if not isinstance(description, str) or not description.strip():
+        lines = [line.text for line in visible_lines(note.text) if line.text.strip()]
+        description = next((line for line in lines if not line.startswith("#")), lines[0]).lstrip("#-* ")
+    return excerpt(redact(description), 150)
+
+
+def _target(note: Note, entry: IndexLine) -> Path:
+    return note.path.parent / os.path.expanduser(entry.target.replace("\0", "").replace("\\", "/"))
+
+
+def _is_gone(path: Path) -> bool:
+    try:
+        path.stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _unlisted(index: Note, topics: list[Note]) -> list[Note]:
+    """A link from a listed note counts, since a long index is often split; so does a bare name in the index."""
+    waiting = {str(note.path): note for note in topics}
+    reached = [index]
+    for note in reached:
+        targets = (os.path.realpath(_target(note, entry)) for entry in index_lines(note.text))
+        reached += [waiting.pop(target) for target in targets if target in waiting]
+    linked = {Path(entry.target).name.lower() for entry in index_lines(index.text)}
+    names = {name.lower() for name in _FILE_NAME.findall(without_comments(index.text))}
+    names |= {link.name.lower() for link in wiki_links(index.text)}
+    # A link to the right name in the wrong folder is reported, and mended, as a dangling one.
+    names -= {name for name in linked if any(note.path.name.lower() == name for note in reached)}
+    return [
+        note
+        for note in waiting.values()
+        if visible_lines(note.text)
+        and not names & {note.path.name.lower(), note.path.stem.lower(), title_of(note).lower()}
+    ]
+
+
+def _dangling(shelf: Shelf, index: Note, entry: IndexLine, topics: list[Note], *, alone: bool) -> Fault:
+    file = str(index.path)
+    on_line = [c for c in shelf.claims.get(file, ()) if c.line_start <= entry.line <= c.line_end]
+    claim = next((claim for claim in on_line if f"[{redact(entry.title)}](" in claim.text), None)
+    moved = [note.path for note in topics if note.path.name.lower() == Path(entry.target).name.lower()]
+    message = f"{index.path.name} links to {entry.target}, which does not exist."
+    fix = None
+    if len(moved) == 1:
+        name = moved[0].relative_to(index.path.parent).as_posix()
+        message += f" There is a {name}."
+        if claim and f"]({entry.target}" in claim.text:
+            fix = claim.text.replace(f"]({entry.target}", f"]({quote(name)}")
+    # Only a line that is nothing but this entry can go without taking other facts with it.
+    is_entry = bool(
+        claim and alone and claim.line_start == claim.line_end and claim.text.lstrip("*")[:1] == "["
+    )
+    return Fault(
+        file=file,
+        subject=entry.target,
+        message=message,
+        strength=0.6,
+        line=entry.line,
+        claim=claim,
+        action="correct" if fix else "supersede" if is_entry and not moved else None,
+        fix=fix,
+    )

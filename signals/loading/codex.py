@@ -1,0 +1,63 @@
+"""What Codex loads."""
+
+from pathlib import Path
+
+from signals.homes import codex_home
+from signals.loading.caps import CODEX_BYTES, cut_codex
+from signals.loading.records import Cut
+from signals.loading.tracer import Tracer, setting, strings
+
+_NAMES = ("AGENTS.override.md", "AGENTS.md")
+
+
+class Codex:
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer = tracer
+        self.home = codex_home()
+        self.folders = tracer.from_git_root()
+        self.layers = [tracer.settings(self.home / "config.toml")]
+        trust = (setting(self.layers[0], "projects", str(folder), "trust_level") for folder in self.folders)
+        if "trusted" in trust:
+            self.layers += [tracer.settings(folder / ".codex" / "config.toml") for folder in self.folders]
+        self.names = (*_NAMES, *strings(self._setting("project_doc_fallback_filenames")))
+
+    def start(self) -> None:
+        if self._setting("features", "memories") is True:
+            summary = self.home / "memories" / "memory_summary.md"
+            if text := self.tracer.read(summary):
+                self.tracer.send(summary, "memory", Cut(text))
+        for name in _NAMES:  # here, unlike in a project, an empty override gives way
+            if (text := self.tracer.read(self.home / name)) and text.strip():
+                self.tracer.send(self.home / name, "user", Cut(text))
+                break
+        chosen = self._setting("project_doc_max_bytes")
+        limit = chosen if isinstance(chosen, int) else CODEX_BYTES
+        used = 0
+        for path in filter(None, map(self._first_in, self.folders)):
+            text = self.tracer.read(path) or ""
+            if not limit:
+                self.tracer.skip(path, "project_doc_max_bytes is 0")
+                continue
+            self.tracer.send(path, "project", cut_codex(text, used, limit))
+            used += len(text.encode()) if text.strip() else 0
+
+    def below(self, folder: Path) -> None:
+        if path := self._first_in(folder):
+            self.tracer.skip(path, "it is below the start folder; Codex sends it only when started there")
+
+    def why_not(self, path: Path) -> str | None:
+        first = self._first_in(path.parent)
+        if path.name in self.names and first and first != path:
+            return f"{first.name} in the same folder replaces it"
+        if path.name == "CLAUDE.md" and path.name not in self.names:
+            return "project_doc_fallback_filenames does not name it"
+        return None
+
+    def _first_in(self, folder: Path) -> Path | None:
+        return next(
+            (folder / name for name in self.names if self.tracer.read(folder / name) is not None), None
+        )
+
+    def _setting(self, *keys: str) -> object:
+        values = (setting(layer, *keys) for layer in reversed(self.layers))
+        return next((value for value in values if value is not None), None)

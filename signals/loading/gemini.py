@@ -1,0 +1,71 @@
+"""What Gemini CLI loads."""
+
+import os
+import re
+from pathlib import Path
+
+from signals.homes import gemini_home
+from signals.loading.records import Cut, Kind
+from signals.loading.tracer import Tracer, real, setting, strings
+from signals.notes.imports import imports_of
+
+MAX_HOPS = 5
+
+
+class Gemini:
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer = tracer
+        self.home = gemini_home()
+        self.folders = tracer.from_git_root()
+        layers = [self.home, *([tracer.folder / ".gemini"] if self._trusted() else [])]
+        chosen = [
+            setting(tracer.settings(folder / "settings.json"), "context", "fileName") for folder in layers
+        ]
+        self.names = tuple(dict.fromkeys([*(strings(chosen[-1]) or strings(chosen[0])), "GEMINI.md"]))
+
+    def start(self) -> None:
+        for name in self.names:
+            self._load(self.home / name, "user", self.home)
+        memory = self.home / "tmp" / self._project_name() / "memory"
+        self._load(memory / "MEMORY.md", "memory", memory)
+        for folder in self.folders:
+            for name in self.names:
+                self._load(folder / name, "project", self.folders[0])
+
+    def below(self, folder: Path) -> None:
+        when = f"once a tool touches {folder.relative_to(self.tracer.folder)}/"
+        for path in filter(os.path.isfile, (folder / name for name in self.names)):
+            self.tracer.defer(path, when)
+
+    def why_not(self, path: Path) -> str | None:
+        if path.name in ("AGENTS.md", "CLAUDE.md") and path.name not in self.names:
+            return "the setting context.fileName does not name it"
+        return None
+
+    def _load(self, path: Path, kind: Kind, root: Path, chain: tuple[Path, ...] = ()) -> None:
+        if (text := self.tracer.read(path)) is None or self.tracer.was_sent(path):
+            return
+        self.tracer.send(path, kind, Cut(text), chain[-1] if chain else None)
+        # Unlike Claude Code, it follows an import that stands in a comment.
+        for target in filter(os.path.isfile, imports_of(path, text.replace("<!--", "x "))):
+            if len(chain) >= MAX_HOPS:
+                self.tracer.skip(target, f"imports are followed for {MAX_HOPS} hops only")
+            elif real(target).is_relative_to(root):
+                self._load(target, "import", root, (*chain, path))
+            else:
+                self.tracer.skip(target, "it is imported from outside the project")
+
+    def _trusted(self) -> bool:
+        levels = self.tracer.settings(self.home / "trustedFolders.json")
+        upwards = (
+            setting(levels, str(folder)) for folder in (self.tracer.folder, *self.tracer.folder.parents)
+        )
+        return next(filter(None, upwards), None) in ("TRUST_FOLDER", "TRUST_PARENT")
+
+    def _project_name(self) -> str:
+        """The folder under `tmp`: the one on record, or else the one that a first run would take."""
+        taken = setting(self.tracer.settings(self.home / "projects.json"), "projects")
+        if isinstance(name := setting(taken, str(self.tracer.folder)), str):
+            return name
+        name = re.sub("[^a-z0-9]+", "-", self.tracer.folder.name.lower()).strip("-") or "project"
+        return f"{name}-new" if isinstance(taken, dict) and name in taken.values() else name

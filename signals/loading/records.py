@@ -1,0 +1,90 @@
+"""What a trace is made of."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from store.records import Problem
+
+Agent = Literal["claude", "codex", "gemini"]
+AGENT_NAMES: dict[Agent, str] = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+Kind = Literal["user", "project", "local", "rule", "import", "memory"]
+CHARACTERS_PER_TOKEN = 3.5
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int  # in the file
+    text: str  # with its line end
+
+
+@dataclass(frozen=True, slots=True)
+class Cap:
+    """How much of a limit a file needs. For a shared limit, `used` includes what was taken `before` it."""
+
+    used: int
+    limit: int
+    unit: Literal["lines", "characters", "bytes"]
+    before: int = 0
+
+    @property
+    def share(self) -> float:
+        return self.used / max(self.limit, 1)
+
+    def __str__(self) -> str:
+        shared = f" ({self.before:,} for the files above it)" if self.before else ""
+        return f"{self.used:,} of {self.limit:,} {self.unit}{shared}"
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """A text after a cap: what is sent, and the lines that are lost in whole or in part."""
+
+    text: str
+    lost: tuple[Line, ...] = ()
+    cap: Cap | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Loaded:
+    file: Path  # as the agent names it: it may be a symbolic link
+    kind: Kind
+    text: str  # as the agent gets it
+    lost: tuple[Line, ...] = ()
+    cap: Cap | None = None
+    imported_by: Path | None = None
+    garbled: bool = False  # saved as UTF-16 or UTF-32, which the agent reads as if it were UTF-8
+
+    @property
+    def truncated(self) -> bool:
+        return bool(self.lost)
+
+    @property
+    def lines(self) -> int:
+        return len(self.text.splitlines())
+
+    @property
+    def tokens(self) -> int:
+        return round(len(self.text) / CHARACTERS_PER_TOKEN)
+
+
+@dataclass(frozen=True, slots=True)
+class Unloaded:
+    """A file that is not sent at the start."""
+
+    file: Path
+    reason: str
+
+
+@dataclass(slots=True)
+class Trace:
+    agent: Agent
+    folder: Path
+    loaded: list[Loaded] = field(default_factory=list)  # in the order sent
+    on_demand: list[Unloaded] = field(default_factory=list)
+    not_loaded: list[Unloaded] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> int:
+        return sum(loaded.tokens for loaded in self.loaded)
