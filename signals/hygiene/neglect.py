@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from signals.anchors.extract import anchors_of
 from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot
 from signals.hygiene.shelf import Fault, Shelf, is_memory
@@ -55,6 +54,8 @@ def _neglected(shelf: Shelf, note: Note, repo: Snapshot) -> Iterator[Fault]:
 
 
 def _named(shelf: Shelf, note: Note, repo: Snapshot) -> list[str]:
+    from signals.anchors.extract import anchors_of
+
     folder = note.path.parent.relative_to(repo.root)
     anchors = (anchor for claim in shelf.claims[str(note.path)] for anchor in anchors_of(claim))
     names = {anchor.value for anchor in anchors if anchor.kind == "path"}
