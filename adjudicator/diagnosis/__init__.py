@@ -1,0 +1,1 @@
+"""Asks models at which stage memory failed."""

@@ -1,0 +1,99 @@
+"""`observerd diagnose`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from observerd.cli.options import Backend, Format, MaxCalls, ModelName, Yes
+from store.errors import UserError
+
+_PROJECT, _RECORDS, _MODEL = "A project's history", "MemEval records", "Model"
+
+
+def command(
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE]...", help="MemEval files, folders or globs.")
+    ] = None,
+    question: Annotated[
+        str | None, typer.Option(help="What the agent got wrong.", rich_help_panel=_PROJECT)
+    ] = None,
+    expected: Annotated[str | None, typer.Option(help="The right answer.", rich_help_panel=_PROJECT)] = None,
+    response: Annotated[
+        str | None, typer.Option(help="What the agent answered.", rich_help_panel=_PROJECT)
+    ] = None,
+    project: Annotated[
+        Path | None,
+        typer.Option(help="Where the agent started.", show_default="here", rich_help_panel=_PROJECT),
+    ] = None,
+    agent: Annotated[
+        Literal["claude", "codex", "gemini"],
+        typer.Option(help="Whose loading rules apply.", rich_help_panel=_PROJECT),
+    ] = "claude",
+    output: Annotated[
+        Path | None, typer.Option(help="The run folder; an earlier run resumes.", rich_help_panel=_RECORDS)
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ID,...", help="Run these alone.", rich_help_panel=_RECORDS)
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option(min=1, max=64, help="Records under way at once.", rich_help_panel=_RECORDS)
+    ] = 4,
+    backend: Backend = None,
+    model: ModelName = None,
+    votes: Annotated[
+        int, typer.Option(min=1, max=99, help="Ask this many times.", rich_help_panel=_MODEL)
+    ] = 1,
+    min_valid: Annotated[
+        int | None,
+        typer.Option(min=1, help="Valid votes needed.", show_default="over half", rich_help_panel=_MODEL),
+    ] = None,
+    discuss: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BACKEND:MODEL", help="Repeat for each model of a discussion.", rich_help_panel=_MODEL
+        ),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(min=1, max=10, help="Limit a discussion.", show_default="3", rich_help_panel=_MODEL),
+    ] = None,
+    max_calls: MaxCalls = None,
+    yes: Yes = False,
+    output_format: Format = "text",
+) -> None:
+    """Find where memory lost a fact: extraction, update, retrieval or reasoning.
+
+    Examples:
+
+    observerd diagnose --question "Which port does staging use?" --expected 5433 --response 5432
+
+    observerd diagnose records/ --backend anthropic --votes 3 --yes --output run1
+    """
+    if files and any(option is not None for option in (question, expected, response, project)):
+        raise UserError("FILE cannot go with --question and its options.", hint="Give one or the other.")
+    if not files and not (question and question.strip() and expected and expected.strip()):
+        raise UserError("There is nothing to diagnose.", hint="Give --question and --expected, or a FILE.")
+    if not files and (output or only):
+        raise UserError("--output and --only are for MemEval records.", hint="Leave them out.")
+
+    from observerd import config, home
+    from observerd.diagnose import judges
+
+    settings, as_json = config.load(), output_format == "json"
+    choice = judges.Choice(
+        backend=backend,
+        model=model,
+        max_calls=max_calls,
+        yes=yes,
+        votes=votes,
+        min_valid=min_valid,
+        discuss=discuss or (),
+        rounds=rounds,
+    )
+    with home.open_store() as db:
+        panel = judges.convene(db, settings, choice)
+        if files:
+            from observerd.diagnose import records_command
+
+            records_command.run(files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json)

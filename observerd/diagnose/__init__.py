@@ -1,0 +1,1 @@
+"""Finds the stage at which memory failed, in a project's history or in benchmark records."""

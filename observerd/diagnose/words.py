@@ -1,0 +1,71 @@
+"""Tells, from words alone, whether a text states a fact or bears on its question."""
+
+import re
+import unicodedata
+from collections.abc import Set
+from dataclasses import dataclass
+
+# A version or decimal is one term; so is each character of a script that has no spaces.
+_TERM = re.compile(r"\d+(?:\.\d+)+|\d+|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+")
+_THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}(?!\d))")
+_ENDING = re.compile(r"(?<=\w{3})(?:(?:(?<!s)s|ing|ed)?|ies|ied|es|e|y|ings)$")
+_FILLER = """a about after all also always an and any are as at be because been before being both but by can
+could d did do does don for from get go had has have he her here his how i if in into is it its kind likely ll
+m many me much must my need never no not now of on one only or our out re s shall she should so t than that
+the their them then there these they this those through to type us use used uses using ve via was we were what
+when where which who why will with would yes you your"""
+_COMMON = """monday tuesday wednesday thursday friday saturday sunday january february march april may june july
+august september october november december true false main default day week month year hour minute second"""
+_STOP = frozenset(_FILLER.split())
+
+ENOUGH = 2 / 3  # of a fact's own terms
+
+
+def terms(text: str) -> frozenset[str]:
+    """The words that carry meaning, without case and endings."""
+    plain = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return frozenset(_ENDING.sub("", word, count=1) for word in set(_TERM.findall(plain)) - _STOP)
+
+
+_VAGUE = terms(_COMMON)
+
+
+def numbers(found: Set[str]) -> frozenset[str]:
+    return frozenset(term for term in found if term[0].isdigit())
+
+
+@dataclass(frozen=True)
+class Fact:
+    topic: frozenset[str]  # what is asked
+    key: frozenset[str]  # what only the right answer says
+    wrong: frozenset[str]  # what only the response says
+
+    def stated_by(self, found: Set[str]) -> bool:
+        """Most of the key terms are there, and every number among them."""
+        hits = self.key & found
+        return bool(hits) and len(hits) >= ENOUGH * len(self.key) and numbers(self.key) <= hits
+
+    def asked_by(self, found: Set[str]) -> bool:
+        """Half of the question's terms are there."""
+        return bool(self.topic) and 2 * len(self.topic & found) >= len(self.topic)
+
+    @property
+    def distinctive(self) -> bool:
+        """Whether the key says enough alone: `pnpm` does, while `5` or `Tuesday` could answer anything."""
+        return any(len(term) > 2 or not term.isascii() for term in self.key - _VAGUE)
+
+    def weight(self, found: Set[str]) -> float:
+        """How far a text with these terms bears on the fact; 0 if not at all."""
+        on_topic = len(self.topic & found) / max(len(self.topic), 1)
+        if self.stated_by(found) and (on_topic or self.distinctive):
+            return 2 + on_topic
+        if self.asked_by(found) or (on_topic and found & (self.key | self.wrong)):
+            return on_topic + len(self.key & found) / max(len(self.key), 1)
+        return 0
+
+
+def fact_of(question: str, expected: str, response: str | None) -> Fact:
+    asked, right, given = terms(question), terms(expected), terms(response or "")
+    # What the wrong response also says is not what memory lost.
+    key = right - asked - given or right - asked or right or asked
+    return Fact(topic=asked or right, key=key, wrong=given - right - asked)

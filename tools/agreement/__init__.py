@@ -1,0 +1,1 @@
+"""Compares a `diagnose` run with a label file."""
