@@ -1,0 +1,154 @@
+"""`observerd prove`: evidence that a memory store really forgot."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from observerd.cli.options import Format
+from observerd.cli.output import complain, notice, say, say_json
+from observerd.display import one_line, short_path
+
+if TYPE_CHECKING:
+    from observerd.prove.runner import Proof
+
+app = typer.Typer(
+    no_args_is_help=True,
+    help="""Test whether a memory store really forgets, with synthetic canaries.
+
+    Examples:
+
+    observerd prove run reference-leaky
+
+    observerd prove run mem0 --output proof && observerd prove verify proof
+    """,
+)
+
+ScenarioName = Annotated[str, typer.Argument(help="A scenario file, or the name of an example.")]
+
+_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "UNKNOWN": "yellow", "SKIP": "dim"}
+
+
+@app.command()
+def run(
+    scenario: ScenarioName,
+    output: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new or empty folder for the bundle.")
+    ] = None,
+    adapter_command: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Run this program as the adapter.")
+    ] = None,
+    allow_network: Annotated[
+        bool, typer.Option("--allow-network", help="Allow a store that is not on loopback.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="How long one call may take.")
+    ] = 60,
+    format: Format = "text",
+) -> None:
+    """Run a scenario and write its bundle. Exit 0: all proved; 1: a check failed; 2: no answer.
+
+    Examples:
+
+    observerd prove run reference-clean
+
+    observerd prove run erase.yml --adapter-command "python3 my_adapter.py"
+    """
+    import msgspec
+
+    from observerd.prove import runner
+    from observerd.prove.scenarios.files import load
+
+    proof = runner.run(
+        load(scenario), output, adapter_command, allow_network=allow_network, timeout=timeout, log=notice
+    )
+    if format == "json":
+        results = msgspec.structs.asdict(proof.results)
+        say_json({**results, "bundle": proof.folder, "bundle_hash": proof.bundle_hash})
+    else:
+        _show(proof)
+    _explain(proof)
+    raise typer.Exit(proof.results.exit_code)
+
+
+def _show(proof: "Proof") -> None:
+    from observerd.prove.bundle.layout import REPORT
+
+    results = proof.results
+    store = f"{results.backend or results.adapter} {results.backend_version}".strip()
+    say((one_line(results.scenario), "bold"), f" on {store}")
+    for profile in results.profiles:
+        say()
+        say((f"{profile.status:8}", _STYLES[profile.status]), (profile.profile, "bold"))
+        for each in (each for each in results.assertions if each.profile == profile.profile):
+            status = (f"  {each.status:8}", _STYLES[each.status])
+            say(status, (f"{one_line(each.id)}: ", "dim"), one_line(each.message, 700))
+    say()
+    say(f"Report: {short_path(proof.folder / REPORT)}")
+    say(f"Bundle hash: {proof.bundle_hash}")
+
+
+def _explain(proof: "Proof") -> None:
+    for warning in proof.results.warnings:
+        complain("warning", warning, "")
+    if proof.results.exit_code == 2:
+        first = next(each for each in proof.results.assertions if each.status == proof.results.status)
+        hint = "Check the store and the scenario's adapter, or drop the probes that it cannot answer."
+        complain("error", f"The proof is incomplete at {first.id}: {first.message.rstrip('.')}.", hint)
+
+
+@app.command()
+def verify(
+    bundle: Annotated[Path, typer.Argument(help="The bundle's folder.")],
+    expected: Annotated[
+        str | None, typer.Option("--hash", metavar="SHA256", help="The bundle hash that the run printed.")
+    ] = None,
+    format: Format = "text",
+) -> None:
+    """Check that no file of a bundle was changed, removed or added (exit 1 if one was).
+
+    Examples:
+
+    observerd prove verify proof
+    """
+    from observerd.prove.bundle import verify as bundles
+
+    verified = bundles.verify(bundle, expected)
+    differences = verified.differences
+    if format == "json":
+        say_json({"intact": not differences, "bundle_hash": verified.bundle_hash, "differences": differences})
+    elif not differences:
+        say(("intact ", "green"), verified.bundle_hash)
+    else:
+        for difference in differences:
+            say((f"{difference.problem:8}", "red"), one_line(difference.file))
+    raise typer.Exit(1 if differences else 0)
+
+
+@app.command()
+def adapters(format: Format = "text") -> None:
+    """List the built-in adapters and the example scenarios.
+
+    Examples:
+
+    observerd prove adapters
+    """
+    from observerd.prove.adapters.registry import ADAPTERS
+    from observerd.prove.scenarios.files import examples
+
+    if format == "json":
+        listed = [
+            {"name": name, "summary": entry.summary, "modes": list(entry.modes), "installed": entry.installed}
+            for name, entry in ADAPTERS.items()
+        ]
+        scenarios = [{"name": name, "file": path} for name, path in examples().items()]
+        say_json({"adapters": listed, "scenarios": scenarios})
+        return
+    for name, entry in ADAPTERS.items():
+        say(
+            (f"{name:22}", "bold"),
+            entry.summary,
+            ("" if entry.installed else f" (needs {entry.package})", "dim"),
+        )
+    say()
+    say(f"Example scenarios: {', '.join(examples())}")

@@ -1,0 +1,1 @@
+"""Controlled experiments that show whether a memory store really forgot. The daemon never imports this."""

@@ -1,0 +1,1 @@
+"""The evidence of a run, as a folder that can be reviewed and verified offline."""
