@@ -37,7 +37,9 @@ def is_tree(lines: Sequence[str]) -> bool:
 
 def entry_name(text: str) -> str:
     found = _NAME.match(text)
-    return found[1].removesuffix("**") if found and not found[1].endswith("/**") else found[1] if found else ""
+    return (
+        found[1].removesuffix("**") if found and not found[1].endswith("/**") else found[1] if found else ""
+    )
 
 
 def entries(lines: Sequence[str]) -> Iterator[Entry]:
@@ -47,7 +49,7 @@ def entries(lines: Sequence[str]) -> Iterator[Entry]:
         if not (text := line[column:].strip()):
             continue
         depth, name = len(line[:column].expandtabs(4)), entry_name(text)
-        is_remark = not name or text.startswith(("//", "←", "(")) and not name.endswith("/")
+        is_remark = not name or (text.startswith(("//", "←", "(")) and not name.endswith("/"))
         # A column of slack, because hand-drawn siblings do not always line up.
         while above and not is_remark and above[-1][0] >= depth - 1:
             above.pop()

@@ -1,0 +1,1 @@
+"""What a claim names, and in what spirit. Pure text: nothing here reads a repository."""

@@ -1,0 +1,36 @@
+"""An anchor at its place in a claim."""
+
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Literal
+
+from store.records import AnchorKind
+
+# How the note sets the words apart: as a tree entry, a link's target, a code span, a word of a command,
+# part of a longer piece of code, or not at all.
+Form = Literal["entry", "link", "span", "argument", "snippet", "prose"]
+
+
+class Stance(Flag):
+    """Reasons why a claim may name something that is not there, and still be true."""
+
+    PLAIN = 0
+    DENIED = auto()  # "never use X", "X was removed"
+    EXAMPLE = auto()
+    PLANNED = auto()  # "create X", "TODO"
+    OPTIONAL = auto()  # "if X exists", or made by a build or a run
+    PAST = auto()  # the claim speaks of removals or of how things used to be
+    RECORD = auto()  # an entry of a log: it says what was done, not what is
+    FOREIGN = auto()  # about another repository, branch or machine
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    kind: AnchorKind
+    value: str
+    start: int  # in the claim's text
+    end: int
+    form: Form
+    stance: Stance = Stance.PLAIN
+    owner: str = ""  # the `Cart` of `Cart.total`; what a value, version or count is said of
+    is_call: bool = False

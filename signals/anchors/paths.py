@@ -1,0 +1,87 @@
+"""Words that may be paths. Whether they are is for the repository and its history to say."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from signals.anchors.mention import Form, Mention
+from signals.anchors.pieces import Pieces
+from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension
+
+_BARE = r"(?:[A-Za-z0-9_.@~$*/+-]|[\[{<][\w.,*-]{1,60}[\]}>]|(?<=/)\([\w-]{1,40}\)(?=/))"
+_WORD = re.compile(rf"{_BARE}++")
+_WHOLE = re.compile(r"([\w.@~$*/\\+\[\]{}<>(),?-]{1,300})(?:(?:::?|#)[\w.:,#()~–-]{0,100})?")
+_URL = re.compile(r"\b[a-z]{2,10}://\S+|\bgit@\S+")
+_HOST = re.compile(r"[\w.-]{1,100}\.(?:com|org|net|io|dev|ai|app|in|co|cloud|land)(?:/|$)")
+_BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
+_PLACEHOLDER = re.compile(
+    r"[<>{}$?]|\.\.\.|…|path/to|YYYY|NNN|XX|(?:^|[/_.-])(?:[XN]|xxx?|foo|bar|baz|xyz|abc|some|something)(?:$|[/_.-])"
+    r"|(?:^|[/_-])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?:[A-Z_-])|Xxx|Foo|(?<![a-z])(?:[a-z]+[_-]name|[A-Z][a-z]+Name)\b"
+)
+_WELL_KNOWN = {
+    "Makefile",
+    "Dockerfile",
+    "Justfile",
+    "justfile",
+    "Gemfile",
+    "Rakefile",
+    "Procfile",
+    "Jenkinsfile",
+}
+
+
+def path_mentions(pieces: Pieces) -> Iterator[Mention]:
+    for piece in pieces.code:
+        text = piece.text.removeprefix("mdc:") if piece.form == "link" else piece.text
+        start = piece.start + len(piece.text) - len(text)
+        if piece.form == "link":
+            if (target := text.partition("#")[0].partition("?")[0]) and ":" not in target:
+                yield Mention("path", unquote(target), start, start + len(target), "link")
+        elif piece.form == "entry":
+            yield from _mentions(text, start, "entry")
+        elif piece.form == "span" and (whole := _WHOLE.fullmatch(text)) and not text.endswith(")"):
+            yield from _mentions(whole[1], start, "span")
+        else:
+            yield from _words(text, start, "snippet" if re.search(r"[(;]|\s=\s", text) else "argument")
+    yield from _words(pieces.prose, 0, "prose")
+
+
+def has_extension(path: str) -> bool:
+    return extension(path) in SOURCE_EXTENSIONS or extension(path) in DATA_EXTENSIONS
+
+
+def is_placeholder(path: str) -> bool:
+    return bool(_PLACEHOLDER.search(path))
+
+
+def _words(text: str, offset: int, form: Form) -> Iterator[Mention]:
+    if "/" not in text and "." not in text:
+        return
+    for found in _WORD.finditer(_URL.sub(lambda url: " " * len(url[0]), text)):
+        word, start = found[0], found.start()
+        if form == "prose":
+            stripped = word.lstrip("*") if word.startswith("**") or word.rstrip(".").endswith("*") else word
+            start += len(word) - len(stripped)
+            word = stripped.rstrip(".").removesuffix("**").rstrip(".")
+            if word.startswith("[") and word.endswith("]"):
+                continue  # the label of a link, whose target is judged
+        if not text.startswith("(", start + len(word)):
+            yield from _mentions(word.removesuffix("/..."), offset + start, form)
+
+
+def _mentions(word: str, start: int, form: Form) -> Iterator[Mention]:
+    if (
+        not 1 < len(word) <= 300
+        or word.startswith("-")
+        or _HOST.match(word)
+        or not re.search(r"[^\W\d]", word)
+    ):
+        return
+    path = word.replace("\\", "/") if has_extension(word) and "\\_" not in word else word
+    is_dotfile = form == "span" and path.startswith(".") and len(path) > 5 and path.islower()
+    if not ("/" in path or has_extension(path) or is_dotfile or path in _WELL_KNOWN or form == "entry"):
+        return
+    choices = _BRACES.search(path)
+    for choice in choices[1].split(",")[:20] if choices else [""]:
+        value = path[: choices.start()] + choice + path[choices.end() :] if choices else path
+        yield Mention("path", value, start, start + len(word), form)

@@ -1,0 +1,61 @@
+"""Cuts a claim into its code and its prose."""
+
+import re
+from dataclasses import dataclass
+
+from signals.anchors.mention import Form
+from signals.notes.markup import blank, without_comments
+from signals.notes.trees import drawing_width, entry_name
+from store.records import Claim
+
+MAX_CLAIM = 4000  # characters that are searched for anchors
+
+_MARKED = re.compile(
+    r"``(?P<double>(?:[^`]|`(?!`)){1,400})``|`(?P<span>[^`]{1,400})`"
+    r"|\]\(<?(?P<link>(?:[^()\s<>]|\([^()\s]{0,60}\)){1,400})>?(?: \"[^\"]{0,200}\")?\)"
+    r"|\b[a-z]{2,10}://\S{1,2000}"
+)
+_REMARK = re.compile(r"(?:^|\s)(?:#|//)(?:\s|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    start: int
+    form: Form
+
+
+@dataclass(frozen=True, slots=True)
+class Pieces:
+    text: str  # the claim without its comments
+    code: tuple[Piece, ...]
+    prose: str  # `text` with the code blanked
+
+
+def pieces_of(claim: Claim) -> Pieces:
+    text = without_comments(claim.text[:MAX_CLAIM])
+    code, position = _leading(claim, text)
+    prose = [blank(text[:position])]
+    for found in _MARKED.finditer(text, position):
+        if found.lastgroup:
+            inner = found[found.lastgroup]
+            start = found.start(found.lastgroup) + drawing_width(inner) * inner.lstrip().startswith(
+                ("├", "└", "│")
+            )
+            content = text[start : found.end(found.lastgroup)]
+            start += len(content) - len(content.lstrip())
+            code.append(Piece(content.strip(), start, "link" if found.lastgroup == "link" else "span"))
+        prose += [text[position : found.start()], blank(found[0])]
+        position = found.end()
+    return Pieces(text, tuple(code), "".join(prose) + text[position:])
+
+
+def _leading(claim: Claim, text: str) -> tuple[list[Piece], int]:
+    """The code with which a line of a fence starts, and where its remark begins."""
+    if claim.kind == "tree" and (name := entry_name(text)) and not text.startswith("//"):
+        start = text.index(name)
+        return [Piece(name, start, "entry")], start + len(name) + text.startswith("`")
+    if claim.kind in ("command", "code"):
+        end = remark.start() if (remark := _REMARK.search(text)) else len(text)
+        return [Piece(text[:end].rstrip(), 0, "argument" if claim.kind == "command" else "snippet")], end
+    return [], 0

@@ -1,0 +1,67 @@
+"""Runs every rule over some claims."""
+
+from collections.abc import Iterator, Sequence
+
+from signals import watches
+from signals.anchors.extract import Reading, read_claim
+from signals.facts.codebase import Codebase
+from signals.facts.inquiry import Inquiry
+from signals.facts.runtime import search_word
+from signals.git.command import GitError
+from signals.rules.registry import RULES
+from signals.scene import Scene
+from signals.score import suspicion
+from store.records import Assessment, Claim, Signal
+
+
+def assess(scene: Scene, claims: Sequence[Claim]) -> dict[str, Assessment]:
+    """By claim id. What git cannot answer becomes `unknown`."""
+    code = Codebase(scene, scene.repo) if scene.repo else None
+    readings = [read_claim(claim) for claim in claims]
+    if code:
+        code.words.expect(word for reading in readings for word in _words(reading))
+    inquiries = (
+        Inquiry(scene, code, claim, reading) for claim, reading in zip(claims, readings, strict=True)
+    )
+    found = {inquiry.claim.id: _assessment(inquiry) for inquiry in inquiries}
+    if code:
+        code.save()
+    return found
+
+
+def _words(reading: Reading) -> Iterator[str]:
+    for mention in reading.mentions:
+        yield search_word(mention.value) if mention.kind == "path" else mention.value
+
+
+def _assessment(inquiry: Inquiry) -> Assessment:
+    has_code = inquiry.scene.repo is not None
+    signals: dict[tuple[str, str], Signal] = {}
+    written_in = None
+    for rule in RULES.values():
+        try:
+            for signal in rule.signals(inquiry) if has_code or not rule.needs_code else ():
+                signals.setdefault((signal.rule, signal.subject), signal)
+        except GitError as error:
+            inquiry.unknown.append(str(error))
+    if has_code:
+        try:
+            written_in = inquiry.written().sha
+        except GitError as error:
+            inquiry.unknown.append(str(error))
+        if inquiry.note_path:
+            inquiry.watch(watches.name_key(inquiry.note_path))  # committing the note dates its lines
+    if inquiry.unknown or not has_code:
+        inquiry.watch(watches.ALWAYS)
+    found = tuple(signals.values())
+    checked = inquiry.checked or any(signal.level for signal in found)
+    return Assessment(
+        score=suspicion(found, checked),
+        checked=checked,
+        signals=found,
+        anchors=inquiry.reading.anchors,
+        watches=tuple(sorted(inquiry.watched)),
+        unknown=tuple(dict.fromkeys(inquiry.unknown)),
+        waiting=inquiry.waiting,
+        written_in=written_in,
+    )

@@ -1,0 +1,59 @@
+"""The folders against which a reader would resolve a claim's paths."""
+
+import posixpath
+import re
+
+from signals import watches
+from signals.facts.codebase import Codebase
+from signals.facts.inquiry import Inquiry
+
+_HOLDER = re.compile(
+    r"(?:^|/)(?:\.(?:claude|cursor|github|serena|windsurf|clinerules)|\.?memory[-_]bank)(?:/.*)?$"
+)
+_FOLDER = re.compile(r"(?<![\w.~/-])/?([\w.@-]{1,80}(?:/[\w.@\[\]()-]{1,80}){0,12})(/?)")
+_MAX_BASES = 12
+
+
+def own_bases(inquiry: Inquiry) -> list[str]:
+    """The folder that the note serves, the one that it lies in, and those above."""
+    folder = posixpath.dirname(inquiry.note_path or "")
+    served = _HOLDER.sub("", folder)
+    parts = served.split("/")
+    return list(dict.fromkeys([served, folder, *("/".join(parts[:n]) for n in reversed(range(len(parts))))]))
+
+
+def context_bases(inquiry: Inquiry) -> list[str]:
+    """The folders that the claim itself, its parent items and its headings name, nearest first."""
+    own = tuple(inquiry.once(own_bases))
+    labels = inquiry.claim.context[:-1] if inquiry.claim.kind == "tree" else inquiry.claim.context
+    found: list[str] = []
+    for label in (*labels, inquiry.claim.text[:300]):
+        folders, keys = inquiry.code.once(_folders_named, label, (*found[:3], *own))
+        found = [*folders, *found]
+        inquiry.watch(*keys)
+    return list(dict.fromkeys(found))[:_MAX_BASES]
+
+
+def join(base: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(base, path))
+    return "" if joined == "." else joined
+
+
+def _folders_named(code: Codebase, label: str, bases: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    folders, keys = [], []
+    for found in _FOLDER.finditer(label):
+        name = found[1].removeprefix("./").rstrip(".")
+        is_marked = label[max(0, found.start() - 1) : found.start()] == "`" or label[
+            : found.start()
+        ].endswith("cd ")
+        if not name or not ("/" in found[0] or is_marked):
+            continue
+        exact = [path for base in bases if _is_folder(code, path := join(base, name))]
+        loose = [path for path in code.now.ending(name) if path in code.now.children]
+        folders += exact[:1] or loose[:3]
+        keys += [watches.name_key(name)] if exact or loose else []
+    return folders, keys
+
+
+def _is_folder(code: Codebase, path: str) -> bool:
+    return bool(path) and (path in code.now.children or path in code.gone.children)

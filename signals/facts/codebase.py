@@ -1,0 +1,149 @@
+"""One snapshot of a repository, with all that the rules have learnt about it so far."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+from signals.facts.dating import Dating
+from signals.facts.ignores import Ignores
+from signals.facts.listing import Listing
+from signals.facts.words import Words
+from signals.git.command import GitError
+from signals.git.history import History
+from signals.git.snapshot import MAX_BLOB, Snapshot
+from signals.scene import Scene
+from signals.symbols.comments import live_code
+from signals.symbols.definitions import Definition, definitions
+from signals.symbols.files import extension, is_searched
+from signals.text import decode, read_bytes
+from store.errors import UserError
+from store.records import Evidence
+
+T = TypeVar("T")
+
+_MAX_DIRTY = 500  # uncommitted files that are read
+
+
+class Codebase:
+    """Where a method takes a commit, None means the snapshot's own. Any member may raise GitError."""
+
+    def __init__(self, scene: Scene, repo: Snapshot) -> None:
+        self.scene, self.repo, self.cache = scene, repo, scene.cache
+        self.words = Words(repo, scene.cache)
+        self.ignores = Ignores(repo)
+        self._memo: dict[Hashable, Any] = {}
+        self._parsed: dict[str, bytes] = {}
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, worked out the first time only. So is its failure."""
+        key = (work, arguments)
+        if key not in self._memo:
+            try:
+                self._memo[key] = work(self, *arguments)
+            except GitError as error:
+                self._memo[key] = error
+        if isinstance(self._memo[key], GitError):
+            raise self._memo[key].with_traceback(None)
+        return cast(T, self._memo[key])
+
+    @property
+    def history(self) -> History:
+        return self.once(_history)
+
+    @cached_property
+    def dating(self) -> Dating:
+        return Dating(self.repo, self.history, self.scene.notes, self.cache)
+
+    @cached_property
+    def now(self) -> Listing:
+        return Listing(
+            self.repo.files.keys() | self.repo.submodules if self.repo.submodules else self.repo.files
+        )
+
+    @cached_property
+    def gone(self) -> Listing:
+        """The files that some commit held, and this one does not."""
+        return Listing(dict.fromkeys(sorted(self.history.paths.keys() - self.now.files)))
+
+    @cached_property
+    def dirty(self) -> Listing:
+        return Listing(self.repo.uncommitted)
+
+    @cached_property
+    def dirty_code(self) -> dict[str, str]:
+        """The live code of the uncommitted files."""
+        found = {}
+        for path in sorted(filter(is_searched, self.repo.uncommitted))[:_MAX_DIRTY]:
+            file = self.repo.root / path
+            try:
+                if not file.is_symlink():
+                    found[path] = live_code(path, decode(read_bytes(file, MAX_BLOB)).text)
+            except (FileNotFoundError, UserError):
+                continue
+        return found
+
+    def blob(self, path: str, commit: str | None = None) -> str | None:
+        changed = self.once(_old_blobs, commit) if commit else {}
+        return changed[path] if path in changed else self.repo.files.get(path)
+
+    def files_at(self, commit: str) -> Listing:
+        return self.once(_files_at, commit)
+
+    def text(self, path: str, commit: str | None = None) -> str:
+        """Empty if there is no such file."""
+        blob = self.blob(path, commit)
+        return self.once(_text, blob, path) if blob else ""
+
+    def live(self, path: str, commit: str | None = None) -> str:
+        blob = self.blob(path, commit)
+        return self.once(_live, blob, path) if blob else ""
+
+    def definitions(self, path: str, commit: str | None = None) -> list[Definition]:
+        blob = self.blob(path, commit)
+        return self.once(Codebase._definitions, blob, path) if blob else []
+
+    def preload(self, paths: list[str], commit: str | None = None) -> None:
+        """Read these files in one batch."""
+        self.repo.blobs(blob for path in paths if (blob := self.blob(path, commit)))
+
+    def evidence(self, path: str, line: int | None = None, text: str = "") -> Evidence:
+        return Evidence(str(self.repo.root / path), line, text.strip()[:200])
+
+    def save(self) -> None:
+        self.words.save()
+        self.cache.put_many("definitions-1", self._parsed)
+
+    def _definitions(self, blob: str, path: str) -> list[Definition]:
+        key = f"{blob}.{extension(path)}"
+        if saved := self.cache.get("definitions-1", key):
+            return msgspec.msgpack.decode(saved, type=list[Definition])
+        found = definitions(path, self.once(_text, blob, path))
+        self._parsed[key] = msgspec.msgpack.encode(found)
+        return found
+
+
+def _history(code: Codebase) -> History:
+    return History(code.repo, code.cache)
+
+
+def _old_blobs(code: Codebase, commit: str) -> dict[str, str | None]:
+    return {change.path: change.old for change in code.words.since(commit)}
+
+
+def _files_at(code: Codebase, commit: str) -> Listing:
+    return Listing(
+        {path: None for path, blob in (code.repo.files | code.once(_old_blobs, commit)).items() if blob}
+    )
+
+
+def _text(code: Codebase, blob: str, path: str) -> str:
+    data = code.repo.blobs([blob]).get(blob)
+    if data is None:
+        raise GitError(f"A version of {path} is missing from this clone, or is over 2 MB.")
+    return decode(data).text.replace("\r\n", "\n")
+
+
+def _live(code: Codebase, blob: str, path: str) -> str:
+    return live_code(path, code.once(_text, blob, path))

@@ -1,0 +1,41 @@
+"""Which paths git is told to ignore: those are made by builds and runs, so their absence says nothing."""
+
+from typing import TYPE_CHECKING
+
+from signals.git.snapshot import Snapshot
+from signals.text import decode
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_MAX_PATTERN = 200
+
+
+class Ignores:
+    def __init__(self, repo: Snapshot) -> None:
+        self._repo = repo
+        self._specs: dict[str, GitIgnoreSpec] = {}
+
+    def __contains__(self, path: str) -> bool:
+        parts = path.split("/")
+        for depth in range(len(parts)):
+            file, rest = "/".join([*parts[:depth], ".gitignore"]), "/".join(parts[depth:])
+            if file in self._repo.files:
+                spec = self._spec(file)
+                if spec.match_file(rest) or spec.match_file(rest + "/") or spec.match_file(rest + "/_"):
+                    return True
+        return False
+
+    def _spec(self, file: str) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        if file not in self._specs:
+            lines = decode(self._repo.read(file) or b"").text.splitlines()
+            self._specs[file] = GitIgnoreSpec.from_lines(filter(_is_safe, lines), backend="simple")
+        return self._specs[file]
+
+
+def _is_safe(pattern: str) -> bool:
+    """Many stars make a slow expression, and the library refuses a stray escape or an empty negation."""
+    is_odd = "\\" in pattern or pattern.strip() == "!"
+    return len(pattern) <= _MAX_PATTERN and pattern.replace("**", "*").count("*") <= 3 and not is_odd

@@ -1,0 +1,169 @@
+"""What each path of a claim refers to, and whether that is still there."""
+
+import posixpath
+from dataclasses import dataclass
+from typing import Literal
+
+from signals import watches
+from signals.anchors.mention import Mention
+from signals.anchors.paths import has_extension
+from signals.facts.bases import context_bases, join, own_bases
+from signals.facts.inquiry import Inquiry
+from signals.facts.listing import Listing
+from signals.git.history import Commit
+from signals.symbols.files import SOURCE_EXTENSIONS, extension
+
+# untracked: on the disk only. gone: a commit held it. missing: none did. outside: beyond the repository.
+State = Literal["present", "untracked", "gone", "missing", "outside", "pattern", "unknown"]
+
+_COMPILED = {"js": ("ts", "tsx"), "mjs": ("mts",), "cjs": ("cts",), "jsx": ("tsx",)}
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    mention: Mention
+    state: State
+    tail: str  # the path as written, tidied; for a tree entry, with the folders above it
+    paths: tuple[str, ...] = ()  # what it is, was, or would be
+    removed_in: Commit | None = None
+    is_exact: bool = False  # found from a folder that the note gives, not merely by how it ends
+
+    @property
+    def path(self) -> str:
+        return self.paths[0]
+
+
+def places(inquiry: Inquiry) -> list[Place]:
+    found = [_place(inquiry, mention) for mention in inquiry.reading.of_kind("path")]
+    for place in found:
+        inquiry.checked |= place.state in ("present", "untracked", "gone")
+        if place.state == "present" and any(path in inquiry.code.repo.uncommitted for path in place.paths):
+            inquiry.wait()
+    return found
+
+
+def _place(inquiry: Inquiry, mention: Mention) -> Place:
+    written = _written_path(inquiry, mention)
+    if written.startswith(("~", "$")):
+        return Place(mention, "outside", written)
+    tail = posixpath.normpath(written).strip("/")
+    if "*" in tail:
+        return Place(mention, "pattern", tail)
+    if not tail.strip("./"):
+        return Place(mention, "unknown", tail)
+    inquiry.watch(watches.name_key(tail))
+    bases = _bases(inquiry, mention)
+    exact = [path for path in dict.fromkeys(join(base, tail) for base in bases) if not path.startswith("..")]
+    if not exact:
+        return Place(mention, "outside", written)
+    if here := [path for path in exact if path in inquiry.code.now]:
+        return Place(mention, "present", tail, (here[0],), is_exact=True)
+    return _search(inquiry, mention, tail, exact)
+
+
+def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> Place:
+    """For a path that is not where the note puts it."""
+    code, loose = inquiry.code, tail.rpartition("../")[2]
+    elsewhere = _loosely(code.now, loose)
+    was = _last_removed(inquiry, mention, tail, [path for path in exact if path in code.gone], is_exact=True)
+    if elsewhere and not (was and _has_moved_away(inquiry, was, elsewhere)):
+        return Place(mention, "present", tail, tuple(elsewhere))
+    if any(inquiry.on_disk(code.repo.root / path) for path in exact[:4]) or code.dirty.ending(loose):
+        if code.dirty.ending(loose):
+            inquiry.wait()
+        return Place(mention, "untracked", tail)
+    if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
+        inquiry.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
+        return Place(mention, "unknown", tail)
+    if was := was or _last_removed(inquiry, mention, tail, _loosely(code.gone, loose), is_exact=False):
+        return was
+    if mention.value.startswith("/") and tail.partition("/")[0] not in code.now:
+        return Place(mention, "outside", mention.value)
+    if not code.history.complete:
+        if mention.form != "prose" or has_extension(tail):
+            inquiry.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
+        return Place(mention, "unknown", tail)
+    return Place(mention, "missing", tail, tuple(exact))
+
+
+def _written_path(inquiry: Inquiry, mention: Mention) -> str:
+    root = str(inquiry.code.repo.root)
+    value = mention.value
+    for top in (root, inquiry.scene.project.root):
+        value = value.removeprefix(top + "/")
+    if mention.form == "entry":
+        value = _tree_parent(inquiry) + value.lstrip("/")
+    return value.removeprefix("@/").removeprefix("@") if has_extension(value) or "@/" in value else value
+
+
+def _tree_parent(inquiry: Inquiry) -> str:
+    """The folders above a tree entry, without a first one that only stands for the project itself."""
+    parent = inquiry.claim.context[-1].removeprefix("./").removeprefix(f"{inquiry.code.repo.root}/")
+    if parent.startswith(("~", "$")):
+        return parent
+    top, _, rest = parent.lstrip("/").partition("/")
+    is_folder = inquiry.code.now.ending(top) or inquiry.code.gone.ending(top)
+    is_project = (
+        top in inquiry.code.repo.root.name and f"{top}/{rest.partition('/')[0]}" not in inquiry.code.now
+    )
+    return parent.lstrip("/") if is_folder and not (is_project and rest) else rest
+
+
+def _bases(inquiry: Inquiry, mention: Mention) -> list[str]:
+    own = inquiry.once(own_bases)
+    if mention.form == "link":
+        return [posixpath.dirname(inquiry.note_path or ""), *own]
+    named = [
+        base
+        for base in inquiry.once(context_bases)
+        if not f"/{base}".endswith("/" + mention.value.strip("./"))
+    ]
+    return [*named, *own]
+
+
+def _loosely(listing: Listing, tail: str) -> list[str]:
+    """What a reader finds: letter case aside, with the extension left out, or as an import spells it."""
+    if found := listing.ending(tail):
+        return found
+    wanted, suffix = "/" + tail.lower(), extension(tail)
+    endings = [wanted, *(f"{wanted.rpartition('.')[0]}.{source}" for source in _COMPILED.get(suffix, ()))]
+    found = []
+    for path in listing.alike(tail):
+        spelt = "/" + path.lower()
+        is_module = suffix not in SOURCE_EXTENSIONS and spelt.rpartition(".")[0].endswith(wanted)
+        if is_module or spelt.endswith(tuple(endings)):
+            found.append(path)
+    return found
+
+
+def _last_removed(
+    inquiry: Inquiry, mention: Mention, tail: str, paths: list[str], is_exact: bool
+) -> Place | None:
+    history = inquiry.code.history
+    removals = [
+        (history.position[change.commit.sha], path)
+        for path in paths[:20]
+        if path not in inquiry.code.now
+        for file in inquiry.code.gone.below(path)
+        for change in history.changes(file)
+        if change.status == "D"
+    ]
+    if not removals:
+        return None
+    position, path = max(removals)
+    return Place(mention, "gone", tail, (path,), history.commits[position], is_exact)
+
+
+def _has_moved_away(inquiry: Inquiry, was: Place, elsewhere: list[str]) -> bool:
+    """Whether the note meant the place that is gone, although a path with the same ending lives on."""
+    assert was.removed_in is not None
+    is_placed = "/" in was.tail or was.mention.form == "link" or was.mention.value.startswith("./")
+    if not is_placed or not inquiry.is_later(was.removed_in, was.mention):
+        return False
+    then = inquiry.code.files_at(inquiry.written(was.mention).sha)
+    is_respelt = any(posixpath.dirname(path) == posixpath.dirname(was.path) for path in elsewhere)
+    return was.path in then and not is_respelt and not any(path in then for path in elsewhere)
+
+
+def _passes(tail: str, exact: list[str], top: str) -> bool:
+    return any(path.startswith(top + "/") for path in exact) or tail.startswith(posixpath.basename(top) + "/")

@@ -1,0 +1,29 @@
+"""Paths that the program itself reads or writes, and that need not be in its repository."""
+
+import posixpath
+
+from signals.facts.inquiry import Inquiry
+from signals.facts.places import Place
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.tokens import words_in
+
+_MAX_FILES = 150
+
+
+def search_word(path: str) -> str:
+    """The word by which to find the files that may spell out this path's last part."""
+    return max(words_in(posixpath.basename(path.rstrip("/")).rsplit(".", 1)[0]), key=len, default="")
+
+
+def is_made_at_run_time(inquiry: Inquiry, place: Place) -> bool:
+    """Whether live code has the name in a string. Imports of source files do not count."""
+    name, word = posixpath.basename(place.tail), search_word(place.tail)
+    if not word or (place.state == "gone" and (extension(name) in SOURCE_EXTENSIONS or "/" in place.tail)):
+        return False
+    spellings = [before + name + after for before in "\"'`/" for after in "\"'`"]
+    if not extension(name):
+        spellings = [quote + place.tail + after for quote in "\"'`" for after in (quote, "/")]
+    holders = [p for p in inquiry.holders(word) if role(p) == "code" and extension(p) in SOURCE_EXTENSIONS]
+    inquiry.code.preload(holders[:_MAX_FILES])
+    candidates = (path for path in holders[:_MAX_FILES] if name in inquiry.code.text(path))
+    return any(spelling in inquiry.code.live(path) for path in candidates for spelling in spellings)

@@ -1,0 +1,40 @@
+"""What differs between two commits."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from signals.git.command import fields, git
+from signals.git.snapshot import Snapshot
+from store.cache import Cache
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    path: str
+    old: str | None  # blob ids; None where the file does not exist
+    new: str | None
+
+
+def differences(repo: Snapshot, old: str, new: str) -> list[Difference]:
+    if old == new:
+        return []
+    items = fields(git(repo.root, "diff-tree", "-r", "-z", "--raw", "--no-renames", old, new))
+    found = []
+    for header, path in zip(items[::2], items[1::2], strict=True):
+        _, _, before, after, _ = header.split()
+        found.append(
+            Difference(path, before if before.strip("0") else None, after if after.strip("0") else None)
+        )
+    return found
+
+
+def renames(repo: Snapshot, cache: Cache, commit: str) -> dict[str, str]:
+    """The new path by the old one, for the files that `commit` moved."""
+    if saved := cache.get("renames-1", commit):
+        return msgspec.msgpack.decode(saved, type=dict[str, str])
+    flags = ("-r", "-z", "-M", "-l3000", "--name-status", "--diff-filter=R", "--no-commit-id")
+    items = fields(git(repo.root, "diff-tree", *flags, commit))
+    moved = dict(zip(items[1::3], items[2::3], strict=True))
+    cache.put("renames-1", commit, msgspec.msgpack.encode(moved))
+    return moved

@@ -1,0 +1,143 @@
+"""Which commit added, changed and deleted each path: one pass over the log, then increments."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from signals.git.command import GitError, git, text
+from signals.git.snapshot import Snapshot
+from store.cache import Cache
+
+MAX_COMMITS = 20_000
+_RESAVE_AFTER = 200  # commits; until then, reading the increment is cheaper than writing the whole
+_STATUSES = "AMD"
+
+
+class Commit(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    sha: str
+    time: int
+    parents: tuple[str, ...]
+    subject: str
+
+    @property
+    def short(self) -> str:
+        return self.sha[:7]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    status: str  # A, M or D
+    commit: Commit
+
+
+class _Log(msgspec.Struct, array_like=True):
+    commits: list[Commit] = []  # parents first
+    changes: dict[str, list[int]] = {}  # by path: three times the commit's index, plus the status
+    complete: bool = True
+
+
+class History:
+    """The commits that lead to one snapshot."""
+
+    def __init__(self, repo: Snapshot, cache: Cache) -> None:
+        log = _load(repo, cache)
+        self.commits = log.commits
+        self.complete = log.complete and not repo.shallow
+        self._changes = log.changes
+        self._later: dict[str, frozenset[str]] = {}
+
+    @property
+    def paths(self) -> Mapping[str, object]:
+        """Keyed by every path that a commit ever held."""
+        return self._changes
+
+    @cached_property
+    def by_sha(self) -> dict[str, Commit]:
+        return {commit.sha: commit for commit in self.commits}
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {commit.sha: index for index, commit in enumerate(self.commits)}
+
+    def changes(self, path: str) -> list[Change]:
+        """Oldest first."""
+        return [Change(_STATUSES[code % 3], self.commits[code // 3]) for code in self._changes.get(path, ())]
+
+    def changes_after(self, path: str, sha: str) -> list[Change]:
+        later = self.after(sha)
+        return [change for change in self.changes(path) if change.commit.sha in later] if later else []
+
+    def after(self, sha: str) -> frozenset[str]:
+        """The commits that `sha` does not contain."""
+        if sha not in self._later:
+            later, reached = [], {sha}
+            for commit in reversed(self.commits):
+                if commit.sha in reached:
+                    reached.update(commit.parents)
+                else:
+                    later.append(commit.sha)
+            self._later[sha] = frozenset(later)
+        return self._later[sha]
+
+    def before(self, sha: str, steps: int) -> Commit | None:
+        """The commit that many first parents back, or the oldest one. None if `sha` has no parent."""
+        found, commit = None, self.by_sha.get(sha)
+        while steps and commit and commit.parents and (commit := self.by_sha.get(commit.parents[0])):
+            found, steps = commit, steps - 1
+        return found
+
+    def current_at(self, time: float) -> Commit:
+        """The newest commit of the main line that is not younger than `time`, or else its oldest."""
+        commit = self.commits[-1]
+        while commit.time > time and commit.parents and commit.parents[0] in self.by_sha:
+            commit = self.by_sha[commit.parents[0]]
+        return commit
+
+
+def _load(repo: Snapshot, cache: Cache) -> _Log:
+    key = f"{repo.root}:{repo.ref}"
+    if saved := cache.get("history-1", key):
+        log = msgspec.msgpack.decode(saved, type=_Log)
+        known, tip = len(log.commits), log.commits[-1].sha
+        if tip == repo.commit:
+            return log
+        if _extend(log, repo, f"^{tip}") and any(tip in commit.parents for commit in log.commits[known:]):
+            if len(log.commits) - known > _RESAVE_AFTER:
+                cache.put("history-1", key, msgspec.msgpack.encode(log))
+            return log
+    log = _Log()
+    is_whole = _extend(log, repo)
+    if not log.commits:
+        raise GitError(f"The history of {repo.root} cannot be read.", hint="Check it with `git fsck`.")
+    log.complete = is_whole and len(log.commits) < MAX_COMMITS
+    if is_whole and not repo.shallow:  # a shallow clone can be deepened under the same tip
+        cache.put("history-1", key, msgspec.msgpack.encode(log))
+    return log
+
+
+def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
+    """Append the commits that can be read, and say whether those were all."""
+    flags = (
+        "-z",
+        "--date-order",
+        "--name-status",
+        "--no-renames",
+        "--format=%x00%H %ct %P%x01%<(100,trunc)%s",
+    )
+    output = git(repo.root, "log", *flags, f"-{MAX_COMMITS}", repo.commit, *limits, "--", ok=(0, 128))
+    seen: set[str] = set()
+    wanted = {repo.commit}
+    for record in reversed(text(b"\0" + output).split("\0\0")[1:]):
+        header, *items = record.rstrip("\0").split("\0")
+        numbers, _, subject = header.partition("\1")
+        sha, time, *parents = numbers.split()
+        index = len(log.commits)
+        log.commits.append(Commit(sha, int(time), tuple(parents), subject.strip()))
+        seen.add(sha)
+        wanted.update(parents)
+        for status, path in zip(items[::2], items[1::2], strict=False):
+            log.changes.setdefault(path, []).append(3 * index + {"A": 0, "D": 2}.get(status[-1], 1))
+    missing = wanted - seen - {commit.sha for commit in log.commits}
+    return not missing or len(seen) == MAX_COMMITS

@@ -1,0 +1,1 @@
+"""What build files declare: tasks, dependencies and versions. They are read, never run."""

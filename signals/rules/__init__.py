@@ -1,0 +1,1 @@
+"""One rule to a file. A rule reads facts and returns signals."""

@@ -1,0 +1,58 @@
+"""The judgement that `path-deleted` and `path-renamed` share."""
+
+from dataclasses import dataclass
+
+from signals import watches
+from signals.anchors.mention import Stance
+from signals.anchors.paths import has_extension
+from signals.facts.inquiry import Inquiry
+from signals.facts.moves import successor
+from signals.facts.places import Place, places
+from signals.facts.runtime import is_made_at_run_time
+from signals.git.history import Commit
+from signals.rules.rule import level_of_loss
+from store.records import Level
+
+
+@dataclass(frozen=True, slots=True)
+class LostPath:
+    place: Place
+    commit: Commit
+    level: Level
+    successor: str | None
+    strength: float
+
+
+def lost_paths(inquiry: Inquiry) -> list[LostPath]:
+    found = []
+    for place in inquiry.once(places):
+        if place.state != "gone" or place.removed_in is None:
+            continue
+        was_true = inquiry.is_later(place.removed_in, place.mention)
+        if level := _level(inquiry, place, was_true):
+            new = inquiry.code.once(successor, place.path, place.removed_in)
+            inquiry.watch(watches.name_key(new or place.path))
+            if new or place.path not in inquiry.code.ignores:
+                found.append(LostPath(place, place.removed_in, level, new, 0.9 if was_true else 0.6))
+    return found
+
+
+def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
+    mention = place.mention
+    level = level_of_loss(mention, was_true)
+    is_file = has_extension(place.tail)
+    is_vague = not is_file and not mention.value.endswith("/") and mention.form != "entry"
+    if level is None or (is_vague and not place.is_exact and (mention.value[0] == "/" or not was_true)):
+        return None  # a route, a branch or "and/or" that happens to spell an old path
+    is_specific = "/" in place.tail or mention.form in ("entry", "link")
+    if not was_true and not is_specific and not _is_recent(inquiry, place):
+        return None
+    if is_made_at_run_time(inquiry, place) or (not is_specific and Stance.EXAMPLE in mention.stance):
+        return "suspect" if was_true else None
+    return "suspect" if mention.form == "snippet" or (is_vague and mention.form == "prose") else level
+
+
+def _is_recent(inquiry: Inquiry, place: Place) -> bool:
+    """Whether the path went so shortly before the note was committed that its writer may have seen it."""
+    assert place.removed_in is not None
+    return inquiry.written(place.mention).time - place.removed_in.time < 30 * 86_400

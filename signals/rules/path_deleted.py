@@ -1,0 +1,20 @@
+"""The rule `path-deleted`."""
+
+from collections.abc import Iterator
+
+from signals.facts.inquiry import Inquiry
+from signals.rules.lost_paths import lost_paths
+from signals.rules.rule import Remark, cite, rule
+
+
+@rule("path-deleted")
+def path_deleted(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note names a file or folder that a commit deleted."""
+    for lost in inquiry.once(lost_paths):
+        if lost.successor is None:
+            path = lost.place.path
+            message = f"{path} was deleted in {cite(lost.commit)}."
+            evidence = (inquiry.code.evidence(path, text=f"deleted in {lost.commit.short}"),)
+            yield Remark(
+                lost.level, lost.place.mention, message, lost.strength, lost.commit, evidence=evidence
+            )

@@ -1,0 +1,68 @@
+"""What a rule is, and the judgement that most of them share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from signals.anchors.mention import Mention, Stance
+from signals.facts.inquiry import Inquiry
+from signals.git.history import Commit
+from store.records import Evidence, Level, Signal
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A signal before it is given the rule's name and the note's line."""
+
+    level: Level | None
+    mention: Mention | None
+    message: str
+    strength: float = 0.5  # among the signals of its level
+    broke_in: Commit | None = None
+    fix: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    subject: str = ""  # by default, the mention
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str
+    summary: str
+    check: Callable[[Inquiry], Iterable[Remark]]
+    needs_code: bool = True
+
+    def signals(self, inquiry: Inquiry) -> Iterable[Signal]:
+        for remark in self.check(inquiry):
+            yield Signal(
+                rule=self.name,
+                level=remark.level,
+                strength=remark.strength,
+                subject=remark.subject or (remark.mention.value if remark.mention else ""),
+                message=remark.message,
+                line=inquiry.line_of(remark.mention) if inquiry.claim.file else None,
+                broke_in=remark.broke_in.sha if remark.broke_in else None,
+                fix=remark.fix,
+                evidence=remark.evidence,
+            )
+
+
+def rule(name: str, needs_code: bool = True) -> Callable[[Callable[[Inquiry], Iterable[Remark]]], Rule]:
+    """Make a rule of a function. The first line of its docstring is the summary."""
+    return lambda check: Rule(name, (check.__doc__ or name).partition("\n")[0], check, needs_code)
+
+
+def level_of_loss(mention: Mention, was_true: bool) -> Level | None:
+    """How bad it is that something is gone. `was_true`: it was still there when the note named it.
+
+    A writer who names what is already gone often knows it, so then any such hint in the wording counts.
+    """
+    if Stance.DENIED in mention.stance:
+        return None
+    if was_true:
+        return "suspect" if mention.stance & (Stance.RECORD | Stance.FOREIGN) else "stale"
+    if mention.stance & (Stance.PAST | Stance.RECORD | Stance.FOREIGN):
+        return None
+    return "suspect" if mention.stance else "stale"
+
+
+def cite(commit: Commit) -> str:
+    return f'{commit.short} ("{commit.subject}")'

@@ -1,0 +1,1 @@
+"""Names in source code: which are defined, and which survive only in comments."""

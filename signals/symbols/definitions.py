@@ -1,0 +1,135 @@
+"""The definitions in a source file: by parsing where a grammar is known, and otherwise by their keywords."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from signals.symbols.comments import live_code
+from signals.symbols.grammars import Grammar, Kind, grammar_of
+from store.ids import digest
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_KEYWORD = re.compile(
+    r"^[ \t]{0,40}(?:(?:export|pub|public|private|local|async|static|final|abstract|default)[ \t]+){0,3}"
+    r"(?:(?P<function>def[pn]?|defmacro|fn|func|function|proc|sub|rpc)|(?P<value>const|let|var|val)"
+    r"|(?P<type>class|struct|enum|interface|trait|type|module|defmodule|message|service|model|object|mixin|contract))"
+    r"[ \t]+(?:\w{1,80}[.:]){0,6}(?P<name>\w{1,80})(?P<rest>[^\n]{0,300})"
+    r"|^(?:export[ \t]+)?(?P<plain>\w{1,80})(?P<tail>\(\)[ \t]*\{|=[^\n]{0,300})",
+    re.MULTILINE,
+)
+_SCRIPT = re.compile(r"<script[^<>]{0,200}>|\A---")
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+_MAX_VALUE = 300
+_MAX_OWNERS = 12
+
+
+class Definition(Struct, frozen=True, array_like=True):
+    name: str
+    kind: Kind
+    line: int
+    end_line: int
+    owner: str = ""  # the class or type that it lies in
+    value: str | None = None  # of a constant, field or default, as written
+    body: str = ""  # a hash that ignores comments and spacing
+
+
+def definitions(path: str, source: str) -> list[Definition]:
+    """In source order. Local variables are left out."""
+    if path.endswith((".vue", ".svelte", ".astro")) and (script := _SCRIPT.search(source)):
+        code = re.split(r"</script>|\n---", source[script.end() :], maxsplit=1)[0]
+        path, source = "script.ts", "\n" * source.count("\n", 0, script.end()) + code
+    lines = live_code(path, source, keep_strings=True).split("\n")
+    grammar = grammar_of(path)
+    if grammar is None:
+        return list(_by_keyword("\n".join(lines)))
+    from ast_grep_py import SgRoot
+
+    root = SgRoot(source, grammar.language).root()
+    nodes = root.find_all(any=[{"kind": kind} for kind in grammar.kinds])
+    return list(_by_grammar(nodes, grammar, lines))
+
+
+def _by_grammar(nodes: "list[SgNode]", grammar: Grammar, lines: list[str]) -> Iterator[Definition]:
+    around: list[tuple[int, Kind, str]] = []  # the definitions that are still open: end, kind, name
+    for node in nodes:
+        span = node.range()
+        while around and around[-1][0] <= span.start.index:
+            around.pop()
+        kind, name = grammar.kinds[node.kind()], _name(node)
+        is_local = any(outer == "function" for _, outer, _ in around)
+        if not name or len(around) > _MAX_OWNERS:
+            continue
+        value = _value(node) if kind == "value" else None
+        if value is not None and re.match(
+            r"(?:async\s*)?(?:function\b|(?:\([^()]*\)|\w+)[^=\n]{0,80}=>)", value
+        ):
+            kind, value = "function", None
+        if is_local and kind == "value" and not (name.isupper() or node.text().startswith("self.")):
+            continue
+        owner = _receiver(node) or next((outer for _, of, outer in reversed(around) if of != "value"), "")
+        if kind != "value":
+            around.append((span.end.index, kind, name))
+        if kind != "scope":
+            body = _fingerprint(lines[span.start.line : span.end.line + 1], grammar.language == "python")
+            yield Definition(name, kind, span.start.line + 1, span.end.line + 1, owner, value, body)
+
+
+def _name(node: "SgNode") -> str:
+    named = node.field("name") or node.field("left") or node.field("key") or node.field("property")
+    if named is None and (named := node.field("declarator")):
+        while inner := named.field("declarator") or named.field("name"):
+            named = inner
+    if named is None and node.kind() == "impl_item":
+        named = node.field("type")
+    if named is None:
+        kinds = ("identifier", "variable_declaration", "name")
+        named = next((child for child in node.children() if child.kind().endswith(kinds)), None)
+    text = re.split(r"[<(]|:\s", named.text()[:200])[0] if named else ""
+    return names[-1] if (names := _IDENTIFIER.findall(text)) and not re.search(r"[\[{,]", text) else ""
+
+
+def _value(node: "SgNode") -> str | None:
+    found = node.field("value") or node.field("right") or node.field("default_value")
+    if found is not None:
+        return found.text()[:_MAX_VALUE].strip()
+    _, equals, rest = node.text()[: 2 * _MAX_VALUE].partition("=")
+    return rest.strip().rstrip(";")[:_MAX_VALUE] if equals else None
+
+
+def _receiver(node: "SgNode") -> str:
+    receiver = node.field("receiver")
+    names = _IDENTIFIER.findall(receiver.text().partition("[")[0]) if receiver else []
+    return names[-1] if names else ""
+
+
+def _fingerprint(lines: list[str], indentation_counts: bool) -> str:
+    kept = [line for line in lines if line.strip()]
+    text = "".join("".join(kept).split()).replace("'", '"').replace(";", "")
+    text = re.sub(r",(?=[)\]}])", "", text)
+    return digest(text, _nesting(kept) if indentation_counts else "", length=10)
+
+
+def _nesting(lines: list[str]) -> str:
+    """The depth of each statement, whatever the width of an indent and wherever long lines are wrapped."""
+    indents, open_brackets = [], 0
+    for line in lines:
+        if open_brackets <= 0:
+            indents.append(len(line) - len(line.lstrip()))
+        open_brackets += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+    depth = {indent: level for level, indent in enumerate(sorted(set(indents)))}
+    return ",".join(str(depth[indent]) for indent in indents)
+
+
+def _by_keyword(code: str) -> Iterator[Definition]:
+    line, position = 1, 0
+    for found in _KEYWORD.finditer(code):
+        line, position = line + code.count("\n", position, found.start()), found.start()
+        rest = found["rest"] or found["tail"] or ""
+        is_value = bool(found["value"]) or (bool(found["plain"]) and rest.startswith("="))
+        kind: Kind = "value" if is_value else "type" if found["type"] else "function"
+        value = rest.partition("=")[2].strip().rstrip(";") if is_value and "=" in rest else None
+        yield Definition(found["name"] or found["plain"], kind, line, line, value=value)
