@@ -25,9 +25,14 @@ def _drop_foreign_packages() -> None:
 
 def main() -> None:
     _drop_foreign_packages()
-    from observerd.cli.app import run
+    if sys.argv[1:] == ["--worker"]:  # started by the daemon
+        from observerd.daemon.worker import serve
 
-    run(sys.argv[1:])
+        serve()
+    else:
+        from observerd.cli.app import run
+
+        run(sys.argv[1:])
 
 
 if __name__ == "__main__":

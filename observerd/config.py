@@ -30,13 +30,14 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
         return not _matches(folder, self.exclude) and (not self.include or _matches(folder, self.include))
 
     def allows(self, root: str) -> bool:
-        return root in {_expand(path) for path in self.allowed}
+        return root in {expand(path) for path in self.allowed}
 
 
 class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):
     rescan_seconds: Annotated[float, Meta(ge=1, le=86_400)] = 300
     poll_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 10
     worker_idle_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30
+    model_quiet_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 60
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
@@ -69,7 +70,7 @@ def load() -> Config:
     return parse(read_text())
 
 
-def _expand(path: str) -> str:
+def expand(path: str) -> str:
     return os.path.realpath(os.path.expanduser(path))
 
 
@@ -77,6 +78,6 @@ def _matches(folder: str, patterns: tuple[str, ...]) -> bool:
     places = [folder, *map(str, Path(folder).parents)]
     return any(
         place == pattern or fnmatch.fnmatchcase(place, pattern)
-        for pattern in map(_expand, patterns)
+        for pattern in map(expand, patterns)
         for place in places
     )

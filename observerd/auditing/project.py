@@ -72,7 +72,7 @@ def audit_project(
         scenes: list[Scene] = []
         try:
             staged = stages(db, project, found)
-            changed |= rescore(db, project.id, staged, lambda claim: wanted(claim.file)) > 0
+            changed |= rescore(db, project.id, staged, lambda claim: wanted(claim.file))
             scenes = [stage.scene for stage in staged]
             if not found.skipped:
                 _follow_up(db, project, scenes, found, config)

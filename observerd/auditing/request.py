@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adjudicator.settings import BackendName
-from observerd.auditing.project import Audited, audit_project
+from observerd.auditing.project import audit_project
 from observerd.auditing.report import Report, add_project
 from observerd.auditing.targets import targets
+from observerd.auditing.verdicts import recheck_verdicts
 from observerd.cli.output import notice
 from observerd.config import Config
 from observerd.display import short_path
-from store import verdicts
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem, Project
@@ -66,14 +66,6 @@ def audit_projects(db: Store, config: Config, request: Request) -> Report:
     if request.path and not report.notes and not report.claims and chosen[0][0].common_dir is None:
         report.incomplete = True  # neither a repository nor notes: surely not the folder that was meant
     return report
-
-
-def recheck_verdicts(db: Store, config: Config, audited: Audited) -> None:
-    """Re-running the probes of earlier verdicts is free, so it is done with or without a model."""
-    if audited.changed and verdicts.standing(db, audited.project.id):
-        from adjudicator import sweep
-
-        sweep.plan(db, audited.scenes, config.model)
 
 
 def _fetch(project: Project, report: Report) -> None:

@@ -27,12 +27,12 @@ def last_commits(db: Store, project_id: str) -> dict[str, str]:
     return {name: done.commits[0] for name, done in _progress(db, project_id).items() if done.commits}
 
 
-def rescore(db: Store, project_id: str, stages: Sequence[Stage], wanted: Callable[[Claim], bool]) -> int:
-    """Returns how many claims were assessed. Affected claims that are not wanted wait for a later audit."""
+def rescore(db: Store, project_id: str, stages: Sequence[Stage], wanted: Callable[[Claim], bool]) -> bool:
+    """True if a claim or a commit was new. Affected claims that are not wanted wait for a later audit."""
     progress = _progress(db, project_id)
     assessed = assessments.checked(db, project_id).keys()
     volatile = {watches.UNCOMMITTED, *_changed_on_disk(db, project_id)}
-    count = 0
+    changed = False
     for stage in stages:
         now = Progress(_basis(stage), tuple(repo.commit for repo in stage.repos))
         keys = _changed_keys(stage, progress.get(stage.name), now)
@@ -42,13 +42,13 @@ def rescore(db: Store, project_id: str, stages: Sequence[Stage], wanted: Callabl
             continue
         chosen = [claim for claim in due if wanted(claim)]
         results = _assess(stage, chosen)
+        changed |= bool(chosen) or progress.get(stage.name) != now
         progress[stage.name] = now
         with transaction(db):
             assessments.forget(db, [claim.id for claim in due])
             _record(db, project_id, chosen, results)
             cursors.save(db, f"audit:{project_id}", progress)
-        count += len(chosen)
-    return count
+    return changed
 
 
 def _progress(db: Store, project_id: str) -> dict[str, Progress]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from observerd.auditing.project import Focus
 from observerd.config import Config
+from observerd.files import existing_folder
 from signals.git.locate import checkout_of, project_of
 from store import projects
 from store.db import Store
@@ -41,13 +42,6 @@ def targets(
             hint="Run `observerd audit PATH`, or `observerd run --once` to find projects from transcripts.",
         )
     return [(project, Focus()) for project in known]
-
-
-def existing_folder(path: Path) -> Path:
-    if not os.path.isdir(path):
-        cause = "is not a folder" if os.path.exists(path) else "does not exist"
-        raise UserError(f"{path} {cause}.", hint="Name a project's folder.")
-    return _real(path)
 
 
 def _real(path: Path) -> Path:

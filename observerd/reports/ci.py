@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from observerd import __version__
+from observerd.auditing.catalogue import rule_summaries
 from observerd.auditing.report import Report
 from observerd.display import escape
 from store.records import Alert
@@ -14,11 +15,7 @@ _GITHUB_LEVELS = {"stale": "error", "suspect": "warning", "hygiene": "notice"}
 
 
 def sarif(report: Report) -> dict[str, object]:
-    from signals.hygiene.registry import RULES as HYGIENE_RULES
-    from signals.rules.registry import RULES
-
-    summaries = {name: rule.summary for name, rule in RULES.items()}
-    summaries |= {name: rule.summary for name, rule in HYGIENE_RULES.items()}
+    summaries = rule_summaries()
     rules = [
         {"id": name, "shortDescription": {"text": summaries.get(name, name)}}
         for name in sorted({alert.rule for alert in report.alerts})

@@ -1,0 +1,163 @@
+"""`observerd config`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from observerd import config, config_edits, home
+from observerd.cli.options import Format
+from observerd.cli.output import notice, say, say_json
+from observerd.files import existing_folder
+from signals.git.locate import project_of
+from store.errors import UserError
+
+app = typer.Typer(invoke_without_command=True)
+
+Key = Annotated[str, typer.Argument(help="A dotted name, such as model.backend.")]
+Folder = Annotated[Path, typer.Argument(help="A project's folder.")]
+
+
+@app.callback()
+def main(context: typer.Context, output: Format = "text") -> None:
+    """Show, change and check the settings. A running daemon picks changes up.
+
+    Examples:
+
+    observerd config set model.backend anthropic
+
+    observerd config allow ~/code/shop
+
+    observerd config set rules.levels.path-missing off
+    """
+    if context.invoked_subcommand is None:
+        show(output)
+
+
+@app.command()
+def show(output: Format = "text") -> None:
+    """Print every setting, with the value in force."""
+    _print(config.load(), output)
+
+
+@app.command()
+def defaults(output: Format = "text") -> None:
+    """Print every setting, with its default."""
+    _print(config.Config(), output)
+
+
+def _print(settings: config.Config, output: str) -> None:
+    if output == "json":
+        say_json({"file": home.config_file(), "settings": msgspec.to_builtins(settings)})
+        return
+    say((f"# {home.config_file()}", "dim"))
+    for key, value in config_edits.flatten(settings).items():
+        say(f"{key} = {config_edits.spell(value)}")
+
+
+@app.command()
+def get(key: Key) -> None:
+    """Print one setting."""
+    config_edits.check_key(key)
+    value = config_edits.flatten(config.load()).get(key, "")
+    say(value if isinstance(value, str) else config_edits.spell(value))
+
+
+@app.command("set", context_settings={"ignore_unknown_options": True})
+def set_value(
+    key: Key, value: Annotated[str, typer.Argument(help="Text, a number, true, false or [a list].")]
+) -> None:
+    """Change one setting."""
+    config_edits.check_key(key)
+    if key.startswith("rules.levels."):
+        _check_rules([key.removeprefix("rules.levels.")])
+    parsed = config_edits.from_text(key, value)
+    if key.startswith("projects.") and isinstance(parsed, list):
+        parsed = [_anchored(item) if isinstance(item, str) else item for item in parsed]
+    elif key == "model.key_file" and value:
+        if not os.path.isfile(os.path.expanduser(value)):
+            raise UserError(
+                "model.key_file must name a file; nothing was changed.", hint="Save the key in one."
+            )
+        parsed = _anchored(value)
+    config_edits.change(key, parsed)
+    say(f"{key} = {config_edits.spell(parsed)}")
+
+
+def _anchored(path: str) -> str:
+    """The daemon has no current folder."""
+    return path if path.startswith(("~", "*")) else os.path.abspath(path)
+
+
+@app.command()
+def unset(key: Key) -> None:
+    """Go back to a setting's default."""
+    config_edits.change(key, None)
+    say(f"{key} is not set.")
+
+
+@app.command()
+def validate() -> None:
+    """Check the settings file."""
+    _check_rules(list(config.load().rules.levels))
+    say(
+        f"{home.config_file()} is valid."
+        if home.config_file().exists()
+        else "No settings file: the defaults apply."
+    )
+
+
+def _check_rules(names: list[str]) -> None:
+    from observerd.auditing.catalogue import rule_summaries
+
+    if unknown := [name for name in names if name not in rule_summaries()]:
+        raise UserError(
+            f"rules.levels in {home.config_file()} cannot name {unknown[0]}: there is no such rule.",
+            hint=f"The rules are {', '.join(sorted(rule_summaries()))}.",
+        )
+
+
+@app.command()
+def path() -> None:
+    """Print where the settings file is."""
+    say(str(home.config_file()))
+
+
+@app.command()
+def allow(
+    folder: Folder = Path(),
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Let the daemon show a project's notes, code and new transcript turns to your model."""
+    from adjudicator import sweep
+    from observerd.auditing.project import audit_project
+    from observerd.display import cost_of
+
+    settings, project = config.load(), project_of(existing_folder(folder))
+    with home.open_store() as db:
+        estimate = sweep.plan(db, audit_project(db, project, settings).scenes, settings.model).estimate
+    model = settings.model
+    say(f"The first sweep of {project.root} takes at most {cost_of(estimate)}.")
+    say("After it, only commits, note edits and new transcript turns cause calls.")
+    say(
+        f"The daemon stops each day at {model.daily_calls} calls or ${model.daily_usd:.2f}, over all projects."
+    )
+    if not yes and not (sys.stdin.isatty() and typer.confirm("Allow it?")):
+        raise UserError(f"{project.root} was not allowed.", hint="Answer yes in a terminal, or pass --yes.")
+    if not settings.projects.allows(project.root):
+        config_edits.change("projects.allowed", [*settings.projects.allowed, project.root])
+    say(f"Allowed {project.root}.")
+    if model.backend == "none":
+        notice("No model is selected yet: observerd config set model.backend anthropic")
+
+
+@app.command()
+def revoke(folder: Folder = Path()) -> None:
+    """Stop showing a project to the model. The free checks go on."""
+    root = project_of(folder).root
+    kept = [item for item in config.load().projects.allowed if config.expand(item) != root]
+    config_edits.change("projects.allowed", kept)
+    say(f"{root} is not allowed.")

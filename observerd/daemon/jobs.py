@@ -1,0 +1,115 @@
+"""The daemon's units of work. Each can be cut short by a kill and done again."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from observerd.auditing.project import Audited, audit_project
+from observerd.auditing.standing import standing_alerts
+from observerd.auditing.verdicts import recheck_verdicts
+from observerd.config import Config
+from observerd.daemon.footprint import Footprint
+from observerd.daemon.messages import Kind, Order, Outcome
+from signals.git import locate
+from signals.notes.memory import memory_dir
+from store import cursors, problems, projects
+from store.db import Store, integrity
+from store.records import Problem, Project
+
+
+def perform(db: Store, order: Order) -> Outcome:
+    return _JOBS[order.job.kind](db, order)
+
+
+def _discover(db: Store, order: Order) -> Outcome:
+    from observerd.review.recovery import reconcile
+
+    reconcile(db)
+    left_out = []
+    for root in order.flags.roots:
+        if order.config.projects.covers(root):
+            projects.remember(db, locate.project_of(Path(root)))
+        else:
+            hint = "See projects.include and projects.exclude in `observerd config`."
+            left_out.append(Problem(root, f"{root} is not watched: your settings leave it out.", hint))
+    known = [*projects.known(db), *projects.known(db, missing=True)]
+    covered = tuple(project.id for project in known if order.config.projects.covers(project.root))
+    return Outcome(project_ids=covered, problems=tuple(left_out))
+
+
+def _verify(db: Store, order: Order) -> Outcome:
+    cursors.save(db, "integrity", (integrity(db), time.time()))
+    return Outcome()
+
+
+def _ingest(db: Store, order: Order) -> Outcome:
+    from observerd.observer.ingest import ingest
+
+    done = ingest(db, order.config, [Path(path) for path in order.job.paths] or None)
+    return Outcome(project_ids=tuple(done.project_ids), turns=done.turns, problems=tuple(done.problems))
+
+
+def _audit(db: Store, order: Order) -> Outcome:
+    project = _project(db, order)
+    if project is None:
+        return Outcome()
+    before = _stale(db, project, order.config)
+    audited = audit_project(db, project, order.config, patient=True)
+    recheck_verdicts(db, order.config, audited)
+    found = audited.survey
+    return Outcome(
+        footprint=_footprint(audited),
+        changed=audited.changed,
+        new_stale=len(_stale(db, project, order.config) - before),
+        problems=tuple(audited.problems) if found.notes or found.unreadable or found.git_failed else (),
+    )
+
+
+def _consult(db: Store, order: Order) -> Outcome:
+    project = _project(db, order)
+    if project is None or not order.flags.consents(project.root, order.config):
+        problems.replace(db, f"model:{order.job.project_id}", [])
+        return Outcome()
+    from observerd.daemon.consulting import consult
+
+    before = _stale(db, project, order.config)
+    calls, met = consult(db, project, order)
+    problems.replace(db, f"model:{project.id}", met)
+    new_stale = len(_stale(db, project, order.config) - before)
+    return Outcome(calls=calls, new_stale=new_stale, problems=tuple(met))
+
+
+def _project(db: Store, order: Order) -> Project | None:
+    project = projects.get(db, order.job.project_id)
+    if project is None or not order.config.projects.covers(project.root):
+        return None
+    now = locate.project_of(Path(project.root))  # it may have become a repository, or stopped being one
+    return now if now.id == project.id else project
+
+
+def _stale(db: Store, project: Project, config: Config) -> set[str]:
+    return {alert.id for alert in standing_alerts(db, project.id, config) if alert.level == "stale"}
+
+
+def _footprint(audited: Audited) -> Footprint:
+    project, found = audited.project, audited.survey
+    if not os.path.isdir(project.root):
+        return Footprint(project.root, None)
+    notes = {*found.notes, *found.unreadable}
+    own = (os.path.dirname(file) for file in sorted(notes, key=len) if file in found.checkout_of)
+    beside = (str(note.path.parent) for note in found.notes.values() if note.scope == "shared")
+    folders = dict.fromkeys([*map(str, locate.checkouts(project)), *beside, *own])
+    memory = memory_dir(Path(project.root))
+    return Footprint(
+        project.root, project.common_dir, tuple(folders), str(memory) if memory else None, frozenset(notes)
+    )
+
+
+_JOBS: dict[Kind, Callable[[Store, Order], Outcome]] = {
+    "discover": _discover,
+    "verify": _verify,
+    "ingest": _ingest,
+    "audit": _audit,
+    "consult": _consult,
+}

@@ -1,0 +1,53 @@
+"""What the daemon and its workers say to each other, one JSON line at a time."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from adjudicator.settings import BackendName
+from observerd.config import Config
+from observerd.daemon.footprint import Footprint
+from store.records import Problem
+
+Kind = Literal["discover", "verify", "ingest", "audit", "consult"]
+
+
+class Flags(Struct, frozen=True, kw_only=True):
+    """The arguments of `observerd run`."""
+
+    roots: tuple[str, ...] = ()
+    once: bool = False
+    backend: BackendName | None = None
+    model: str | None = None
+    max_calls: int | None = None  # that are left
+    yes: bool = False
+
+    def consents(self, root: str, config: Config) -> bool:
+        """Whether a model may see this project."""
+        if (self.backend or config.model.backend) == "none":
+            return False
+        by_flag = self.backend is not None if self.once else self.yes and root in self.roots
+        return by_flag or config.projects.allows(root)
+
+
+class Job(Struct, frozen=True):
+    kind: Kind
+    project_id: str = ""
+    paths: tuple[str, ...] = ()  # the transcripts to ingest; empty: all
+
+
+class Order(Struct, frozen=True):
+    job: Job
+    config: Config
+    flags: Flags
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    project_ids: tuple[str, ...] = ()  # that were discovered, or have new turns
+    footprint: Footprint | None = None  # of the audited project; None if it is not to be watched
+    changed: bool = False
+    turns: int = 0
+    calls: int = 0
+    new_stale: int = 0
+    problems: tuple[Problem, ...] = ()
+    failure: Problem | None = None  # the job must be tried again
