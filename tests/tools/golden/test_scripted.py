@@ -3,14 +3,29 @@
 import pytest
 
 from tools.golden.cases import GOLDEN_SET, load_cases
+from tools.golden.product import Product
+from tools.golden.report import listing
+from tools.golden.runs import Run, run_cases
+from tools.golden.scoring import score_run
 from tools.golden.scripted import build_cases
 from tools.installed import ToolError
 
 SCRIPTS = GOLDEN_SET / "scripted"
+CAUGHT_FLOOR = 10  # Raise it when the rules catch more.
 
 
 def stale_kinds(cases):
     return {label.kind for case in cases for label in case.labels if label.label == "stale"}
+
+
+def test_the_rules_hold_their_floor_without_a_false_alarm(tmp_path):
+    run = Run("observerd", run_cases(Product(), build_cases(SCRIPTS, tmp_path), tmp_path))
+    score = score_run(run)
+    details = "\n".join(listing(run, caught=False, misses=True, false_alarms=True))
+
+    assert [each.error for each in run.cases if each.error] == []
+    assert not score.false_alarms, details
+    assert score.caught >= CAUGHT_FLOOR, details
 
 
 def test_the_histories_hold_every_kind_of_rot_in_the_public_cases(tmp_path):
