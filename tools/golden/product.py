@@ -44,7 +44,7 @@ class Product:
         done = installed.run(arguments, home, extra_env=model, timeout=None if model else TIMEOUT_SECONDS)
         if done.returncode:
             crash = home / "observerd/logs/last-crash.txt"  # About to go, with the rest of the home.
-            detail = crash.read_text(errors="replace") if crash.exists() else done.stderr
+            detail = (crash.read_text(errors="replace") if crash.exists() else "") + done.stderr
             raise ToolError(f"observerd {arguments[0]} exited {done.returncode}: {detail.strip()[-1200:]}")
         return done.stdout
 
