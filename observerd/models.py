@@ -1,6 +1,6 @@
 """Chooses the model and its caps, from the user's settings and flags."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -29,14 +29,26 @@ def for_run(
     db: Store, config: Config, backend: BackendName | None, name: str | None, max_calls: int | None, yes: bool
 ) -> Model | None:
     """The model of a one-off command. Raises UserError if its key or program is missing."""
-    cap = DEFAULT_RUN_CAP if max_calls is None and not yes else max_calls
     settings = _switch(config.model, backend, name)
-    return _open(settings, config.model, Budget(db, max_calls=cap), chosen_by_flag=backend is not None)
+    return _open(settings, config.model, _run_budget(db, max_calls, yes), chosen_by_flag=backend is not None)
+
+
+def for_panel(
+    db: Store, config: Config, members: Sequence[tuple[BackendName, str]], max_calls: int | None, yes: bool
+) -> list[Model]:
+    """Several models, each a back end and a name, under one run's cap."""
+    budget = _run_budget(db, max_calls, yes)
+    chosen = [_switch(config.model, backend, name) for backend, name in members]
+    return [Model(_BACKENDS[each.backend](each), each, budget, chosen_by_flag=True) for each in chosen]
 
 
 def for_daemon(db: Store, config: Config) -> Model | None:
     caps = DailyCaps(config.model.daily_calls, config.model.daily_usd)
     return _open(config.model, config.model, Budget(db, daily=caps), chosen_by_flag=False)
+
+
+def _run_budget(db: Store, max_calls: int | None, yes: bool) -> Budget:
+    return Budget(db, max_calls=DEFAULT_RUN_CAP if max_calls is None and not yes else max_calls)
 
 
 def _switch(settings: ModelSettings, backend: BackendName | None, name: str | None) -> ModelSettings:
