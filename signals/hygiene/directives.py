@@ -1,7 +1,7 @@
 """Imperative rules, in English and Chinese: which claims are rules, and when they are too long or too many."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from signals.hygiene.shelf import Fault, Shelf, excerpt, on_claim
 from signals.hygiene.similar import CJK
@@ -24,8 +24,10 @@ def is_directive(text: str) -> bool:
     return bool(_DIRECTIVE.search(text) and _DIRECTIVE.search(prose_only(text)))
 
 
-def directives(shelf: Shelf, file: str) -> list[Claim]:
-    return [claim for claim in shelf.prose(file) if claim.kind != "description" and is_directive(claim.text)]
+def directives(claims: Iterable[Claim]) -> list[Claim]:
+    return [
+        claim for claim in claims if claim.kind in ("sentence", "item", "row") and is_directive(claim.text)
+    ]
 
 
 def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
@@ -37,7 +39,7 @@ def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
 
 def too_many_rules(shelf: Shelf) -> Iterator[Fault]:
     for file, claims in shelf.claims.items():
-        if len(claims) >= MAX_RULES and len(rules := directives(shelf, file)) >= MAX_RULES:
+        if len(claims) >= MAX_RULES and len(rules := directives(claims)) >= MAX_RULES:
             yield Fault(
                 file=file,
                 subject="rules",

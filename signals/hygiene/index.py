@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
+from signals.hygiene.lookup import is_gone
 from signals.hygiene.shelf import Fault, Shelf, excerpt
 from signals.loading.caps import cut_index
 from signals.loading.visible import visible_lines
@@ -47,7 +48,7 @@ def index_dangling(shelf: Shelf) -> Iterator[Fault]:
         entries = index_lines(index.text)
         links_on = Counter(entry.line for entry in entries)
         for entry in entries:
-            if _is_gone(_target(index, entry)):
+            if is_gone(_target(index, entry)):
                 yield _dangling(shelf, index, entry, topics, alone=links_on[entry.line] == 1)
 
 
@@ -66,14 +67,6 @@ def _hook(note: Note) -> str:
 
 def _target(note: Note, entry: IndexLine) -> Path:
     return note.path.parent / os.path.expanduser(entry.target.replace("\0", "").replace("\\", "/"))
-
-
-def _is_gone(path: Path) -> bool:
-    try:
-        path.stat()
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
 
 
 def _unlisted(index: Note, topics: list[Note]) -> list[Note]:

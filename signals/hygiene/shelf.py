@@ -12,7 +12,7 @@ from signals.notes.note import Note
 from signals.scene import Scene
 from store.records import Action, Claim, Evidence
 
-_PROSE = ("sentence", "item", "row", "description")
+PROSE = ("sentence", "item", "row", "description")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,7 @@ class Shelf:
     def prose(self, file: str | None = None) -> Iterator[Claim]:
         """The claims that are written in words, not code."""
         for claims in self.claims.values() if file is None else [self.claims.get(file, ())]:
-            yield from (claim for claim in claims if claim.kind in _PROSE)
+            yield from (claim for claim in claims if claim.kind in PROSE)
 
     def memories(self) -> Iterator[tuple[Note, list[Note]]]:
         """Each memory index, with the notes that it should list."""

@@ -1,0 +1,1 @@
+"""What agents were really sent, from their transcripts or from captured requests."""

@@ -1,0 +1,92 @@
+"""Turns a file into plain values. Its content decides the format: SQLite, JSON, JSON Lines or YAML."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from signals.foreign.detect import head
+from signals.text import decode, read_bytes
+from store import foreign_sqlite
+from store.errors import UserError
+
+MAX_EXPORT = 1024**3
+MAX_DEPTH = 200
+DEFAULT_TABLE = "memories"
+REPAIR = "Repair it, or export the store again."
+_SAMPLE = 50
+
+
+class Document(NamedTuple):
+    """A whole file, a YAML document, or one line of JSON Lines."""
+
+    value: object
+    line: int | None = None
+    error: str | None = None
+
+
+def read_documents(path: Path, table: str | None) -> list[Document]:
+    """Raises UserError if nothing in the file can be used."""
+    try:
+        if head(path).startswith(foreign_sqlite.MAGIC) and path.stat().st_size <= MAX_EXPORT:
+            return [Document(foreign_sqlite.read_rows(path, table or DEFAULT_TABLE))]
+        text = decode(read_bytes(path, MAX_EXPORT)).text.rstrip("\x1a\0")
+    except FileNotFoundError as error:
+        raise UserError(f"{path} does not exist.", hint="Check the path.") from error
+    if table:
+        raise UserError(f"{path} is not an SQLite database, so it has no tables.", hint="Leave out --table.")
+    if "\0" in text:
+        hint = "Name a JSON, JSON Lines, YAML or SQLite file, and unpack it first if it is compressed."
+        raise UserError(f"{path} is neither text nor an SQLite database.", hint=hint)
+    return _parse(path, text) if text.strip() else []
+
+
+def _parse(path: Path, text: str) -> list[Document]:
+    whole = _json(text)
+    if whole.error is None:
+        return [whole]
+    lines = [(number, line) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if line.strip()]
+    sample = [line for _, line in lines[:_SAMPLE]]
+    records = sum(line.startswith(("{", '"')) and _json(line).error is None for line in sample)
+    suffix = path.suffix.lower()
+    if records * 2 >= len(sample) or (records and suffix in (".jsonl", ".ndjson")):
+        return [_json(line, number) for number, line in lines]
+    # Broken JSON often passes for YAML, with another meaning.
+    if suffix not in (".yaml", ".yml") and text.lstrip().startswith(("[", "{")):
+        raise UserError(f"{path} is {whole.error}.", hint=REPAIR)
+    from signals.foreign.yaml_files import load_all
+
+    try:
+        return [Document(value) for value in load_all(text, MAX_DEPTH) if value is not None]
+    except ValueError as error:
+        raise UserError(f"{path} is neither JSON nor valid YAML: {error}.", hint=REPAIR) from error
+
+
+def _json(text: str, line: int | None = None) -> Document:
+    try:
+        value = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        where = f"column {error.colno}" if line else f"line {error.lineno}, column {error.colno}"
+        return Document(None, line, f"not valid JSON: {error.msg.removesuffix(' at')} at {where}")
+    except ValueError:
+        return Document(None, line, "not usable JSON: a number in it is too long")
+    except RecursionError:
+        pass
+    else:
+        if not _is_too_deep(value):
+            return Document(value, line)
+    return Document(None, line, f"nested more than {MAX_DEPTH} deep")
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        groups = [
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        ]
+        if not groups:
+            return False
+        level = [item for group in groups for item in group]
+    return True
