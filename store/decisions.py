@@ -42,6 +42,15 @@ class Change(Struct, frozen=True):
     mode: int  # for a file that has to be made again
 
 
+class Rewrite(Struct, frozen=True, kw_only=True):
+    """What an approval made of one claim. Its text is redacted."""
+
+    claim: Claim
+    became: str  # empty if nothing is left of it
+    stale: tuple[str, ...]  # the claim's text, or only its false sentences
+    proposal_id: str = ""  # empty for a claim that went with another
+
+
 class Decision(Struct, frozen=True, kw_only=True):
     id: str
     project_id: str
@@ -49,6 +58,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     at: float
     proposals: tuple[Proposal, ...]
     changes: tuple[Change, ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
     # Other proposals on the same text. The edit takes them off the queue, but their ids must still work.
     displaced: tuple[Proposal, ...] = ()
     undoes: str | None = None

@@ -1,12 +1,13 @@
 """The review queue: what waits for a decision, in what order, and what is one decision."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from observerd.auditing.standing import standing_alerts
 from observerd.config import Config
+from observerd.display import short_path
 from store import additions, claims, decisions, findings, projects
 from store.db import Store
 from store.decisions import Proposal
@@ -21,7 +22,7 @@ def proposals(
 ) -> list[Proposal]:
     """Stale claims, then hygiene, then additions. With `everything`, also suspects and what is snoozed."""
     known = [project.id for project in projects.known(db) if project_id in (None, project.id)]
-    found = [item for one in known for item in (*_from_alerts(db, one, config), *_from_additions(db, one))]
+    found = [item for one in known for item in _of_project(db, one, config)]
     if not everything:
         asleep = snoozed(db)
         found = [p for p in found if level_of(p) != "suspect" and (p.id, p.evidence_hash) not in asleep]
@@ -30,6 +31,21 @@ def proposals(
 
 def level_of(proposal: Proposal) -> str:
     return proposal.alert.level if proposal.alert else "add"
+
+
+def reason_for(proposal: Proposal) -> str:
+    return proposal.alert.message if proposal.alert else proposal.addition.reason if proposal.addition else ""
+
+
+def place_of(proposal: Proposal, name: Callable[[str], str] = short_path) -> str:
+    if proposal.file:
+        line = proposal.alert.line_start if proposal.alert and proposal.claim else None
+        return name(proposal.file) + (f":{line}" if line else "")
+    return (
+        proposal.addition.title
+        if proposal.addition
+        else f"finding {proposal.claim and proposal.claim.finding_id}"
+    )
 
 
 def snoozed(db: Store) -> set[tuple[str, str]]:
@@ -47,21 +63,24 @@ def from_alert(db: Store, alert: Alert) -> Proposal | None:
     )
 
 
-def _from_alerts(db: Store, project_id: str, config: Config) -> list[Proposal]:
-    return [item for alert in standing_alerts(db, project_id, config) if (item := from_alert(db, alert))]
-
-
-def _from_additions(db: Store, project_id: str) -> list[Proposal]:
+def _of_project(db: Store, project_id: str, config: Config) -> list[Proposal]:
+    alerts = {alert.id: alert for alert in standing_alerts(db, project_id, config)}
+    found = [proposal for alert in alerts.values() if (proposal := from_alert(db, alert))]
     proposed = additions.proposed(db, project_id)
     if not proposed:
-        return []
+        return found
     decided = {proposal_id for proposal_id, _ in decisions.settled(db, "approve") | decisions.silenced(db)}
-    live = {finding.id for finding in findings.live(db, project_id)}
-    return [
-        Proposal(id=addition.id, project_id=project_id, action="add", addition=addition, fix=addition.text)
-        for addition in proposed
-        if addition.id not in decided and (addition.finding_id is None or addition.finding_id in live)
-    ]
+    lacking = {finding.id for finding in findings.live(db, project_id)} - findings.remembered(db, project_id)
+    wanted = {None, *lacking}
+    for addition in proposed:
+        # An index line is wanted for as long as the alert of the same id says that it is missing.
+        alert = alerts.get(addition.id)
+        if alert or (not addition.note and addition.id not in decided and addition.finding_id in wanted):
+            bare = Proposal(
+                id=addition.id, project_id=project_id, action="add", alert=alert, addition=addition
+            )
+            found.append(replace(bare, fix=addition.text))
+    return found
 
 
 def with_fix(proposal: Proposal, fix: str) -> Proposal:
@@ -79,11 +98,11 @@ def with_fix(proposal: Proposal, fix: str) -> Proposal:
     return replace(proposal, action="correct" if text else "supersede", fix=text or None)
 
 
-def by_cause(queue: Sequence[Proposal]) -> list[list[Proposal]]:
+def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[list[Proposal]]:
     """The queue as decisions: proposals with one cause go together, where the first of them stood."""
     groups: dict[object, list[Proposal]] = {}
     for proposal in queue:
-        groups.setdefault(_cause(proposal), []).append(proposal)
+        groups.setdefault(proposal.id if proposal.id in alone else _cause(proposal), []).append(proposal)
     return list(groups.values())
 
 

@@ -1,0 +1,290 @@
+"""`observerd review`: the queue, in the terminal, on a page, or by id."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from observerd.cli import output
+from observerd.cli.options import Format
+from observerd.display import escape, one_line, plural
+from observerd.review.settings import Destination
+from store.errors import UserError
+
+if TYPE_CHECKING:
+    from observerd.config import Config
+    from observerd.review.actions import Receipt
+    from store.db import Store
+    from store.decisions import Proposal
+
+app = typer.Typer()
+
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Proposal ids, or their first characters.")]
+Everything = Annotated[bool, typer.Option("--all", help="Include suspects, and what is snoozed.")]
+ProjectPath = Annotated[Path | None, typer.Option("--project", help="Only this project.")]
+To = Annotated[
+    Destination | None, typer.Option("--to", help="Where an addition goes: auto-memory or AGENTS.md.")
+]
+Fix = Annotated[
+    str | None, typer.Option("--fix", help="Your own text for one proposal; empty removes the claim.")
+]
+_STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue", "add": "green"}
+
+
+@contextmanager
+def _opened() -> Iterator[tuple["Store", "Config"]]:
+    from observerd import config, home
+    from observerd.review.recovery import catch_up
+
+    settings = config.load()
+    with home.open_store() as db:
+        output.warn(catch_up(db, settings))
+        yield db, settings
+
+
+def _project_id(db: "Store", path: Path | None) -> str | None:
+    from signals.git.locate import project_of
+    from store import projects
+
+    if path is None:
+        return None
+    if not path.is_dir() or projects.get(db, project_of(path).id) is None:
+        raise UserError(
+            f"{path} is not a project that observerd knows.", hint=f"Run `observerd audit {path}`."
+        )
+    return project_of(path).id
+
+
+@app.callback(invoke_without_command=True)
+def review(
+    context: typer.Context,
+    web: Annotated[bool, typer.Option("--web", help="Serve a local page instead.")] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, show_default="a free one", help="The page's port.")
+    ] = 0,
+    everything: Everything = False,
+    project: ProjectPath = None,
+) -> None:
+    """Decide on stale claims, one card at a time. Every decision can be undone.
+
+    Examples:
+
+    observerd review
+
+    observerd review --web
+
+    observerd review approve 7c1e9a
+    """
+    if context.invoked_subcommand:
+        if web or port or everything or project:
+            raise typer.BadParameter(f"options go after `{context.invoked_subcommand}`.")
+        return
+    if web:
+        from observerd.web.server import serve
+
+        with _opened() as (db, _):
+            project_id = _project_id(db, project)
+        serve(port, project_id, everything)
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        from observerd.review import terminal
+
+        with _opened() as (db, config):
+            terminal.review(db, config, _project_id(db, project), everything)
+    else:
+        list_queue(everything, project)
+        output.notice("This is no terminal, so nothing was asked. Decide with `observerd review approve ID`.")
+
+
+@app.command("list")
+def list_queue(everything: Everything = False, project: ProjectPath = None, format: Format = "text") -> None:
+    """List the proposals that wait, most pressing first."""
+    from observerd.review import queue
+
+    with _opened() as (db, config):
+        groups = queue.by_cause(queue.proposals(db, config, _project_id(db, project), everything))
+    waiting = [proposal for group in groups for proposal in group]
+    if format == "json":
+        output.say_json({"items": [_item(p) | {"group": group[0].id} for group in groups for p in group]})
+        return
+    for proposal in waiting:
+        level = queue.level_of(proposal)
+        head = (f"{level:<7}", _STYLES[level]), f"  {proposal.action:<9}  "
+        output.say((proposal.id, "bold"), "  ", *head, one_line(queue.place_of(proposal), 400))
+        output.say((" " * 12 + one_line(queue.reason_for(proposal)), "dim"))
+    if waiting:
+        output.say(f"\n{plural(len(waiting), 'proposal')} in {plural(len(groups), 'decision')}.")
+    else:
+        output.say("Nothing to review. `observerd audit` checks a project's notes.")
+
+
+def _item(proposal: "Proposal") -> dict[str, object]:
+    from observerd.review import queue
+
+    copied = ("line_start", "line_end", "rule", "score", "subject", "broke_in", "judged_by")
+    about = proposal.addition or proposal.claim
+    return {
+        "id": proposal.id,
+        "action": proposal.action,
+        "level": proposal.alert.level if proposal.alert else None,
+        "file": proposal.file,
+        **{key: getattr(proposal.alert, key, None) for key in copied},
+        "finding_id": about.finding_id if about else None,
+        "message": queue.reason_for(proposal),
+        "text": proposal.claim.text if proposal.claim else None,
+        "fix": proposal.fix,
+        "evidence": proposal.alert.evidence if proposal.alert else (),
+        "remarks": proposal.alert.remarks if proposal.alert else (),
+    }
+
+
+def _chosen(db: "Store", config: "Config", ids: list[str], fix: str | None) -> list["Proposal"]:
+    from observerd.review import queue
+
+    found = queue.find(db, config, ids)
+    if fix is not None and len(found) > 1:
+        raise UserError("--fix is the text of one proposal, and several were named.", hint="Name one id.")
+    return found if fix is None else [queue.with_fix(found[0], fix)]
+
+
+@app.command()
+def show(
+    ids: Ids,
+    patch: Annotated[bool, typer.Option("--patch", help="Print only a patch, for `git apply`.")] = False,
+    fix: Fix = None,
+    to: To = None,
+    format: Format = "text",
+) -> None:
+    """Show the evidence, and the exact change that approval would make. Nothing is written."""
+    from observerd.review import actions, cards, diffs, render
+
+    with _opened() as (db, config):
+        chosen = _chosen(db, config, ids, fix)
+        if patch:
+            _print_patch(diffs.patch(actions.draft_approval(db, config, chosen, to).touched()))
+            return
+        shown = [cards.card_for(db, config, [proposal], to) for proposal in chosen]
+    if format == "json":
+        items = [
+            _item(card.first)
+            | {
+                "diff": diffs.as_text(card.diffs),
+                "warnings": card.warnings,
+                "refusal": card.refusal and card.refusal.message,
+            }
+            for card in shown
+        ]
+        output.say_json({"items": items})
+    else:
+        render.open_console().print(*map(render.card, shown))
+
+
+def _print_patch(patch: bytes) -> None:
+    if not patch:
+        output.notice("Approval would change no file.")
+    elif sys.stdout.isatty():
+        print(escape(patch.decode(errors="backslashreplace")), end="")
+    else:
+        sys.stdout.buffer.write(patch)
+
+
+@app.command()
+def approve(ids: Ids, fix: Fix = None, to: To = None, format: Format = "text") -> None:
+    """Make the proposed changes, and verify them against what each agent loads."""
+    from observerd.review import actions
+
+    with _opened() as (db, config):
+        _report(actions.approve(db, config, [[one] for one in _chosen(db, config, ids, fix)], to=to), format)
+
+
+@app.command()
+def reject(ids: Ids, format: Format = "text") -> None:
+    """Keep the claims. Their alerts stay quiet until the evidence changes."""
+    from observerd.review import actions
+
+    with _opened() as (db, config):
+        _report([actions.reject(db, [one]) for one in _chosen(db, config, ids, None)], format)
+
+
+@app.command()
+def snooze(ids: Ids, format: Format = "text") -> None:
+    """Take proposals off the queue for a week (`review.snooze_days`)."""
+    from observerd.review import actions
+
+    with _opened() as (db, config):
+        _report([actions.snooze(db, config, [one]) for one in _chosen(db, config, ids, None)], format)
+
+
+@app.command()
+def undo(
+    id: Annotated[str, typer.Argument(help="The id of a decided proposal, or its first characters.")],
+    format: Format = "text",
+) -> None:
+    """Take back an approval, a rejection or a snooze. Later edits to the note are kept."""
+    from observerd.review import actions
+
+    with _opened() as (db, config):
+        _report([actions.undo(db, config, id)], format)
+
+
+@app.command()
+def history(project: ProjectPath = None, format: Format = "text") -> None:
+    """List the decisions that stand, newest first, with the text that each superseded."""
+    from observerd.review import archive, queue
+    from store import decisions
+
+    with _opened() as (db, _):
+        standing = decisions.standing(db, project_id=_project_id(db, project))[::-1]
+    if format == "json":
+        entries = [
+            {
+                "id": decision.id,
+                "kind": decision.kind,
+                "at": decision.at,
+                "items": [_item(proposal) for proposal in decision.proposals],
+                "archive": archive.folder(decision.id) if decision.changes else None,
+            }
+            for decision in standing
+        ]
+        output.say_json({"decisions": entries})
+        return
+    for decision, proposal in ((decision, one) for decision in standing for one in decision.proposals):
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(decision.at))
+        verb = proposal.action if decision.kind == "approve" else decision.kind
+        output.say((proposal.id, "bold"), f"  {when}  {verb:<9}  ", one_line(queue.place_of(proposal), 400))
+        output.say(
+            (" " * 12 + one_line(proposal.claim.text if proposal.claim else proposal.fix or ""), "dim")
+        )
+    if not standing:
+        output.say("No decision stands.")
+
+
+def _report(outcomes: Sequence["Receipt | UserError"], format: str) -> None:
+    from observerd.review import render
+
+    errors = [outcome for outcome in outcomes if isinstance(outcome, UserError)]
+    receipts = [outcome for outcome in outcomes if not isinstance(outcome, UserError)]
+    if format == "json":
+        entries = [
+            {
+                "id": done.decision.id if done.decision else None,
+                "proposals": [proposal.id for proposal in done.proposals],
+                "files": [change.file for change in done.decision.changes] if done.decision else [],
+                "checks": done.checks,
+                "copies": done.copies,
+                "warnings": done.warnings,
+            }
+            for done in receipts
+        ]
+        output.say_json({"decisions": entries, "errors": [error.message for error in errors]})
+    else:
+        console = render.open_console()
+        for block in filter(None, [*map(render.receipt, receipts), render.reminder(receipts)]):
+            console.print(block)
+    for error in errors:
+        output.complain("error", error.message, error.hint)
+    if errors:
+        raise typer.Exit(2)

@@ -1,0 +1,122 @@
+"""Drafts an addition: an auto-memory note with its index line, or one line of AGENTS.md."""
+
+import itertools
+import json
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from observerd.review.draft import Draft, Sheet
+from observerd.review.ledger import Ledger
+from observerd.review.settings import Destination
+from signals.loading.caps import cut_index
+from signals.loading.trace import trace
+from signals.notes.index import INDEX, index_lines
+from signals.notes.markup import lines_of
+from signals.notes.memory import memory_dir
+from store.decisions import Proposal
+from store.errors import UserError
+from store.records import Addition
+
+_HOOK_WIDTH = 120
+_NAME_WORDS = 6
+
+
+def draft_addition(draft: Draft, proposal: Proposal, root: Path, to: Destination) -> None:
+    addition = proposal.addition
+    assert addition is not None
+    text = _inert(proposal.fix or addition.text)
+    if addition.note:
+        _list_note(draft, addition, Path(addition.note), text, root)
+    elif to == "agents":
+        _add_to_agents(draft, addition, text, root)
+    else:
+        _add_to_memory(draft, addition, text, root)
+
+
+def _inert(text: str) -> str:
+    """The words come from a transcript, and must not import a file or hide what follows them."""
+    parts = text.replace("<!--", "&lt;!--").split("`")
+    parts[::2] = (re.sub(r"(?<!\S)@[\w./~]\S*", r"`\g<0>`", part) for part in parts[::2])
+    return "`".join(parts)
+
+
+def _flat(text: str, width: int) -> str:
+    flat = " ".join(text.split())
+    if len(flat) <= width:
+        return flat
+    short = flat[:width].rpartition(" ")[0] or flat[:width]
+    return (short.rpartition("`")[0].rstrip() if short.count("`") % 2 else short) + "…"
+
+
+def _add_to_memory(draft: Draft, addition: Addition, text: str, root: Path) -> None:
+    folder = memory_dir(root)
+    if folder is None:
+        raise UserError(
+            f"Auto-memory is turned off for {root}; nothing was written.",
+            hint="Add the line to AGENTS.md instead, with `--to agents`.",
+        )
+    folder = Path(os.path.realpath(folder))
+    base = "-".join(re.findall(r"[^\W_]{1,12}", addition.title.lower())[:_NAME_WORDS])[:60] or "note"
+    names = (base if number == 1 else f"{base}-{number}" for number in itertools.count(1))
+    name = next(n for n in names if n != "memory" and not os.path.lexists(folder / f"{n}.md"))
+    description = json.dumps(_flat(text, _HOOK_WIDTH), ensure_ascii=False)
+    header = f"---\nname: {name}\ndescription: {description}\nmetadata:\n  type: {addition.type}\n---\n"
+    note = _writable(draft, folder / f"{name}.md")
+    note.ledger.append(draft.edit(note, "insert", proposal_id=addition.id), f"{header}\n{text}\n")
+    _list_note(draft, addition, Path(note.file), text, root)
+
+
+def _list_note(draft: Draft, addition: Addition, note: Path, hook: str, root: Path) -> None:
+    memory = Path(os.path.realpath(memory_dir(root) or note.parent))
+    folder = memory if note.is_relative_to(memory) else note.parent
+    index, target = _writable(draft, folder / INDEX), note.relative_to(folder).as_posix()
+    if addition.note and (not note.is_file() or target in {e.target for e in index_lines(index.ledger.text)}):
+        raise UserError(
+            f"{note} is gone, or is already listed in {INDEX}; nothing was written.",
+            hint="Reject the proposal.",
+        )
+    # With no index Claude Code lists every note itself, so a new one must leave none out.
+    unlisted = sorted(set(folder.glob("[!.]*.md")) - {note}) if index.before is None else []
+    lines = [f"- [{other.stem}]({quote(other.name)})" for other in unlisted]
+    title = re.sub(r"[\[\]]", "", _flat(_inert(addition.title), 60))
+    link = re.sub(r"[ ()<>#%:]", lambda found: quote(found[0]), target)
+    lines.append(f"- [{title}]({link})" + (f" — {_flat(hook, _HOOK_WIDTH)}" if hook else ""))
+    _append_items(draft, index, lines, addition.id if addition.note else "")
+    if (cut := cut_index(index.ledger.text)).lost:
+        raise UserError(
+            f"{index.file} is full ({cut.cap}), so no agent would see the new line; nothing was written.",
+            hint="Shorten the index first, or add the line to AGENTS.md with `--to agents`.",
+        )
+
+
+def _add_to_agents(draft: Draft, addition: Addition, text: str, root: Path) -> None:
+    path = Path(os.path.realpath(root / "AGENTS.md"))
+    if not path.is_relative_to(root):
+        raise UserError(
+            f"{root / 'AGENTS.md'} is a link to {path}, outside the project; nothing was written.",
+            hint="Add the note to auto-memory instead, with `--to memory`.",
+        )
+    _append_items(draft, _writable(draft, path), [f"- {' '.join(text.split())}"], addition.id)
+    for loaded in trace(root, "codex", edits=draft.new_texts(), nearby=False).loaded:
+        if loaded.truncated:
+            raise UserError(
+                f"{path} is full ({loaded.cap}), so Codex would not see the new line; nothing was written.",
+                hint="Shorten it first, or add the note to auto-memory with `--to memory`.",
+            )
+
+
+def _writable(draft: Draft, path: Path) -> Sheet:
+    sheet = draft.open(path)
+    if sheet.ledger.removed_by:
+        sheet.ledger = Ledger(created=True)
+    return sheet
+
+
+def _append_items(draft: Draft, sheet: Sheet, items: list[str], proposal_id: str) -> None:
+    last = "".join(lines_of(sheet.ledger.text)[-1:])
+    in_list = not last.strip() or last.startswith(("- ", " ", "<!--"))
+    lines = "".join(item + sheet.newline for item in items)
+    edit = draft.edit(sheet, "insert", proposal_id=proposal_id)
+    sheet.ledger.append(edit, lines, gap="" if in_list else sheet.newline)

@@ -1,0 +1,167 @@
+"""All that a person needs to decide, gathered once for the terminal and the page."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from observerd.config import Config
+from observerd.display import plural, short_path
+from observerd.review import actions, diffs, queue, words
+from observerd.review.diffs import FileDiff, Row
+from observerd.review.draft import Draft
+from observerd.review.settings import Destination
+from signals.git.command import GitError, git, text
+from signals.git.locate import checkout_of
+from signals.secrets import redact
+from store.db import Store
+from store.decisions import Proposal
+from store.errors import UserError
+from store.records import Evidence
+
+_MAX_EVIDENCE = 6
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    subject: str = ""
+    author: str = ""
+    day: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    proposals: Sequence[Proposal]
+    root: Path  # of the project
+    checkouts: list[str]  # where approval would write, in words
+    context: tuple[str, ...] = ()
+    excerpt: list[Row] = field(default_factory=list)
+    commit: Commit | None = None
+    diffs: list[FileDiff] = field(default_factory=list)
+    warnings: Sequence[str] = ()
+    refusal: UserError | None = None  # why it cannot be approved as it is
+    fingerprint: str = ""
+
+    @property
+    def first(self) -> Proposal:
+        return self.proposals[0]
+
+    @property
+    def level(self) -> str:
+        return queue.level_of(self.first)
+
+    @property
+    def title(self) -> str:
+        return title_of(self.proposals)
+
+    @property
+    def reasons(self) -> list[str]:
+        return list(dict.fromkeys(map(queue.reason_for, self.proposals)))
+
+    @property
+    def remarks(self) -> list[str]:
+        return list(dict.fromkeys(remark for p in self.proposals if p.alert for remark in p.alert.remarks))
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        places = (place for p in self.proposals if p.alert for place in p.alert.evidence)
+        return list(dict.fromkeys(places))[:_MAX_EVIDENCE]
+
+    @property
+    def judge(self) -> str:
+        alert = self.first.alert
+        return f"{alert.judged_by} · {alert.rule} · score {alert.score:.2f}" if alert else ""
+
+    @property
+    def editable(self) -> str | None:
+        """The text to start from when the user writes the fix."""
+        if len(self.proposals) > 1 or not (self.first.claim or self.first.addition):
+            return None
+        return self.first.fix or (self.first.claim.text if self.first.claim else "")
+
+    @property
+    def has_destination(self) -> bool:
+        return self.first.addition is not None and self.first.addition.note is None
+
+    def name(self, path: str) -> str:
+        """Relative to the project where it lies there."""
+        return (
+            str(Path(path).relative_to(self.root))
+            if Path(path).is_relative_to(self.root)
+            else short_path(path)
+        )
+
+
+def title_of(proposals: Sequence[Proposal]) -> str:
+    first = proposals[0]
+    if first.addition:
+        return "List a note in the index" if first.addition.note else "Add to memory"
+    if first.claim is None:
+        return "Archive a whole note"
+    count = len({proposal.claim.id for proposal in proposals if proposal.claim})
+    noun = "finding" if all(proposal.file is None for proposal in proposals) else "claim"
+    return f"{first.action.capitalize()} {plural(count, noun) if count > 1 else 'a ' + noun}"
+
+
+def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None) -> Card:
+    first, root = proposals[0], actions.root_of(db, proposals[0].project_id)
+    try:
+        draft, refusal = actions.draft_approval(db, config, proposals, to), None
+        fingerprint = actions.fingerprint(draft)
+    except UserError as error:
+        draft, refusal, fingerprint = Draft(db, "", first.project_id), error, ""
+    sheets = sorted(draft.touched(), key=lambda sheet: (sheet.file != first.file, sheet.file))
+    shown = [diffs.file_diff(sheet.file, sheet.old_text, sheet.ledger.render()) for sheet in sheets]
+    shown += [
+        diffs.file_diff("observerd's findings", p.claim.text, p.fix or "")
+        for p in proposals
+        if p.claim and not p.file
+    ]
+    return Card(
+        proposals=proposals,
+        root=root,
+        checkouts=[_place(folder) for folder in dict.fromkeys(_base(sheet.file) for sheet in sheets)],
+        context=tuple(label for label in first.claim.context if label[:3] != "```") if first.claim else (),
+        excerpt=_excerpt(first),
+        commit=_commit(root, first.alert.broke_in if first.alert else None),
+        diffs=[diff for diff in shown if diff.rows],
+        warnings=draft.warnings,
+        refusal=refusal,
+        fingerprint=fingerprint,
+    )
+
+
+def _excerpt(proposal: Proposal) -> list[Row]:
+    """The claim, with the doubted words picked out. The diff shows the lines around it."""
+    claim, subject = proposal.claim, proposal.alert.subject if proposal.alert else ""
+    lines = diffs.shown_lines(claim.text if claim else proposal.fix)
+    first = claim.line_start if claim and claim.file else None
+    return [
+        Row(" ", first and first + offset, diffs.highlighted(line, words.mentions(line, subject)))
+        for offset, line in enumerate(lines)
+    ]
+
+
+def _base(file: str) -> Path:
+    return checkout_of(Path(file).parent) or Path(file).parent
+
+
+def _place(folder: Path) -> str:
+    if checkout_of(folder) is None:
+        return f"{short_path(folder)} (outside git)"
+    try:
+        branch = text(git(folder, "symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))).strip()
+    except GitError:
+        return short_path(folder)
+    return f"{short_path(folder)} ({f'on {branch}' if branch else 'detached HEAD'})"
+
+
+def _commit(root: Path, sha: str | None) -> Commit | None:
+    if not sha or not re.fullmatch(r"[0-9a-f]{7,64}", sha):
+        return None
+    try:
+        line = text(git(root, "log", "-1", "--format=%s%x00%an%x00%as", sha, "--"))
+    except GitError:
+        return Commit(sha)
+    return Commit(sha, *redact(line).strip().split("\0")[:3])

@@ -1,0 +1,169 @@
+"""What goes with a claim in the same decision: its echoes in summaries, and an emptied file with its links."""
+
+import os
+import re
+from pathlib import Path
+
+from observerd.review import words
+from observerd.review.draft import Draft, Sheet
+from observerd.review.locating import stored_form
+from observerd.review.markdown import MARK
+from observerd.review.words import Splice
+from signals.notes import front_matter
+from signals.notes.imports import imports_of
+from signals.notes.index import INDEX, index_lines
+from signals.notes.markup import lines_of, prose_only
+from signals.secrets import redact
+from store import claims
+from store.decisions import Rewrite
+from store.records import Claim
+
+# Agents and people look for these by name, so they may be emptied but are never removed.
+_FIXTURES = re.compile(
+    r"(?i)(?:memory|claude|agents|gemini|readme|copilot-instructions)(?:\.\w+)*|\.\w+rules"
+)
+_ECHO = 0.6
+_HOOK = re.compile(r"\]\([^()]*\)(\s*[—–:-].*)", re.DOTALL)
+
+
+def _target(note: str, link: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(note), link))
+
+
+def _index_of(draft: Draft, sheet: Sheet) -> Sheet | None:
+    nearby = (folder / INDEX for folder in Path(sheet.file).parents[:3])
+    found = next((path for path in nearby if path.is_file() and not path.is_symlink()), None)
+    return draft.open(found) if found and str(found) != sheet.file else None
+
+
+def _pointers(sheet: Sheet, file: str) -> list[Claim]:
+    """The claims of a note that link to `file`, last first."""
+    lines = {e.line for e in index_lines(sheet.ledger.text) if _target(sheet.file, e.target) == file}
+    return [claim for claim in reversed(sheet.claims()) if claim.line_start in lines]
+
+
+def _hook(claim: Claim) -> Splice | None:
+    """The words after the one link of an index line, with their dash."""
+    found = _HOOK.search(claim.text)
+    if found is None or len(index_lines(claim.text)) != 1:
+        return None
+    return Splice(found.end(1) - len(found[1].lstrip()), found.end(1))
+
+
+def false_hook(sheet: Sheet, claim: Claim, subject: str) -> Splice | None:
+    """An index line with a false hook keeps its link, or the note behind it would drop out of sight."""
+    hook = _hook(claim) if subject and Path(sheet.file).name == INDEX else None
+    if hook is None or words.mentions(claim.text[: hook.start], subject):
+        return None
+    return hook if os.path.exists(_target(sheet.file, index_lines(claim.text)[0].target)) else None
+
+
+def neutral_description(sheet: Sheet) -> str:
+    """A note needs some description to be listed by."""
+    return " ".join(re.findall(r"[^\W_]+", Path(sheet.file).stem)).capitalize() or "Note"
+
+
+def follow_echoes(draft: Draft, sheet: Sheet, claim: Claim, fix: str | None, subject: str) -> None:
+    """Give the note's description and its index hook the treatment that the claim got, if they repeat it."""
+    present = sheet.claims()
+    still_said = any(words.mentions(c.text, subject) for c in present if c.kind != "description")
+
+    def repeats(summary: str) -> bool:
+        named = bool(words.mentions(summary, subject)) and (fix is not None or not still_said)
+        return named or words.likeness(summary.casefold(), claim.text.casefold()) >= _ECHO
+
+    for other in present[:1]:
+        if other.kind == "description" != claim.kind and repeats(other.text):
+            new = neutral_description(sheet) if fix is None else _echo_of_fix(other.text, claim.text, fix)
+            _reword(draft, sheet, other, new)
+    index = _index_of(draft, sheet)
+    for line in _pointers(index, sheet.file) if index else []:
+        hook = _hook(line)
+        if index is None or hook is None or not repeats(line.text[hook.start :]):
+            continue
+        link = line.text[: hook.start]
+        if fix is None or (claim.kind == "description" and fix == neutral_description(sheet)):
+            index.ledger.cut(draft.edit(index, "cut", kind=line.kind), line.start + hook.start, line.end)
+            draft.rewrites.append(Rewrite(claim=stored_form(line), became=redact(link.rstrip()), stale=()))
+        else:
+            _reword(draft, index, line, link + _echo_of_fix(line.text[hook.start :], claim.text, fix))
+
+
+def _echo_of_fix(summary: str, old: str, fix: str) -> str:
+    """Make in the summary those of the fix's changes that plainly have one place there."""
+    splices = []
+    for change in words.differences(redact(old), fix):
+        places = words.mentions(summary, redact(old)[change.start : change.end])
+        # Only bare names and numbers: anything else might need quoting in YAML.
+        if len(places) == 1 and re.fullmatch(r"[\w./@-]+", change.new):
+            splices.append(Splice(*places[0], change.new))
+    return words.spliced(summary, list({splice.start: splice for splice in splices}.values()))
+
+
+def _reword(draft: Draft, sheet: Sheet, claim: Claim, new: str, follows: str = "") -> None:
+    if new != claim.text:
+        edit = draft.edit(sheet, "rewrite", follows_removal_of=follows)
+        sheet.ledger.rewrite(edit, claim.start, claim.end, new)
+        draft.rewrites.append(Rewrite(claim=stored_form(claim), became=redact(new), stale=()))
+
+
+def says_nothing(sheet: Sheet) -> bool:
+    """Whether no more is left than a title, front matter and marks."""
+    text = sheet.ledger.text
+    left = [line for line in lines_of(text[front_matter.body_start(text) :]) if line.strip()]
+    left = [line for line in left if not line.startswith(MARK)]
+    return len(left) <= 1 and all(line.startswith("#") for line in left)
+
+
+def retire(draft: Draft, sheet: Sheet, proposal_id: str, *, emptied: bool = False) -> None:
+    """Move a whole note to the archive, and take out what points at it."""
+    if not emptied:
+        said = [stored_form(claim) for claim in sheet.claims()]
+        draft.rewrites += [Rewrite(claim=claim, became="", stale=()) for claim in said]
+    if _FIXTURES.fullmatch(Path(sheet.file).name):
+        if not emptied and sheet.ledger.text:
+            edit = draft.edit(sheet, "cut", kind="entry", proposal_id=proposal_id)
+            sheet.ledger.cut(edit, 0, len(sheet.ledger.text))
+        return
+    sheet.ledger.removed_by, sheet.touched = draft.decision_id, True
+    stem = Path(sheet.file).stem
+    names = {stem, str(front_matter.parse(sheet.ledger.text).get("name") or stem)}
+    index, neighbours = _index_of(draft, sheet), claims.live(draft.db, draft.project_id)
+    others = {
+        claim.file for claim in neighbours if claim.file and any(name in claim.text for name in names)
+    } | ({index.file} if index else set())
+    for file in sorted(others - {sheet.file}):
+        if os.path.isfile(file) and not os.path.islink(file):
+            _unlink(draft, draft.open(file), sheet.file, names)
+
+
+def _unlink(draft: Draft, sheet: Sheet, gone: str, names: set[str]) -> None:
+    is_index = Path(sheet.file).name == INDEX
+    for claim in reversed(sheet.claims()):
+        links = _links_to(claim, gone, names) if claim.kind in ("sentence", "item", "row") else []
+        if not links:
+            continue
+        rest = words.spliced(claim.text, [Splice(link.start, link.end) for link in links])
+        is_entry = is_index and links[0].start == 0 and not index_lines(rest)
+        if is_entry or not re.search(r"\w", rest):
+            edit = draft.edit(sheet, "cut", kind=claim.kind, follows_removal_of=gone)
+            sheet.ledger.cut(edit, claim.start, claim.end)
+            draft.rewrites.append(Rewrite(claim=stored_form(claim), became="", stale=()))
+        else:
+            _reword(draft, sheet, claim, words.spliced(claim.text, links), gone)
+
+
+def _links_to(claim: Claim, gone: str, names: set[str]) -> list[Splice]:
+    """Each link or import of the archived file, with the plain words to put in its place."""
+    note, links = Path(claim.file or ""), []
+    beside = note.parent == Path(gone).parent
+    pattern = r"\[\[([^\[\]|#]+)[^\[\]]*\]\]|\[([^\[\]]*)\]\([^()]*\)|(?<!\S)@(\S+)"
+    for found in re.finditer(pattern, prose_only(claim.text)):
+        exact = claim.text[found.start() : found.end()]
+        if (
+            (found[1] and beside and found[1].strip().removesuffix(".md") in names)
+            or any(_target(str(note), entry.target) == gone for entry in index_lines(exact))
+            or Path(gone) in imports_of(note, exact)
+        ):
+            links.append(Splice(*found.span(), claim.text[slice(*found.span(found.lastindex or 0))]))
+    return links

@@ -1,0 +1,153 @@
+"""The files of one decision, edited in memory. Showing a diff and approving it start from the same draft."""
+
+import contextlib
+import itertools
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from observerd.review import archive, drift
+from observerd.review.ledger import Edit, Ledger, begin
+from signals.notes.note import MAX_NOTE
+from signals.notes.split import split_claims
+from signals.text import Decoded, decode, read_bytes
+from store import decisions
+from store.db import Store
+from store.decisions import Change, Decision, Rewrite
+from store.errors import UserError
+from store.ids import digest
+from store.records import Claim, ClaimKind
+
+NEW_FILE_MODE = 0o644
+
+
+def read_exact(file: str) -> bytes | None:
+    """A note's bytes; None if there is no such file."""
+    # Notes are known by their real paths, so a link here is new, and may lead anywhere.
+    if (real := os.path.realpath(file)) != file:
+        raise UserError(
+            f"{file} is a link to {real}; nothing was written.",
+            hint="Run `observerd audit` to check the notes as they are now.",
+        )
+    try:
+        return read_bytes(Path(file), MAX_NOTE)
+    except FileNotFoundError:
+        return None
+
+
+def digest_of(data: bytes | None) -> str:
+    return "" if data is None else digest(data)
+
+
+@dataclass
+class Sheet:
+    """One file of a draft."""
+
+    file: str
+    before: bytes | None
+    mode: int
+    ledger: Ledger
+    touched: bool = False
+
+    @property
+    def old_text(self) -> str | None:
+        return None if self.before is None else decode(self.before).text
+
+    @property
+    def newline(self) -> str:
+        return Decoded(self.ledger.text).newline
+
+    def claims(self) -> list[Claim]:
+        return [] if self.ledger.removed_by else split_claims(self.ledger.text, self.file)
+
+    def after(self) -> bytes | None:
+        try:
+            return self.ledger.to_bytes()
+        except UnicodeEncodeError as error:
+            raise UserError(
+                f"{self.file} is saved as {self.ledger.encoding}, which cannot hold "
+                f"{error.object[error.start]!r}; nothing was written.",
+                hint="Edit the fix, or save the note as UTF-8.",
+            ) from error
+
+
+@dataclass
+class Draft:
+    db: Store
+    decision_id: str
+    project_id: str
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+    rewrites: list[Rewrite] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    _numbers: "itertools.count[int]" = field(default_factory=itertools.count)
+
+    def open(self, file: str | Path) -> Sheet:
+        file = str(file)
+        if file not in self.sheets:
+            data, last = read_exact(file), decisions.last_on_file(self.db, file)
+            ledger = None
+            with contextlib.suppress(UserError):  # a lost archive must not stop new approvals
+                ledger = ledger_since(last, file, data) if last else None
+            if ledger is None:
+                ledger = begin(decode(data or b""))
+                ledger.removed_by = "someone" if data is None else ""
+            modes = [change.mode for change in last.changes if change.file == file] if last else []
+            mode = [*modes, NEW_FILE_MODE][0] if data is None else stat.S_IMODE(os.stat(file).st_mode)
+            self.sheets[file] = Sheet(file, data, mode, ledger)
+        return self.sheets[file]
+
+    def edit(
+        self,
+        sheet: Sheet,
+        how: Literal["cut", "rewrite", "insert"],
+        *,
+        kind: ClaimKind = "sentence",
+        proposal_id: str = "",
+        mark: str = "",
+        follows_removal_of: str = "",
+    ) -> Edit:
+        """The name under which to change the sheet's ledger."""
+        sheet.touched = True
+        return Edit(
+            id=f"{self.decision_id}/{next(self._numbers)}",
+            decision_id=self.decision_id,
+            how=how,
+            kind=kind,
+            mark=mark,
+            proposal_id=proposal_id,
+            follows_removal_of=follows_removal_of,
+        )
+
+    def touched(self) -> list[Sheet]:
+        """New files come first and removals last, so that no index line ever points at nothing."""
+        sheets = (sheet for sheet in self.sheets.values() if sheet.touched)
+        return sorted(sheets, key=lambda sheet: (bool(sheet.ledger.removed_by), sheet.before is not None))
+
+    def changes(self) -> tuple[Change, ...]:
+        return tuple(
+            Change(s.file, digest_of(s.before), digest_of(s.after()), s.mode) for s in self.touched()
+        )
+
+    def new_texts(self) -> dict[Path, str | None]:
+        return {Path(sheet.file): sheet.ledger.render() for sheet in self.touched()}
+
+    def old_texts(self) -> dict[Path, str | None]:
+        return {Path(sheet.file): sheet.old_text for sheet in self.touched()}
+
+
+def ledger_since(decision: Decision, file: str, data: bytes | None) -> Ledger | None:
+    """The ledger that a decision left, brought up to the file's present bytes; None if it is another file."""
+    ledger = archive.ledger(decision, file)
+    if ledger.to_bytes() == data:
+        return ledger
+    if data is None or ledger.removed_by:
+        return None
+    content = decode(data)
+    # Plain ASCII does not tell which encoding the hidden text needs.
+    if not (data.isascii() and content.encoding == "utf-8" and ledger.encoding in ("cp1252", "latin-1")):
+        ledger.encoding = content.encoding
+    ledger.bom = content.bom
+    drift.catch_up(ledger, content)
+    return ledger

@@ -1,0 +1,195 @@
+"""A note's text with every review edit still in it, so that any one of them can be taken back.
+
+The text is a row of pieces. Removed pieces stay in place, hidden, and each piece names the edit that added or
+removed it. An edit's own words carry its id; the Markdown tidied around them carries the id and `TIDY`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Literal
+
+from msgspec import Struct
+
+from observerd.review.markdown import MARK, tidy
+from observerd.review.words import Splice, differences, tokens
+from signals.text import Decoded
+from store.records import ClaimKind
+
+TIDY = "~"
+
+
+class Piece(Struct, array_like=True):
+    text: str
+    added: str = ""
+    removed: str = ""
+    due: str = ""  # only while edits are made again: the cut that is about to remove it
+
+    def part(self, start: int, end: int | None = None) -> "Piece":
+        return Piece(self.text[start:end], self.added, self.removed, self.due)
+
+
+class Edit(Struct, kw_only=True):
+    id: str
+    decision_id: str
+    how: Literal["cut", "rewrite", "insert"]
+    kind: ClaimKind = "sentence"
+    mark: str = ""  # the id that a cut shows in its mark, if it may leave one
+    proposal_id: str = ""  # empty for an edit that only follows from another
+    follows_removal_of: str = ""  # the archived file that this edit took a link to
+
+
+class Ledger(Struct, kw_only=True):
+    """While it is edited the text always ends a line; `open_end` says that the file does not."""
+
+    pieces: list[Piece] = []
+    edits: list[Edit] = []  # oldest first
+    open_end: bool = False
+    encoding: str = "utf-8"
+    bom: bytes = b""
+    created: bool = False  # review made the file
+    removed_by: str = ""  # the decision that archived it
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces if not piece.removed)
+
+    def render(self) -> str | None:
+        """What the file holds; None if there is no file."""
+        if self.removed_by:
+            return None
+        return self.text.removesuffix("\n").removesuffix("\r") if self.open_end else self.text
+
+    def to_bytes(self) -> bytes | None:
+        """Raises UnicodeEncodeError if the file's encoding cannot hold the text."""
+        text = self.render()
+        return None if text is None else Decoded(text, self.encoding, self.bom).encode(text)
+
+    def cut(self, edit: Edit, start: int, end: int) -> None:
+        self.edits.append(edit)
+        self._cut(edit, start, end, edit.mark)
+
+    def rewrite(self, edit: Edit, start: int, end: int, new: str) -> None:
+        """Only the words that differ are touched, so that another correction can stand beside this one."""
+        old = self.text[start:end]
+        splices = [_with_foothold(old, splice) for splice in differences(old, new)]
+        if any(first.end > second.start for first, second in pairwise(splices)):
+            splices = [Splice(0, len(old), new)]
+        self.edits.append(edit)
+        self._apply((Splice(start + s.start, start + s.end, s.new), edit.id) for s in splices)
+
+    def append(self, edit: Edit, lines: str, gap: str = "") -> None:
+        self.edits.append(edit)
+        self.pieces += [Piece(gap, edit.id + TIDY)] * bool(gap) + [Piece(lines, edit.id)]
+
+    def take_back(self, edit: Edit) -> None:
+        """Make the text what it would be had this edit never been made. Ask `blocker` first.
+
+        How a cut is tidied depends on what stood around it, so the later cuts are made again.
+        """
+        later = [other for other in self.edits[self.edits.index(edit) + 1 :] if other.how == "cut"]
+        marked = {piece.added for piece in self.pieces if piece.text.startswith(MARK)}
+        for other in later:
+            self._revert(other.id + TIDY)
+            for piece in self.pieces:
+                if piece.removed == other.id:
+                    piece.removed, piece.due = "", other.id
+        if edit.how == "rewrite":  # words that return inside a superseded claim stay superseded
+            for piece, following in reversed(list(pairwise(self.pieces))):
+                piece.due = following.due if piece.removed == edit.id else piece.due
+        self._revert(edit.id + TIDY)
+        self._revert(edit.id)
+        self.edits.remove(edit)
+        for other in later:
+            mark = other.mark if other.id + TIDY in marked else ""  # one that the user removed stays away
+            while span := self._take_due(other):
+                self._cut(other, *span, mark)
+
+    def blocker(self, edit: Edit) -> Edit | None:
+        """A later edit of the words that this one wrote, which has to be taken back first."""
+        takers = {piece.removed for piece in self.pieces if piece.added == edit.id}
+        later = (other for other in self.edits if other.id in takers)
+        return next((other for other in later if (edit.how, other.how) != ("rewrite", "cut")), None)
+
+    def _cut(self, edit: Edit, start: int, end: int, mark: str) -> None:
+        around = [] if edit.kind == "entry" else tidy(self.text, start, end, edit.kind, mark)
+        self._apply([(Splice(start, end), edit.id), *((splice, edit.id + TIDY) for splice in around)])
+
+    def _take_due(self, edit: Edit) -> tuple[int, int] | None:
+        """The last stretch of text that the cut has yet to remove."""
+        span = None
+        for _, piece, at in reversed(list(self._placed())):
+            if piece.due == edit.id:
+                piece.due = ""
+                if not piece.removed:
+                    span = (at, span[1] if span else at + len(piece.text))
+            elif span and not piece.removed and re.search(r"\w", piece.text):
+                break
+        return span
+
+    def _revert(self, tag: str) -> None:
+        self.pieces = [piece for piece in self.pieces if piece.added != tag]
+        for piece in self.pieces:
+            piece.removed = "" if piece.removed == tag else piece.removed
+
+    def _apply(self, splices: Iterable[tuple[Splice, str]]) -> None:
+        """Make each splice in the name of its tag. Offsets are in `text` as it is before any of them."""
+        for splice, tag in sorted(splices, reverse=True):
+            first, last = self._boundary(splice.start), self._boundary(splice.end)
+            for index in range(first, last):
+                if not self.pieces[index].removed:
+                    self.pieces[index].removed, first = tag, index + 1
+            if splice.new:
+                self.pieces.insert(first, Piece(splice.new, added=tag))
+
+    def _boundary(self, offset: int) -> int:
+        """The index of the visible piece that starts at `offset`, splitting one if need be."""
+        for index, piece, start in self._placed():
+            if not piece.removed and offset < start + len(piece.text):
+                if offset == start:
+                    return index
+                self.pieces[index : index + 1] = [piece.part(0, offset - start), piece.part(offset - start)]
+                return index + 1
+        return len(self.pieces)
+
+    def _placed(self) -> Iterator[tuple[int, Piece, int]]:
+        position = 0
+        for index, piece in enumerate(self.pieces):
+            yield index, piece, position
+            position += 0 if piece.removed else len(piece.text)
+
+    def forget(self, edit: Edit) -> None:
+        """Make the edit part of the text for good."""
+        tags = (edit.id, edit.id + TIDY)
+        self.pieces = [piece for piece in self.pieces if piece.removed not in tags]
+        for piece in self.pieces:
+            piece.added = "" if piece.added in tags else piece.added
+        self.edits.remove(edit)
+
+    def words_of(self, edit: Edit) -> tuple[str, str]:
+        """What the edit itself removed, and what it added."""
+        removed = "".join(piece.text for piece in self.pieces if piece.removed == edit.id)
+        return removed, "".join(piece.text for piece in self.pieces if piece.added == edit.id)
+
+
+def _with_foothold(old: str, splice: Splice) -> Splice:
+    """An insertion at either end of a claim takes in a word of it, so as not to be mistaken for a neighbour's."""
+    if splice.end == 0:
+        word = tokens(old)[0]
+        return Splice(0, len(word), splice.new + word)
+    if splice.start == len(old):
+        word = tokens(old)[-1]
+        return Splice(len(old) - len(word), len(old), word + splice.new)
+    return splice
+
+
+def closed(text: str, newline: str) -> tuple[str, bool]:
+    """The text with its last line ended, and whether that took a line end."""
+    open_end = bool(text) and not text.endswith(("\n", "\r"))
+    return text + newline * open_end, open_end
+
+
+def begin(content: Decoded) -> Ledger:
+    whole, open_end = closed(content.text, content.newline)
+    pieces = [Piece(whole)] if whole else []
+    return Ledger(pieces=pieces, open_end=open_end, encoding=content.encoding, bom=content.bom)

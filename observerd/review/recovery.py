@@ -1,0 +1,69 @@
+"""Makes the store and the notes agree again after a kill."""
+
+from observerd import locks
+from observerd.config import Config
+from store import cursors, decisions, projects
+from store.db import Store, transaction
+from store.decisions import Change, Decision
+from store.errors import UserError
+from store.records import Problem
+
+LOCK = "review"  # held by whoever writes a note
+UNAUDITED = "review-unaudited"  # by project, the last decision that its stored claims may not show yet
+
+
+def reconcile(db: Store) -> list[Problem]:
+    """Finish each interrupted decision that had written a note, and abandon those that had not."""
+    if not decisions.unfinished(db):
+        return []
+    problems = []
+    with locks.exclusive(LOCK):  # a decision that is merely under way has concluded by now
+        for decision in decisions.unfinished(db):
+            try:
+                _settle(db, decision)
+            except UserError as error:
+                message = f"Decision {decision.id} was interrupted and is not finished: {error.message}"
+                problems.append(Problem(decision.id, message, error.hint))
+    return problems
+
+
+def _settle(db: Store, decision: Decision) -> None:
+    from observerd.review import journal
+
+    changing = [change for change in decision.changes if change.before != change.after]
+    unwritten = [change for change in changing if not _was_written(decision, change)]
+    if len(unwritten) == len(changing):
+        decisions.conclude(db, decision.id, "abandoned")
+    else:
+        journal.finish(db, decision, unwritten)
+
+
+def _was_written(decision: Decision, change: Change) -> bool:
+    """If the note has been edited since, go by which version it is nearer to."""
+    from observerd.review import archive
+    from observerd.review.draft import read_exact
+
+    before, after = archive.versions(decision, change.file)
+    now = read_exact(change.file)
+    if now in (before, after):
+        return now == after
+    lines = [set((data or b"").splitlines()) for data in (now, before, after)]
+    return len(lines[0] ^ lines[2]) < len(lines[0] ^ lines[1])
+
+
+def catch_up(db: Store, config: Config) -> list[Problem]:
+    """Reconcile, then audit the projects that decisions have changed."""
+    problems = reconcile(db)
+    for project_id, decision_id in (cursors.load(db, UNAUDITED, dict[str, str]) or {}).items():
+        audit_again(db, config, project_id)
+        with transaction(db):
+            lagging = cursors.load(db, UNAUDITED, dict[str, str]) or {}
+            cursors.save(db, UNAUDITED, dict(lagging.items() - {(project_id, decision_id)}))
+    return problems
+
+
+def audit_again(db: Store, config: Config, project_id: str) -> None:
+    from observerd.auditing.project import audit_project
+
+    if project := projects.get(db, project_id):
+        audit_project(db, project, config)

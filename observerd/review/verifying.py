@@ -1,0 +1,190 @@
+"""Works out what each agent is sent after an approval, from the files as they are on disk."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from observerd.config import Config
+from observerd.display import plural, short_path
+from observerd.review import queue, rewritten, words
+from observerd.review.draft import Draft, read_exact
+from observerd.review.locating import stored_form
+from signals.git.locate import checkout_of
+from signals.loading.records import AGENT_NAMES, Agent, Trace
+from signals.loading.trace import AGENTS, trace
+from signals.notes.markup import lines_of
+from signals.notes.split import split_claims
+from signals.secrets import redact
+from signals.text import decode
+from store.db import Store
+from store.decisions import Decision
+from store.errors import UserError
+
+Result = Literal["PASS", "FAIL", "UNKNOWN"]
+QUESTIONS = {
+    "gone": "The stale text is gone from every load path",
+    "neighbours": "Its neighbours are still there",
+    "loaded": "The new text is loaded",
+}
+RUNNING = "Conversations that are already running keep the old text until they compact or start afresh."
+
+
+class Check(Struct, frozen=True):
+    question: str  # a key of QUESTIONS
+    result: Result
+    detail: str
+
+
+class Copy(Struct, frozen=True):
+    """A place that still says what was superseded."""
+
+    file: str
+    line: int | None
+    proposal_id: str | None = None  # the proposal that would supersede it too
+
+
+def _start_folders(files: Iterable[str], root: Path) -> list[Path]:
+    """Where a session would start, to be sent these notes."""
+    folders = set()
+    for path in map(Path, files):
+        checkout = checkout_of(path.parent)
+        inside = checkout and (checkout == root or not root.is_relative_to(checkout))
+        if checkout and inside and checkout != Path.home():
+            folders |= (
+                {checkout, path.parent}
+                if path.name.lower().endswith(("agents.md", "gemini.md"))
+                else {checkout}
+            )
+        else:
+            folders.add(root)
+    return sorted(folders) or [root]
+
+
+def side_effects(draft: Draft, root: Path) -> list[str]:
+    """Warnings about files that the draft would switch on or off."""
+    warnings = []
+    for folder in _start_folders((sheet.file for sheet in draft.touched()), root) if draft.touched() else []:
+        before, after = (
+            {os.path.realpath(one.file) for one in trace(folder, "claude", edits=edits, nearby=False).loaded}
+            for edits in ({}, draft.new_texts())
+        )
+        others = (before ^ after) - {sheet.file for sheet in draft.touched()}
+        warnings += [
+            f"Claude Code will {'start' if file in after else 'stop'} loading {short_path(file)}"
+            for file in sorted(others)
+        ]
+    return list(dict.fromkeys(warnings))
+
+
+def check(draft: Draft, decision: Decision, root: Path) -> list[Check]:
+    if not decision.changes:
+        return []
+    places = [
+        (f, agent) for f in _start_folders((c.file for c in decision.changes), root) for agent in AGENTS
+    ]
+    after = [trace(folder, agent) for folder, agent in places]
+    before = [trace(folder, agent, edits=draft.old_texts(), nearby=False) for folder, agent in places]
+    checks = []
+    if any(proposal.addition for proposal in decision.proposals):
+        checks.append(_loaded(draft, after))
+    elif any(rewritten.false_rewrites(decision)):
+        checks.append(_gone(decision, after))
+    return [*checks, _neighbours(draft, before, after)]
+
+
+def _names(agents: Iterable[Agent]) -> str:
+    return ", ".join(dict.fromkeys(AGENT_NAMES[agent] for agent in agents))
+
+
+def _gone(decision: Decision, traces: Sequence[Trace]) -> Check:
+    copies, unreadable = _copies(decision, traces)
+    if copies:
+        places = (short_path(c.file) + (f":{c.line}" if c.line else "") for c in copies)
+        return Check("gone", "FAIL", f"still in {', '.join(places)}")
+    if unreadable:
+        return Check("gone", "UNKNOWN", unreadable[0])
+    return Check("gone", "PASS", _names(one.agent for one in traces))
+
+
+def _copies(decision: Decision, traces: Sequence[Trace]) -> tuple[list[Copy], list[str]]:
+    """Where the stale text can still be loaded from, and why some files could not be searched."""
+    sent = {os.path.realpath(f.file): "" for one in traces for f in one.on_demand}
+    sent |= {change.file: "" for change in decision.changes}
+    for loaded in (loaded for one in traces for loaded in one.loaded):
+        sent[os.path.realpath(loaded.file)] = sent.get(os.path.realpath(loaded.file), "") + loaded.text
+    unreadable = [problem.message for one in traces for problem in one.problems]
+    copies = []
+    for file, text in sent.items():
+        try:
+            copies += _copies_in(decision, file, text)
+        except UserError as error:
+            unreadable.append(error.message)
+    return list(dict.fromkeys(copies)), unreadable
+
+
+def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
+    present = [stored_form(claim) for claim in split_claims(decode(read_exact(file) or b"").text, file)]
+    flat = words.plain(redact(sent))
+    for alert, rewrite in rewritten.false_rewrites(decision):
+        lines = [claim.line_start for claim in present if rewritten.repeats(claim, rewrite, alert.subject)]
+        yield from (Copy(file, line) for line in lines)
+        # Some agents are sent comments too, which are no claims.
+        long = [old for old in map(words.plain, rewrite.stale) if len(old.split()) >= rewritten.OWN_WORDS]
+        if not lines and any(
+            words.mentions(flat, old) and old not in words.plain(rewrite.became) for old in long
+        ):
+            yield Copy(file, None)
+
+
+def surviving_copies(db: Store, config: Config, decision: Decision) -> list[Copy]:
+    """The copies for which the queue has a proposal. Call it once the project has been audited again."""
+    copies: dict[str, Copy] = {}
+    gone = list(rewritten.false_rewrites(decision))
+    for proposal in queue.proposals(db, config, decision.project_id, everything=True) if gone else []:
+        claim = proposal.claim
+        if claim and claim.file and any(rewritten.repeats(claim, r, alert.subject) for alert, r in gone):
+            copies.setdefault(claim.id, Copy(claim.file, claim.line_start, proposal.id))
+    return list(copies.values())
+
+
+def _sent(one: Trace, file: str) -> set[str]:
+    texts = (loaded.text for loaded in one.loaded if os.path.realpath(loaded.file) == file)
+    return {line.strip() for text in texts for line in lines_of(text)} - {""}
+
+
+def _neighbours(draft: Draft, before: Sequence[Trace], after: Sequence[Trace]) -> Check:
+    """Every claim that the decision did not set out to change must be in its note, and sent as before."""
+    meant = {(rewrite.claim.file, words.plain(rewrite.claim.text)) for rewrite in draft.rewrites}
+    try:
+        now = {sheet.file: read_exact(sheet.file) for sheet in draft.touched()}
+    except UserError as error:
+        return Check("neighbours", "UNKNOWN", error.message)
+    count = 0
+    for sheet in (sheet for sheet in draft.touched() if not sheet.ledger.removed_by):
+        text = words.plain(redact(decode(now[sheet.file] or b"").text))
+        for claim in split_claims(sheet.old_text or "", sheet.file):
+            said = words.plain(redact(claim.text))
+            count += (sheet.file, said) not in meant
+            if (sheet.file, said) not in meant and said not in text:
+                return Check("neighbours", "FAIL", f"{short_path(sheet.file)}:{claim.line_start} is missing")
+    for old, new in zip(before, after, strict=True):
+        for file in {os.path.realpath(loaded.file) for loaded in old.loaded}:
+            lost = _sent(old, file) - _sent(new, file)
+            if file in now:
+                lost &= {line.strip() for line in lines_of(decode(now[file] or b"").text)}
+            if lost:
+                return Check(
+                    "neighbours", "FAIL", f"{_names([new.agent])} is sent less of {short_path(file)}"
+                )
+    return Check("neighbours", "PASS", plural(count, "other claim"))
+
+
+def _loaded(draft: Draft, traces: Sequence[Trace]) -> Check:
+    last_lines = {sheet.file: lines_of(sheet.ledger.text)[-1].strip() for sheet in draft.touched()}
+    agents = [one.agent for one in traces if any(line in _sent(one, f) for f, line in last_lines.items())]
+    return (
+        Check("loaded", "PASS", _names(agents)) if agents else Check("loaded", "FAIL", "no agent is sent it")
+    )
