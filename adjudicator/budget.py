@@ -48,10 +48,11 @@ class Budget:
 
     @property
     def calls_left(self) -> int:
+        left = sys.maxsize if self.max_calls is None else self.max_calls - self.spent.calls
         if self.daily:
             with self._store() as db:
-                return max(0, self.daily.calls - spend.today(db).calls)
-        return sys.maxsize if self.max_calls is None else max(0, self.max_calls - self.spent.calls)
+                left = min(left, self.daily.calls - spend.today(db).calls)
+        return max(0, left)
 
     def reserve(self, *, project_id: str, purpose: str, model: str, usd: float) -> int:
         """Count one call at the most it may cost, or raise OverBudget; or Unavailable during a back-off."""

@@ -48,6 +48,10 @@ def model_name(settings: ModelSettings) -> str:
     return settings.name or DEFAULT_MODELS[settings.backend]
 
 
+def label_of(settings: ModelSettings) -> str:
+    return f"{settings.backend}:{model_name(settings)}"
+
+
 def price_of(settings: ModelSettings) -> Price:
     name = model_name(settings)
     if listed := settings.prices.get(name) or PRICES.get(name):

@@ -32,7 +32,7 @@ class Model:
         second: "Model | None" = None,
     ) -> None:
         self.settings = settings  # with the back end and the name that are in use
-        self.label = f"{settings.backend}:{estimate.model_name(settings)}"
+        self.label = estimate.label_of(settings)
         self.chosen_by_flag = chosen_by_flag  # if not, it may see only the projects that the user allowed
         self.second = second or self  # gives second opinions, from the same budget
         self._backend = backend

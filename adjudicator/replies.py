@@ -1,7 +1,6 @@
 """The JSON schema that a reply is asked to follow, and the parser that holds it to that."""
 
 import json
-from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,7 +14,6 @@ T = TypeVar("T")
 _PORTABLE = ("type", "enum", "description")
 
 
-@cache
 def schema_of(reply: type) -> dict[str, Any]:
     """A schema in the subset that every back end takes: no references, and every field required."""
     whole = msgspec.json.schema(reply)

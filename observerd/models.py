@@ -42,9 +42,20 @@ def for_panel(
     return [Model(_BACKENDS[each.backend](each), each, budget, chosen_by_flag=True) for each in chosen]
 
 
-def for_daemon(db: Store, config: Config) -> Model | None:
-    caps = DailyCaps(config.model.daily_calls, config.model.daily_usd)
-    return _open(config.model, config.model, Budget(db, daily=caps), chosen_by_flag=False)
+def for_daemon(
+    db: Store,
+    config: Config,
+    backend: BackendName | None = None,
+    name: str | None = None,
+    max_calls: int | None = None,
+) -> Model | None:
+    """The daemon's model: under the daily caps, and under `max_calls` too if that is given."""
+    budget = Budget(
+        db, max_calls=max_calls, daily=DailyCaps(config.model.daily_calls, config.model.daily_usd)
+    )
+    return _open(
+        _switch(config.model, backend, name), config.model, budget, chosen_by_flag=backend is not None
+    )
 
 
 def _run_budget(db: Store, max_calls: int | None, yes: bool) -> Budget:

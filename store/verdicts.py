@@ -64,6 +64,7 @@ class Docket(Struct, frozen=True, kw_only=True, omit_defaults=True):
     failures: int = 0  # tries in a row that gave no usable answer
     failed_with: str = ""  # the model
     failed_at: str = ""  # the commit
+    tried: float = 0.0  # when it last failed
 
 
 _decode = msgspec.json.Decoder(Verdict).decode

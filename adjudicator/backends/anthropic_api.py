@@ -85,7 +85,7 @@ class AnthropicApi:
         )
         async with asyncio.timeout(seconds), client:
             response = await client.messages.with_raw_response.create(**self._body(request))
-            return await response.http_response.aread()
+            return bytes(await response.http_response.aread())
 
     def _body(self, request: Request) -> dict[str, Any]:
         name = model_name(self._settings)

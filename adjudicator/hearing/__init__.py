@@ -1,0 +1,1 @@
+"""One conversation with a model about a batch of claims."""

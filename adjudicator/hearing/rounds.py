@@ -1,0 +1,106 @@
+"""The rounds of a hearing: the model asks, the code measures, and the model answers."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from adjudicator.errors import BadReply
+from adjudicator.fence import fence
+from adjudicator.hearing import brief, exhibits
+from adjudicator.hearing.batch import Batch, Case
+from adjudicator.hearing.exhibits import Exhibit
+from adjudicator.hearing.protocol import LAST_WORD, ROUNDS, SYSTEM, Ask, Reply
+from adjudicator.model import Model
+from adjudicator.probes import tree
+from adjudicator.probes.result import Result
+from store.ids import digest
+from store.verdicts import Probe
+
+MAX_PROBES = 60  # in one round
+SHARES = (0.62, 0.75, 1.0)  # of the allowance still left, for each round
+CHARS_PER_PROBE = 330  # a result that is worth having, on average
+_PAID = "hearing-replies-1"
+
+
+class Hearing:
+    """Each request repeats the one before and adds a part, so a provider's cache can serve the repeat."""
+
+    def __init__(self, batch: Batch, model: Model) -> None:
+        self.batch = batch
+        self.model = model
+        self.cases: Mapping[int, Case] = dict(enumerate(batch.cases, 1))
+        self.exhibits: dict[int, Exhibit] = {}
+        self._room = batch.allowance
+
+    def hold(self) -> Reply:
+        """The model's verdicts, still unchecked. Raises what `Model.ask` raises."""
+        prober = self.batch.prober
+        layout = fence("top-level files; folders(files)", tree.outline(prober.repo, self.batch.outline_size))
+        parts = [f"{layout}\n{brief.notes(self.cases, prober)}{self._rerun()}"]
+        for number, share in enumerate(SHARES, 1):
+            room = int(self._room * share)
+            if room < 2 * CHARS_PER_PROBE:
+                break
+            most = min(MAX_PROBES, room // CHARS_PER_PROBE)
+            parts[-1] += (
+                f"\nRound {number} of {ROUNDS}: {room} characters of results, enough for {most} probes."
+            )
+            reply = self._ask(parts)
+            if not reply.probes:
+                return reply
+            parts.append(self._present([self._measure(ask) for ask in reply.probes[:MAX_PROBES]], room))
+        parts[-1] += f"\n{LAST_WORD}"
+        reply = self._ask(parts)
+        if not (reply.stale or reply.holds or reply.unverifiable):
+            raise BadReply(f"{self.model.label} gave no verdicts.")
+        return reply
+
+    def _ask(self, parts: Sequence[str]) -> Reply:
+        """Replies are kept, so a hearing that a cap or a kill cut short resumes for free."""
+        scene = self.batch.prober.scene
+        key = digest(self.model.label, SYSTEM, *parts, str(max(c.docket.tried for c in self.batch.cases)))
+        if paid := scene.cache.get(_PAID, key):
+            return msgspec.json.decode(paid, type=Reply)
+        reply = self.model.ask(
+            system=SYSTEM,
+            messages=parts,
+            reply=Reply,
+            purpose="adjudicate",
+            project_id=scene.project.id,
+            cache=True,
+        )
+        scene.cache.put(_PAID, key, msgspec.json.encode(reply))
+        return reply
+
+    def _rerun(self) -> str:
+        """Fresh results of the probes behind earlier verdicts. They often settle the matter in one call."""
+        kept = (m.probe for case in self.batch.cases if case.last for m in case.last.measurements)
+        probes = list(dict.fromkeys(kept))[:MAX_PROBES]
+        measured = [(probe, self.batch.prober.run(probe)) for probe in probes]
+        return f"\n{self._present(measured, int(self._room * SHARES[0]))}" if probes else ""
+
+    def _measure(self, ask: Ask) -> tuple[Probe, Result]:
+        commit = self.cases[ask.then].assessment.written_in if ask.then in self.cases else None
+        probe = Probe(ask.tool, path=ask.path.strip(), commit=commit or "")
+        if ask.tool == "read":
+            probe = replace(probe, start=_bounded(ask.start), end=_bounded(ask.end))
+        elif ask.tool != "list":
+            probe = replace(probe, pattern=ask.pattern, context=_bounded(ask.context))
+        if ask.then and not commit:
+            return probe, Result(remark="when that claim was written is not known", failed=True)
+        return probe, self.batch.prober.run(probe)
+
+    def _present(self, measured: Sequence[tuple[Probe, Result]], room: int) -> str:
+        fitted = exhibits.fit(measured, len(self.exhibits) + 1, room)
+        self.exhibits |= {exhibit.number: exhibit for exhibit in fitted}
+        text = "\n".join(map(str, fitted))
+        self._room -= len(text)
+        unshown = (
+            f"\n{len(measured) - len(fitted)} more probes did not fit." if len(fitted) < len(measured) else ""
+        )
+        return fence("probe results", text) + unshown
+
+
+def _bounded(number: int) -> int:
+    return max(0, min(number, 10**8))

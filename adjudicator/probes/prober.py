@@ -1,0 +1,187 @@
+"""Runs probes on one repository, and tells whether a result has changed since."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from adjudicator.probes import history, paths, search, symbols, tree
+from adjudicator.probes.result import Line, ProbeError, Result
+from signals.git.command import GitError
+from signals.git.snapshot import Snapshot
+from signals.scene import Scene
+from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension
+from store.ids import digest
+from store.verdicts import Measurement, Probe
+
+MAX_ARGUMENT = 1_000
+MAX_NAMES = 60
+_FILE_TYPES = SOURCE_EXTENSIONS | DATA_EXTENSIONS
+
+_NOTE = re.compile(
+    r"(?i)(^|/)((claude|agents|gemini)(\.\w+)?\.md$|\.cursorrules$"
+    r"|\.claude/(agent-memory|rules)/|\.serena/memories/|memory-bank/)"
+)
+
+
+class Prober:
+    def __init__(self, scene: Scene, repo: Snapshot) -> None:
+        self.scene = scene
+        self.repo = repo
+        self._results: dict[Probe, Result] = {}
+        self._past: dict[str, Prober] = {}
+        self._changes: dict[str, frozenset[str] | None] = {}
+
+    def is_note(self, path: str) -> bool:
+        """Notes are no evidence for one another, so searches pass over them."""
+        return bool(_NOTE.search(path)) or f"{self.repo.root}/{path}" in self.scene.notes
+
+    @cached_property
+    def _searchable(self) -> frozenset[str]:
+        return frozenset(p for p in self.repo.files if not paths.is_secret(p) and not self.is_note(p))
+
+    def run(self, probe: Probe) -> Result:
+        """Never raises: a probe that cannot run has a result marked `failed`."""
+        if probe.commit and probe.commit != self.repo.commit:
+            past = self._past.setdefault(probe.commit, Prober(self.scene, self.repo.at(probe.commit)))
+            return past.run(probe)
+        if probe not in self._results:
+            try:
+                self._results[probe] = self._measure(probe)
+            except ProbeError as error:
+                self._results[probe] = Result(remark=str(error), failed=True)
+            except GitError as error:
+                cause = error.message.replace(f" in {self.repo.root}", "")
+                self._results[probe] = Result(remark=cause[:60] + cause[60:][-100:], failed=True)
+        return self._results[probe]
+
+    def _measure(self, probe: Probe) -> Result:
+        if max(len(probe.pattern), len(probe.path)) > MAX_ARGUMENT:
+            raise ProbeError("the pattern or path is too long")
+        selection = paths.Selection(probe.path)
+        if probe.tool == "log":
+            return history.log(self.repo, probe.pattern, selection)
+        path, selected = paths.inside(probe.path), selection.of(self.repo.files)
+        if not selected:
+            return paths.nothing_at(self.repo, selection, past=bool(probe.commit))
+        if probe.tool == "read" and path in self.repo.files:
+            return tree.read(self.repo, path, probe.start, probe.end)
+        if probe.tool in ("read", "list"):
+            folder = not path or path in self.repo.folders
+            return tree.listing(self.repo, path) if folder else tree.matches(selected)
+        if probe.tool == "missing":
+            return self._missing(probe, selection, selected)
+        return self._search(probe, selection, selected)
+
+    def _search(self, probe: Probe, selection: paths.Selection, selected: list[str]) -> Result:
+        readable = self._searchable.intersection(selected)
+        if probe.tool == "manifest":
+            readable = frozenset(filter(paths.is_manifest, readable))
+        if not readable:
+            raise ProbeError("nothing there can be searched" + " as a manifest" * (probe.tool == "manifest"))
+        name = _identifier(probe.pattern)
+        pattern = _word(name) if probe.tool == "symbol" else probe.pattern
+        found = search.counts(self.repo, pattern, readable, selection.pathspecs)
+        if not found:
+            return Result(remark="no match")
+        if probe.tool == "files":
+            return search.files(found)
+        if probe.tool == "count":
+            return search.count(found, selection.names[0])
+        if probe.tool == "symbol":
+            return symbols.with_uses(
+                self.repo, name, search.hits(self.repo, pattern, found), sum(found.values())
+            )
+        return search.grep(self.repo, pattern, found, probe.context)
+
+    def _missing(self, probe: Probe, selection: paths.Selection, selected: list[str]) -> Result:
+        """Which of many names are neither a path nor a word of the code. Cheap, and slow to change."""
+        names = list(dict.fromkeys(probe.pattern.split()))
+        if not 0 < len(names) <= MAX_NAMES:
+            raise ProbeError(f"give 1 to {MAX_NAMES} names")
+        readable = self._searchable.intersection(selected)
+        base = paths.inside(probe.path) if paths.inside(probe.path) in self.repo.folders else ""
+        absent, unknown = [], []
+        for name in names:
+            try:
+                state = self._path_state(posixpath.join(base, name.lstrip("/")), past=bool(probe.commit))
+            except ProbeError as error:
+                unknown.append(f"{name} is unknown: {error}")
+                continue
+            if state and "/" not in name and extension(name) not in _FILE_TYPES:
+                state = self._word_state(name, readable, selection)
+            absent += [f"{name}: {state}"] if state else []
+        return Result(
+            remark="; ".join(absent) or "none is missing", aside="; ".join(unknown), lacks=bool(absent)
+        )
+
+    def _path_state(self, path: str, *, past: bool) -> str:
+        selection = paths.Selection(path)
+        if selection.of(self.repo.files):
+            return ""
+        elsewhere = paths.nothing_at(self.repo, selection, past=past).aside
+        return f"no such path, {elsewhere}" if elsewhere else "no such path"
+
+    def _word_state(self, name: str, readable: Collection[str], selection: paths.Selection) -> str:
+        found = search.counts(self.repo, _word(name), readable, selection.pathspecs)
+        if not found:
+            return "no such word"
+        best = search.by_rank(found)[0]
+        return f"only outside the main code, as in {best}" if paths.rank(best) else ""
+
+    def keep(self, probe: Probe, shown: int) -> Measurement:
+        """What a verdict remembers of a probe, of whose result the model saw so many lines."""
+        result, probe = self.run(probe), replace(probe, commit="")
+        if probe.tool == "read" and shown and result.lines[0].number:
+            if result.whole_file and shown == len(result.lines):
+                probe = replace(probe, start=0, end=0)
+            else:
+                seen = result.lines[:shown]
+                passage = replace(probe, start=seen[0].number or 0, end=seen[-1].number or 0)
+                return Measurement(passage, shown, _digest(Result(seen), shown))
+        return Measurement(probe, shown, _digest(result, shown))
+
+    def unchanged(self, kept: Measurement, since: str) -> bool | None:
+        """Whether the result is as it was at the commit `since`, line numbers aside. None: cannot tell."""
+        probe = kept.probe
+        if not self._could_affect(probe, since):
+            return True
+        try:
+            if probe.tool == "read" and probe.end and (path := paths.inside(probe.path)) in self.repo.files:
+                return _holds_passage(tree.numbered(self.repo, path), kept)
+        except (ProbeError, GitError):
+            return None
+        result = self.run(probe)
+        return None if result.failed else _digest(result, kept.shown) == kept.digest
+
+    def _could_affect(self, probe: Probe, since: str) -> bool:
+        if since not in self._changes:
+            self._changes[since] = self.repo.changed_since(since)
+        changed = self._changes[since]
+        return changed is None or bool(paths.Selection(probe.path).of(changed))
+
+
+def _identifier(name: str) -> str:
+    """The last part of a name such as `Cart.total()`."""
+    return re.split(r"[.:#]", name.strip().removesuffix("()"))[-1]
+
+
+def _word(name: str) -> str:
+    """A pattern for `name` as a whole word, in syntax that every git takes."""
+    literal = re.sub(r"([\\^$.|?*+()\[\]{}])", r"\\\1", name.strip().removesuffix("()"))
+    return f"(^|[^A-Za-z0-9_]){literal}($|[^A-Za-z0-9_])" if literal else ""
+
+
+def _digest(result: Result, shown: int) -> str:
+    cut = bool(result.more) or len(result.lines) > shown
+    lines = (part for line in result.lines[:shown] for part in (line.path, line.text))
+    return digest(result.remark, str(cut), *lines)
+
+
+def _holds_passage(lines: list[Line], kept: Measurement) -> bool:
+    starts = sorted(range(len(lines)), key=lambda at: abs((lines[at].number or 0) - kept.probe.start))
+    return any(
+        _digest(Result(tuple(lines[at : at + kept.shown])), kept.shown) == kept.digest for at in starts
+    )

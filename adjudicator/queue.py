@@ -1,0 +1,62 @@
+"""Groups waiting claims into hearings, in an order that starves none of them."""
+
+import itertools
+import time
+from collections.abc import Iterator, Sequence
+
+from adjudicator import estimate
+from adjudicator.hearing import batch as sizes
+from adjudicator.hearing import brief
+from adjudicator.hearing.batch import Batch, Case
+from adjudicator.probes.prober import Prober
+from adjudicator.settings import ModelSettings
+
+MAX_CLAIMS = 240
+MAX_TRIES = 2
+OUTPUT_PER_CLAIM = 64  # tokens, thinking included
+PARKED_SECONDS = 86_400
+
+
+def is_parked(case: Case, prober: Prober, label: str) -> bool:
+    """A claim that keeps failing waits for another model, or for a day and a new commit."""
+    docket = case.docket
+    rested = docket.failed_at != prober.repo.commit and abs(time.time() - docket.tried) > PARKED_SECONDS
+    return docket.failures >= MAX_TRIES and docket.failed_with == label and not rested
+
+
+def room(settings: ModelSettings) -> int:
+    """Characters that the claims of one hearing may take up."""
+    fixed = sizes.INSTRUCTIONS + sizes.FRAMING + sizes.BASE_EVIDENCE + sizes.BASE_OUTLINE
+    return int(settings.max_input_tokens * estimate.CHARS_PER_TOKEN) - fixed
+
+
+def weight(case: Case) -> int:
+    """The most characters that one claim adds to a hearing."""
+    signals = sum(bool(signal.level) for signal in case.assessment.signals)
+    share = sizes.EVIDENCE_PER_CLAIM + sizes.OUTLINE_PER_CLAIM
+    return len(case.claim.text) + brief.MARGIN + min(signals, 2) * brief.MAX_SIGNAL + share
+
+
+def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> Iterator[Batch]:
+    """As few hearings as hold the claims, of even size. After a failure they are half as large."""
+    for failed in (False, True):
+        group = [case for case in cases if bool(case.docket.failures) == failed]
+        most = max(1, min(MAX_CLAIMS, settings.max_output_tokens // OUTPUT_PER_CLAIM) // (1 + failed))
+        even = -(-len(group) // -(-len(group) // most)) if group else 0
+        chosen: list[Case] = []
+        used = 0
+        for case in group:
+            if chosen and (len(chosen) == even or used + weight(case) > room(settings)):
+                yield Batch(prober, tuple(chosen))
+                chosen, used = [], 0
+            chosen.append(case)
+            used += weight(case)
+        if chosen:
+            yield Batch(prober, tuple(chosen))
+
+
+def in_turn(waiting: Sequence[Batch]) -> list[Batch]:
+    """The longest waiting and the most suspect, by turns."""
+    oldest = sorted(waiting, key=lambda batch: min(case.docket.waiting_since for case in batch.cases))
+    direst = sorted(waiting, key=lambda batch: -max(case.assessment.score for case in batch.cases))
+    return list({id(batch): batch for batch in itertools.chain(*zip(oldest, direst, strict=True))}.values())
