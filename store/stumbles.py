@@ -8,7 +8,6 @@ from msgspec import Struct
 from store.db import Store
 
 Missing = Literal["path", "script", "program"]
-LATEST = 2_000
 
 
 class Stumble(Struct, frozen=True, kw_only=True):
@@ -30,7 +29,7 @@ def add(db: Store, project_id: str, turn_id: str, stumble: Stumble) -> None:
     )
 
 
-def latest(db: Store, project_id: str) -> list[Stumble]:
+def latest(db: Store, project_id: str, limit: int = 2_000) -> list[Stumble]:
     """Newest first."""
     query = "SELECT data FROM stumbles WHERE project_id = ? ORDER BY at DESC LIMIT ?"
-    return [msgspec.json.decode(data, type=Stumble) for (data,) in db.execute(query, (project_id, LATEST))]
+    return [msgspec.json.decode(data, type=Stumble) for (data,) in db.execute(query, (project_id, limit))]

@@ -77,6 +77,7 @@ class _Attachment(Struct, gc=False):
 class _Compacted(Struct, rename="camel"):
     trigger: str = ""
     pre_tokens: int | None = None
+    post_tokens: int | None = None
 
 
 class _Record(Struct, rename="camel", gc=False):
@@ -111,7 +112,7 @@ class ClaudeReader:
         self._calls: dict[str, tuple[_Block, str]] = {}
         self._queue: deque[str] = deque(maxlen=50)
         self._typed: deque[str] = deque(maxlen=50)
-        self._compacted = _Compacted()
+        self._compaction: Compaction | None = None
         self._entrypoint: str | None = None
 
     def read(self, line: bytes) -> Sequence[Event]:
@@ -228,8 +229,11 @@ class ClaudeReader:
 
     def _prompt(self, record: _Record, text: str, key: str, *, opens: bool = True) -> Sequence[Event]:
         if record.is_compact_summary:
-            done, self._compacted = self._compacted, _Compacted()
-            return [Compaction(done.trigger, text, done.pre_tokens, record.timestamp)]
+            boundary, self._compaction = self._compaction, None
+            if boundary is None:  # early versions wrote none
+                return [Compaction("", text, None, record.timestamp)]
+            boundary.summary = text
+            return ()
         if text.startswith("<system-reminder>"):
             text = text.rpartition("</system-reminder>")[2].lstrip() or text
         if record.is_meta or text.startswith(_OUTPUT):
@@ -280,7 +284,11 @@ class ClaudeReader:
         if record.subtype in ("turn_duration", "stop_hook_summary"):
             return [_END]
         if record.subtype == "compact_boundary":
-            self._compacted = record.compact_metadata or _Compacted()
-        elif record.subtype and record.subtype not in _NOTICES:
+            done = record.compact_metadata or _Compacted()
+            self._compaction = Compaction(
+                done.trigger, "", done.pre_tokens, record.timestamp, done.post_tokens
+            )
+            return [self._compaction]
+        if record.subtype and record.subtype not in _NOTICES:
             return [Skipped("claude system record of unknown type")]
         return ()

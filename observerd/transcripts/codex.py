@@ -16,7 +16,7 @@ from observerd.transcripts.records import Act, Compaction, Context, End, Event, 
 from store.ids import digest
 
 _QUIET_EVENTS = frozenset(
-    """token_count thread_settings_applied agent_reasoning agent_reasoning_raw_content context_compacted error
+    """thread_settings_applied agent_reasoning agent_reasoning_raw_content context_compacted error
     entered_review_mode exited_review_mode thread_rolled_back thread_name_updated undo_completed item_started
     exec_command_end patch_apply_end mcp_tool_call_end web_search_end view_image_tool_call""".split()  # noqa: SIM905
 )
@@ -61,6 +61,7 @@ class _Payload(Struct, gc=False):
     arguments: Raw = Raw()
     action: Raw = Raw()
     output: Raw = Raw()
+    info: Raw = Raw()
 
 
 class _Record(Struct, gc=False):
@@ -74,6 +75,10 @@ class _Arguments(Struct):
     command: object = None
     cmd: object = None
     workdir: str | None = None
+
+
+class _Usage(Struct):
+    last_token_usage: dict[str, int] = {}
 
 
 class _Exit(Struct):
@@ -106,6 +111,7 @@ class CodexReader:
         self._prompted = False
         self._said = ""
         self._line = b""
+        self._usage = Raw()
         self._timestamp = ""
 
     def read(self, line: bytes) -> Sequence[Event]:
@@ -127,7 +133,8 @@ class CodexReader:
             case "turn_context":
                 self.context = replace(self.context, cwd=payload.cwd or self.context.cwd)
             case "compacted":
-                return [Compaction("", first_text(payload.message), None, self._timestamp)]
+                tokens = (parse(self._usage, _Usage) or _Usage()).last_token_usage.get("total_tokens")
+                return [Compaction("", first_text(payload.message), tokens, self._timestamp)]
             case "world_state" | "token_usage_record":
                 pass  # the instructions are taken from the message that carries them, which all versions write
             case _:
@@ -173,6 +180,8 @@ class CodexReader:
         elif event.type in ("task_complete", "turn_complete", "turn_aborted"):
             self._task, self._prompted, self._said = None, False, ""
             return [End()]
+        elif event.type == "token_count":
+            self._usage = event.info
         elif event.type not in _QUIET_EVENTS:
             return [Skipped("codex event of unknown type")]
         return ()

@@ -56,13 +56,9 @@ def project_turns(db: Store, project_id: str, problems: list[Problem]) -> Iterat
             problems.append(unreadable(path, error))
 
 
-def context_of(turn: turns.Unread) -> Context:
-    return msgspec.json.decode(turn.context, type=Context)
-
-
 def steps_of(turn: turns.Unread, source: Source) -> Iterator[tuple[Step, Context]]:
     """One stored turn, a step at a time."""
-    reader, offset = reader_for(turn.agent, context_of(turn)), turn.start
+    reader, offset = reader_for(turn.agent, msgspec.json.decode(turn.context, type=Context)), turn.start
     for number, line in enumerate(source.lines(offset, ended=True), turn.line + 1):
         if offset >= turn.stop:
             return

@@ -61,11 +61,14 @@ class Load(Struct, frozen=True):
     on_demand: bool = False
 
 
-class Compaction(Struct, frozen=True):
+class Compaction(Struct):
+    """Its summary may be filled in by the record that follows it."""
+
     trigger: str  # auto or manual; empty if the transcript does not say
     summary: str
     tokens_before: int | None
     timestamp: str
+    tokens_after: int | None = None
 
 
 class End(Struct, frozen=True):

@@ -1,0 +1,167 @@
+"""Has a model read the turns that wait for one, and stores what passes the checks."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from adjudicator.errors import BadReply, OverBudget, Unavailable
+from adjudicator.model import Model
+from observerd import locks
+from observerd.config import Config
+from observerd.observer.places import Places
+from observerd.observer.reading.batches import Batch, batches
+from observerd.observer.reading.checks import Accepted, Checker
+from observerd.observer.reading.prompt import SYSTEM, Reply
+from observerd.observer.reading.state import State
+from store import cursors, findings, projects, turns
+from store.db import Store, transaction
+from store.errors import UserError
+from store.records import Problem, Project
+
+MAX_REPLY_TOKENS = 5_000
+# After this many unusable replies in a row the fault is the model's, not the turns'.
+MAX_BAD_REPLIES = 3
+
+
+@dataclass
+class Extracted:
+    turns: int = 0  # read to their end
+    findings: int = 0  # new ones
+    dropped: int = 0  # offered by the model, and failed a check
+    project_ids: set[str] = field(default_factory=set)  # where the model gave a usable reply
+    stopped: UserError | None = None  # a cap, an outage, or replies that cannot be used
+    problems: list[Problem] = field(default_factory=list)
+
+
+def extract(
+    db: Store,
+    config: Config,
+    model: Model,
+    project_ids: Iterable[str],
+    backfill: bool = False,
+    patient: bool = True,
+) -> list[Problem]:
+    """The daemon's pass. A `patient` one rations calls that are not full, so short turns may wait."""
+    done = read_turns(db, config, model, project_ids, backfill=backfill, patient=patient)
+    stopped = [Problem(model.label, done.stopped.message, done.stopped.hint)] if done.stopped else []
+    return done.problems + stopped
+
+
+def read_turns(
+    db: Store,
+    config: Config,
+    model: Model,
+    project_ids: Iterable[str],
+    *,
+    backfill: bool,
+    patient: bool = False,
+) -> Extracted:
+    """Whatever stops it, the turns that were not read stay pending."""
+    job = _Job(db, config, model, patient)
+    known = (projects.get(db, project_id) for project_id in project_ids)
+    chosen = [p for p in known if p and (model.chosen_by_flag or config.projects.allows(p.root))]
+    for project in chosen:
+        turns.fix_history(db, project.id)
+    try:
+        for project in chosen:
+            with locks.exclusive(f"observe-{project.id}"):  # or two processes would pay for the same turns
+                job.read(project, backfill)
+    except (OverBudget, Unavailable, BadReply) as error:
+        job.result.stopped = error
+    return job.result
+
+
+class _Job:
+    def __init__(self, db: Store, config: Config, model: Model, patient: bool) -> None:
+        self.result = Extracted()
+        self._db, self._model, self._settings, self._patient = db, model, config.observer, patient
+        self._places = Places(db, config.projects)
+        self._bad_replies = 0
+
+    def read(self, project: Project, backfill: bool) -> None:
+        db = self._db
+        if backfill:
+            turns.unpark(db, project.id)
+        since = 0 if backfill else turns.history_ends(db, project.id)
+        unread = turns.unread(db, project.id, since=since, headless=self._settings.read_headless)
+        state, checker = None, Checker(project, self._model.label)
+        for batch in batches(db, unread, self._places, self.result.problems):
+            if not batch.pieces:
+                self._commit(batch, Accepted())
+            elif batch.full or not self._patient or self._may_make_small_call():
+                state = state or State(db, project.id)
+                self._ask(project, batch, state, checker)
+
+    def _may_make_small_call(self) -> bool:
+        """A call for every short turn would use up the day's cap before any note was judged."""
+        now = time.time()
+        recent = [
+            at for at in cursors.load(self._db, "small-calls", list[float]) or [] if 0 <= now - at < 3600
+        ]
+        return len(recent) < self._settings.small_calls_per_hour
+
+    def _count_small_call(self) -> None:
+        earlier = cursors.load(self._db, "small-calls", list[float]) or []
+        cursors.save(self._db, "small-calls", [*earlier, time.time()][-self._settings.small_calls_per_hour :])
+
+    def _ask(self, project: Project, batch: Batch, state: State, checker: Checker) -> None:
+        question = state.question(batch.pieces)
+        try:
+            reply = self._model.ask(
+                system=SYSTEM,
+                messages=question.messages(),
+                reply=Reply,
+                purpose="observe",
+                project_id=project.id,
+                max_tokens=MAX_REPLY_TOKENS,
+            )
+        except BadReply as error:
+            self._commit(batch, None)
+            self._bad_replies += 1
+            if self._bad_replies >= MAX_BAD_REPLIES:
+                message = (
+                    f"{self._model.label} gave {MAX_BAD_REPLIES} unusable replies in a row. {error.message}"
+                )
+                raise BadReply(
+                    message, hint="Choose another model; `observe --backfill` reads them again."
+                ) from error
+            path = batch.pieces[0].turn.path
+            message = f"Some turns of {path} were set aside. {error.message}"
+            self.result.problems.append(
+                Problem(path, message, "`observerd observe --backfill` tries them again.")
+            )
+        else:
+            self._bad_replies = 0
+            self.result.project_ids.add(project.id)
+            self._commit(batch, checker.accept(reply, question))
+
+    def _commit(self, batch: Batch, accepted: Accepted | None) -> None:
+        """The findings and the progress past them are stored together. None: the reply was unusable."""
+        first = {piece.turn.id: piece.index for piece in reversed(batch.pieces)}
+        progress = {piece.turn.id: piece.index + 1 for piece in batch.pieces} | batch.finished
+        with transaction(self._db):
+            if accepted:
+                self._store(accepted)
+                self.result.turns += len(batch.finished)
+            for turn_id, count in progress.items():
+                gap = None if accepted else first.get(turn_id)
+                turns.advance(self._db, turn_id, count, finished=turn_id in batch.finished, gap=gap)
+            if self._patient and batch.pieces and not batch.full:
+                self._count_small_call()
+
+    def _store(self, accepted: Accepted) -> None:
+        db = self._db
+        self.result.dropped += accepted.dropped
+        for new, replaced in accepted.findings:
+            self.result.findings += findings.add(db, new)
+            for old in replaced:
+                # A backfill reads the past after the present; the later statement stands.
+                loser, winner = (old, new) if new.at >= old.last_seen else (new, old)
+                findings.overrule(
+                    db, loser.id, f"replaced by {winner.id}", winner.id, max(new.at, old.last_seen)
+                )
+        for old, piece in accepted.confirmed:
+            findings.confirm(db, old.id, piece.turn.id, piece.turn.at)
+        for old, piece in accepted.disproved:
+            if piece.turn.at >= old.last_seen:
+                findings.overrule(db, old.id, "disproved by a later turn", None, piece.turn.at)

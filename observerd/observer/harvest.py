@@ -1,0 +1,98 @@
+"""Turns what the rules noticed in a turn into redacted records for the store."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+from observerd.observer.places import Home
+from observerd.observer.rules.commands import Variant, spelled
+from observerd.observer.rules.instructions import instructions_in
+from observerd.observer.rules.notice import Noticed
+from observerd.observer.tail import Tail
+from observerd.observer.wording import ECHO, Statements, paragraphs
+from observerd.transcripts.records import Span
+from signals.secrets import MARK, redact
+from store import findings
+from store.findings import Finding
+from store.records import Project
+from store.stumbles import Stumble
+
+
+def stumbles_of(span: Span, noticed: Noticed, path: str) -> Iterator[Stumble]:
+    for absence, step, notes in noticed.absences:
+        # The whole command decides what is a secret: a password looks like any word when alone.
+        if absence.subject in redact(step.target):
+            name = os.path.basename(absence.subject.rstrip("/"))
+            yield Stumble(
+                kind=absence.kind,
+                subject=absence.subject,
+                cwd=redact(absence.folder),
+                at=step.at or span.at,
+                transcript=path,
+                line=step.line,
+                loaded=tuple(notes),
+                named_in=tuple(file for file, text in notes.items() if name in text),
+            )
+
+
+class Harvester:
+    """Keeps the notes that it has read, so it must not outlive one pass."""
+
+    def __init__(self) -> None:
+        self._statements = lru_cache(maxsize=16)(_statements_of)
+        self._loaded = lru_cache(maxsize=16)(lambda text: Statements(paragraphs(text)))
+
+    def findings(self, span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[Finding]:
+        project_id = home.project.id
+        found = partial(
+            Finding,
+            project_id=project_id,
+            agent=tail.agent,
+            session=redact(span.context.session[:100]),
+            transcript=tail.path,
+            turn_id=span.id,
+            at=span.at,
+        )
+        for step in noticed.messages:
+            for text, quote in instructions_in(redact(step.text), headless=span.context.headless):
+                if MARK not in text and not self._echoes(text, home.project, tail):
+                    finding_id = findings.id_of(project_id, text)
+                    yield found(
+                        id=finding_id,
+                        kind="instruction",
+                        text=text,
+                        quote=quote,
+                        source="user",
+                        line=step.line,
+                    )
+        for variant in noticed.variants:
+            advice, text = _worded(variant, home.checkout)
+            inside = all(
+                f"{c.folder}/".startswith(f"{home.checkout}/") for c in (variant.failed, variant.worked)
+            )
+            if inside and text == redact(text):
+                yield found(
+                    id=findings.id_of(project_id, advice),
+                    kind="command",
+                    text=text,
+                    audited=advice,
+                    quote=redact(variant.step.target),
+                    source="tool",
+                    line=variant.step.line,
+                )
+
+    def _echoes(self, text: str, project: Project, tail: Tail) -> bool:
+        notes = (self._statements(project), *map(self._loaded, tail.notes.values()))
+        return any(statements.state(text, ECHO) for statements in notes)
+
+
+def _statements_of(project: Project) -> Statements:
+    from observerd.observer import memory  # most passes find no instruction, and need not load this
+
+    return memory.statements_of(project)
+
+
+def _worded(variant: Variant, checkout: str) -> tuple[str, str]:
+    worked, failed = spelled(variant.worked, checkout), spelled(variant.failed, checkout)
+    why = f" ({variant.cause})" if variant.cause else ""
+    return f"Run `{worked}`.", f"Run `{worked}`, not `{failed}`, which fails{why}."

@@ -1,0 +1,75 @@
+"""Shows findings, each with where it came from."""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from observerd.cli.output import say, say_json
+from observerd.display import one_line, plural, short_path
+from store import findings, projects
+from store.db import Store
+from store.findings import Finding
+
+_SOURCES = {"user": "the user", "tool": "a tool result", "assistant": "the assistant"}
+_AGENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+
+
+def when(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+def origin(finding: Finding) -> str:
+    parts = [f"From {_SOURCES[finding.source]} in {_AGENTS[finding.agent]}, {when(finding.at)}"]
+    if finding.found_by != "rules":
+        parts.append(f"picked by {finding.found_by}")
+    if finding.confirmations:
+        parts.append(f"confirmed {plural(finding.confirmations, 'time')}")
+    return ", ".join(parts)
+
+
+def show(db: Store, found: Sequence[Finding], *, searched: bool, as_json: bool) -> None:
+    roots = {p.id: p.root for p in (*projects.known(db), *projects.known(db, missing=True))}
+    if as_json:
+        say_json({"findings": [_as_json(finding, roots.get(finding.project_id)) for finding in found]})
+        return
+    for project_id in dict.fromkeys(finding.project_id for finding in found):
+        say((short_path(roots.get(project_id, project_id)), "bold"))
+        for finding in (finding for finding in found if finding.project_id == project_id):
+            _print(finding)
+    if found:
+        say(f"{plural(len(found), 'finding')}.")
+    elif findings.count(db):
+        say("No finding matches." if searched else "No findings in this project.")
+    else:
+        say("No findings yet. `observerd observe` reads your agents' transcripts.")
+
+
+def _print(finding: Finding) -> None:
+    say("  ", (finding.id, "yellow"), f"  {finding.kind}: {finding.text}")
+    if finding.superseded is not None:
+        say("      ", (f"superseded: {one_line(finding.superseded)}", "red"))
+    say(f"      “{one_line(finding.quote, 300)}”")
+    say("      ", (origin(finding), "dim"))
+    say("      ", (f"{short_path(finding.transcript)}:{finding.line}", "dim"))
+    say()
+
+
+def _as_json(finding: Finding, root: str | None) -> dict[str, object]:
+    return {
+        "id": finding.id,
+        "project": root,
+        "kind": finding.kind,
+        "text": finding.text,
+        "quote": finding.quote,
+        "source": finding.source,
+        "found_by": finding.found_by,
+        "anchors": finding.anchors,
+        "confirmations": finding.confirmations,
+        "status": "live" if finding.superseded is None else "superseded",
+        "reason": finding.superseded,
+        "agent": finding.agent,
+        "session": finding.session,
+        "transcript": finding.transcript,
+        "line": finding.line,
+        "at": datetime.fromtimestamp(finding.at, UTC).isoformat(timespec="seconds"),
+    }

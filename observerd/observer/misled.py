@@ -1,0 +1,149 @@
+"""Finds the notes that sent an agent after something that was not there."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from observerd.display import plural
+from observerd.observer.listing import when
+from signals.anchors.extract import read_claim
+from signals.anchors.mention import Stance
+from signals.git.command import GitError, git
+from signals.git.locate import checkout_of, checkouts
+from signals.scene import Scene
+from signals.score import suspicion
+from store import assessments, stumbles
+from store.db import Store
+from store.records import Alert, Assessment, Claim, Evidence, Level, Signal, alert_on
+from store.stumbles import Stumble
+
+RULE = "misled-agent"
+
+_MET = {"path": "no such file", "script": "no such script", "program": "command not found"}
+_EXCUSED = Stance.DENIED | Stance.EXAMPLE | Stance.PLANNED | Stance.PAST | Stance.FOREIGN | Stance.OPTIONAL
+_ALWAYS_LOADED = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "memory.md")
+
+
+def alerts(db: Store, scenes: Sequence[Scene]) -> Iterator[Alert]:
+    project = scenes[0].project
+    by_name: dict[str, list[Stumble]] = {}
+    for stumble in stumbles.latest(db, project.id):
+        by_name.setdefault(_name(stumble.subject), []).append(stumble)
+    if not by_name:
+        return
+    assessed = assessments.load(db, project.id)
+    for scene in scenes:
+        for claim in scene.claims:
+            assessment = assessed.get(claim.id)
+            if claim.file is None or assessment is None:
+                continue
+            for name in sorted(
+                by_name.keys() & {_name(word) for word in re.findall(r"[\w@.:+-]++", claim.text)}
+            ):
+                if signal := _signal(scene, claim, assessment, by_name[name]):
+                    score = suspicion([*assessment.signals, signal], checked=True)
+                    yield alert_on(claim, signal, project_id=project.id, origin="transcript", score=score)
+
+
+def _name(subject: str) -> str:
+    return os.path.basename(subject.rstrip("/.:"))
+
+
+def _signal(scene: Scene, claim: Claim, assessment: Assessment, tried: list[Stumble]) -> Signal | None:
+    met = [
+        (stumble, named)
+        for stumble in tried
+        if (named := _named(claim, stumble)) and _was_shown(scene, claim, assessment, stumble)
+    ]
+    if not met:
+        return None
+    (latest, named), (first, _) = met[0], met[-1]
+    doubts = [s for s in assessment.signals if s.level and _name(named) in f"{s.subject} {s.message}"]
+    if not doubts and not _still_missing(scene, claim, assessment, latest, named):
+        return None
+    times = f" {plural(len(met), 'time')}, last" if len(met) > 1 else ""
+    return Signal(
+        rule=RULE,
+        level=_level(scene, claim, named, doubts),
+        strength=0.9,
+        subject=named,
+        message=f'This note misled an agent{times} on {when(latest.at)}: it tried `{named}` and met "{_MET[latest.kind]}".',
+        line=next((doubt.line for doubt in doubts), None),
+        # The first time alone, so that each repeat does not bring back an alert that the user rejected.
+        evidence=(Evidence(first.transcript, first.line, _MET[first.kind]),),
+    )
+
+
+def _named(claim: Claim, stumble: Stumble) -> str | None:
+    """The claim's own words for what the agent tried, if the claim puts it forward as being there."""
+    if stumble.kind == "path":
+        tried = os.path.normpath(os.path.join(stumble.cwd, stumble.subject))
+        for mention in read_claim(claim).of_kind("path"):
+            path = os.path.normpath(mention.value)
+            if f"/{tried}".endswith(f"/{path}") and not mention.stance & _EXCUSED:
+                return mention.value
+        return None
+    before = r"(?:[\w-]++ ){1,2}" if stumble.kind == "script" else ""
+    opening = r"^(?:\$ )?|`" if claim.kind == "command" else "`"
+    found = re.search(rf"(?:{opening})({before}{re.escape(stumble.subject)})(?=[` ]|$)", claim.text)
+    if found is None or re.search(
+        r"(?i)\b(?:not|never|instead of|no)\b|n['’]t\b", claim.text[: found.start()][-25:]
+    ):
+        return None
+    return None if read_claim(claim).stance & _EXCUSED else found[1]
+
+
+def _was_shown(scene: Scene, claim: Claim, assessment: Assessment, stumble: Stumble) -> bool:
+    assert claim.file is not None
+    if claim.file in map(os.path.realpath, stumble.named_in):
+        return True
+    if stumble.loaded:
+        loaded = claim.file in map(os.path.realpath, stumble.loaded)
+    else:  # older transcripts do not say what was loaded
+        folder, name = os.path.split(claim.file)
+        nearby = f"{stumble.cwd}/".startswith(folder.removesuffix("/.claude") + "/") or name == "MEMORY.md"
+        loaded = nearby and name.lower() in _ALWAYS_LOADED
+    return loaded and _written_by(scene, claim, assessment, stumble.at)
+
+
+def _written_by(scene: Scene, claim: Claim, assessment: Assessment, moment: float) -> bool:
+    note = scene.notes[claim.file or ""]
+    if min(claim.first_seen, note.mtime) <= moment:
+        return True
+    # A checkout renews every file's time, so for a committed note ask git.
+    if scene.repo and assessment.written_in and note.scope == "checkout":
+        with suppress(GitError, ValueError):
+            then = scene.repo.at(assessment.written_in)
+            held = then.read(os.path.relpath(note.path, then.root)) or b""
+            made = int(git(then.root, "show", "-s", "--format=%ct", then.commit))
+            return made <= moment and claim.text.encode() in held
+    return False
+
+
+def _still_missing(scene: Scene, claim: Claim, assessment: Assessment, stumble: Stumble, named: str) -> bool:
+    """Where no rule doubts the claim, the agent may just have been in the wrong folder, or it was mended since."""
+    if stumble.kind == "program":
+        return shutil.which(stumble.subject) is None and not assessment.checked
+    if stumble.kind == "script":
+        return not assessment.checked
+    bases = (stumble.cwd, os.path.dirname(claim.file or ""), *checkouts(scene.project))
+    if any(os.path.lexists(os.path.join(base, os.path.expanduser(named))) for base in bases):
+        return False
+    with suppress(GitError):
+        tail = "/" + os.path.normpath(named)
+        known = (*scene.repo.files, *scene.repo.folders) if scene.repo else ()
+        return not any(f"/{path}".endswith(tail) for path in known)
+    return False
+
+
+def _level(scene: Scene, claim: Claim, named: str, doubts: list[Signal]) -> Level:
+    """An agent's failure and a rule's doubt are two observations. A rule that proved it needs no second alert."""
+    if not doubts or any(doubt.level == "stale" for doubt in doubts) or scene.repo is None:
+        return "suspect"
+    inside = not named.startswith(("/", "~", "../"))
+    own_checkout = scene.notes[claim.file or ""].scope == "checkout"
+    root = checkout_of(Path(claim.file or ""))
+    return "stale" if inside and own_checkout and root and not os.path.lexists(root / named) else "suspect"

@@ -1,0 +1,88 @@
+"""Which project a turn belongs to, and whether the user wants it read."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from observerd.config import ProjectSettings
+from observerd.transcripts.records import Context
+from signals.git.locate import checkout_of, project_of
+from store import projects, transcripts
+from store.db import Store
+from store.errors import UserError
+from store.records import Project
+
+# The scratch folder in which observerd starts an agent as its model.
+_OWN_FOLDER = re.compile(r".*/observerd-\w{8}")
+
+
+class Home(NamedTuple):
+    project: Project
+    checkout: str  # the top of the worktree; outside git, where the session started
+
+
+def project_at(folder: Path) -> Project:
+    """The project that the user named. Its folder may be gone, since its transcripts outlive it."""
+    if os.path.isfile(folder):
+        raise UserError(f"{folder} is a file, not a project.", hint="Name the project's folder.")
+    return project_of(folder)
+
+
+def is_own_call(context: Context) -> bool:
+    return (
+        context.headless
+        and bool(_OWN_FOLDER.fullmatch(context.folder))
+        and not checkout_of(Path(context.folder))
+    )
+
+
+def _usable(folder: str) -> bool:
+    return os.path.isabs(folder) and "\0" not in folder and len(folder) < 1_000
+
+
+class Places:
+    """Remembers its answers, so it must not outlive one pass."""
+
+    def __init__(self, db: Store, settings: ProjectSettings) -> None:
+        self._db, self._settings = db, settings
+        self._not_excluded = ProjectSettings(exclude=settings.exclude)
+        self._home = cache(self._find)
+        self._covers = cache(lambda folder: self._settings.covers(os.path.realpath(folder)))
+        self._tolerates = cache(lambda folder: self._not_excluded.covers(os.path.realpath(folder)))
+
+    def home(self, context: Context) -> Home | None:
+        """None if the transcript names no folder."""
+        return self._home(context.folder, context.cwd)
+
+    def wanted(self, context: Context, visited: Iterable[str] = ()) -> bool:
+        """Its project is included, and it touched no folder that is excluded."""
+        if not self._settings.include and not self._settings.exclude:
+            return True
+        home = self.home(context)
+        if home is None or not (self._covers(home.project.root) or self._covers(home.checkout)):
+            return False
+        return all(
+            map(self._tolerates, filter(_usable, (home.project.root, context.folder, context.cwd, *visited)))
+        )
+
+    def _find(self, start: str, cwd: str) -> Home | None:
+        folders = [folder for folder in (cwd, start) if _usable(folder)]
+        for folder in folders:
+            if earlier := self._earlier(Path(folder)):
+                return earlier
+            if checkout := checkout_of(Path(folder)):
+                return Home(project_of(checkout), str(checkout))
+        # Outside git, a `cd` into a sub-folder must not make another project.
+        return Home(project_of(Path(folders[-1])), folders[-1]) if folders else None
+
+    def _earlier(self, folder: Path) -> Home | None:
+        """For a folder that is gone, the checkout that held it when earlier turns were read."""
+        for gone in takewhile(lambda path: not os.path.isdir(path), (folder, *folder.parents)):
+            project_id = transcripts.project_of_folder(self._db, str(gone))
+            if project_id and (project := projects.get(self._db, project_id)):
+                return Home(project, str(gone))
+        return None

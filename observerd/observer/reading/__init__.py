@@ -1,0 +1,1 @@
+"""Has a model read turns, in calls of bounded size."""

@@ -1,0 +1,1 @@
+"""What a turn shows without a model."""

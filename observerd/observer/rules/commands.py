@@ -1,0 +1,140 @@
+"""Pairs a command that failed with the variant of it that then worked."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from observerd.observer.rules.failures import cause_of, ends_of
+from observerd.observer.rules.shell import Command, command_of
+from observerd.transcripts.records import Step
+
+# How many other commands may come between the two.
+REACH = 3
+
+# Their failures are about the state of the moment, not about how to work in the project.
+_LOOKING = frozenset(
+    """ls cat head tail grep rg find fd tree wc echo printf pwd cd which type command stat file diff sed awk jq
+    git gh curl wget ps lsof sleep test [ true""".split()  # noqa: SIM905
+)
+_CHANGING = re.compile(
+    r"\b(?:install|sync|add|ci|deps\.get|chmod|mkdir|touch|cp|mv|rm|ln|kill|pkill|checkout|switch|stash|pull|sed -i)\b|>"
+)
+_PURPOSES = {
+    "test": r"test|\bjest\b|\brspec\b|\bmocha\b|\btox\b",
+    "lint": r"lint|\bruff check\b|\bflake8\b|\bclippy\b|\brubocop\b",
+    "format": r"format|\bfmt\b|\bprettier\b|\bblack\b",
+    "types": r"type-?check|\bmypy\b|\btsc\b|\bpyright\b",
+    "build": r"build|compile",
+    "deploy": r"deploy",
+    "migrate": r"migrat",
+}
+_ASKING = frozenset({"--help", "-h", "--version", "-V", "--list", "--dry-run", "--collect-only"})
+_DODGING = re.compile(r"--no-verify|--force|\bsudo\b|--break-system|\|\||;|\$\(|`|<<|/tmp/| -[ce] ")
+_WENT_WRONG = re.compile(
+    r"(?m)\b(?:FAILED|[1-9]\d{0,5} (?:failed|failures?|errors?))\b|^(?:error|Error|ERROR|Traceback)\b"
+)
+
+
+@dataclass
+class _Attempt:
+    command: Command
+    step: Step
+    reach: int = REACH
+    disturbed: bool = False  # files or packages have changed since, which may be what helped
+
+
+@dataclass(frozen=True)
+class Variant:
+    failed: Command
+    worked: Command
+    cause: str | None
+    step: Step
+
+
+class Variants:
+    """Watches the tool calls of one turn."""
+
+    def __init__(self) -> None:
+        self.found: list[Variant] = []
+        self.open: list[_Attempt] = []
+
+    def see(self, step: Step, failed: bool) -> None:
+        command = command_of(step.target, step.cwd) if step.act == "run" else None
+        if command and failed:
+            if command.program not in _LOOKING and len(self.open) < REACH:
+                self.open.append(_Attempt(command, step))
+        elif command:
+            self.found = [variant for variant in self.found if variant.failed != command]
+            self.open = [attempt for attempt in self.open if not self._settles(attempt, command, step)]
+        if step.act == "edit" or (
+            step.act == "run" and not failed and _CHANGING.search(command.text if command else ">")
+        ):
+            for attempt in self.open:
+                attempt.disturbed = True
+
+    def _settles(self, attempt: _Attempt, command: Command, step: Step) -> bool:
+        if command == attempt.command:
+            return True  # it works after all
+        if command.program in _LOOKING:
+            return False
+        attempt.reach -= 1
+        if _repeatable(command) and _repeatable(attempt.command):
+            cause = cause_of(attempt.step.text)
+            if _replaces(attempt, command, cause) and _went_well(step) and len(self.found) < 5:
+                self.found.append(Variant(attempt.command, command, cause, step))
+                return True
+        return attempt.reach < 0
+
+
+def _repeatable(command: Command) -> bool:
+    return (
+        len(command.text) <= 160 and _ASKING.isdisjoint(command.words) and not _DODGING.search(command.text)
+    )
+
+
+def _went_well(step: Step) -> bool:
+    output = ends_of(step.text)
+    hidden = "|" in step.target and (cause_of(output) or _WENT_WRONG.search(output))
+    return not hidden and "running in background" not in output[:100]
+
+
+def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
+    failed = attempt.command
+    if sorted(failed.text) == sorted(worked.text) and failed.text != worked.text:
+        return False  # a slip of the finger
+    if cause is None:
+        # Nothing says that the invocation was at fault, so only the same command, set up differently, counts.
+        return (
+            not attempt.disturbed
+            and worked.text.endswith(f" {failed.text}")
+            and not worked.text.startswith("timeout")
+        )
+    if attempt.disturbed and not (
+        cause in ("not found", "no such file", "no such script") and failed.program != worked.program
+    ):
+        return False
+    if _CHANGING.search(worked.text) and not _CHANGING.search(failed.text):
+        return False  # a repair, not a replacement
+    if failed.text == worked.text:
+        return False  # the agent had strayed into another folder
+    if cause == "no such file" and failed.program == worked.program and _names(failed) != _names(worked):
+        return False  # a wrong guess at a file's name
+    old, new = _names(failed), _names(worked)
+    same_purpose = any(re.search(p, failed.text) and re.search(p, worked.text) for p in _PURPOSES.values())
+    return (
+        same_purpose
+        or old <= new
+        or len(old & new) * 2 >= len(old | new) + ("run" in old)
+        or failed.words[1:] == worked.words[1:] != []
+    )
+
+
+def _names(command: Command) -> set[str]:
+    return {os.path.basename(word.rstrip("/")) for word in command.words}
+
+
+def spelled(command: Command, checkout: str) -> str:
+    """As it would be typed at the top of the checkout."""
+    text = command.text.replace(f"{checkout}/", "" if command.folder == checkout else f"{checkout}/")
+    folder = os.path.relpath(command.folder, checkout) if os.path.isabs(command.folder) else "."
+    return text if folder == "." else f"cd {folder} && {text}"

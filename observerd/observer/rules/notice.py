@@ -1,0 +1,61 @@
+"""Watches a transcript's events go by, and keeps the little that each turn shows without a model."""
+
+import os
+from dataclasses import dataclass, field
+
+from observerd.observer.rules import failures
+from observerd.observer.rules.commands import Variant, Variants
+from observerd.observer.rules.failures import Absence
+from observerd.observer.rules.instructions import may_hold_one
+from observerd.transcripts.records import Load, Step
+
+MAX_KEPT = 20  # of each kind, in one turn
+MAX_NOTES = 200
+MAX_NOTE_TEXT = 100_000
+
+
+@dataclass(slots=True)
+class Noticed:
+    """What one turn showed. Not redacted yet."""
+
+    messages: list[Step] = field(default_factory=list)  # the user's, where they may hold an instruction
+    absences: list[tuple[Absence, Step, dict[str, str]]] = field(
+        default_factory=list
+    )  # with the notes in sight
+    variants: list[Variant] = field(default_factory=list)
+    loads: list[str] = field(default_factory=list)
+    folders: set[str] = field(default_factory=set)
+
+
+class Watcher:
+    def __init__(self, loaded: tuple[str, ...]) -> None:
+        self.notes = dict.fromkeys(loaded, "")  # the text is known only for those loaded during this pass
+        self._turn = Noticed()
+        self._variants: Variants | None = None
+
+    def see(self, step: Step) -> None:
+        turn = self._turn
+        if step.role == "tool":
+            turn.folders.add(step.cwd)
+            failed = failures.failed(step)
+            if failed:
+                self._variants = self._variants or Variants()
+                if len(turn.absences) < MAX_KEPT and (absence := failures.absence(step)):
+                    turn.absences.append((absence, step, self.notes))
+            if (variants := self._variants) and (failed or variants.open or variants.found):
+                variants.see(step, failed)
+        elif step.role == "user" and len(turn.messages) < MAX_KEPT and may_hold_one(step.text):
+            turn.messages.append(step)
+
+    def load(self, load: Load) -> None:
+        if os.path.isabs(load.file) and "\0" not in load.file and len(load.file) < 1_000:
+            if load.file not in self._turn.loads and len(self._turn.loads) < MAX_NOTES:
+                self._turn.loads.append(load.file)
+            if load.file in self.notes or len(self.notes) < MAX_NOTES:
+                self.notes = self.notes | {load.file: load.content[:MAX_NOTE_TEXT]}
+
+    def finish(self) -> Noticed:
+        turn, self._turn = self._turn, Noticed()
+        if self._variants:
+            turn.variants, self._variants = self._variants.found, None
+        return turn

@@ -1,0 +1,75 @@
+"""Tells by their words whether a text says what another already does."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+# The share of a text's words that one statement of a note must have, to make it an echo.
+ECHO = 0.85
+
+_WORD = re.compile(r"[^\W_]++")
+_EMPTY = frozenset(
+    """a an the and or but if so as of to in on at by for from with into is are was were be been it its this that
+    these those we you i our your they do does did have has had will would can should must always please use
+    uses using used run here there then than when because also just only s t""".split()  # noqa: SIM905
+)
+_NEGATION = re.compile(r"(?i)\b(?:never|not|no|avoid|without)\b|n['’]t\b")
+
+
+def words(text: str) -> list[str]:
+    """Those that carry meaning, in lower case."""
+    return [word for word in _WORD.findall(text.casefold()) if word not in _EMPTY]
+
+
+def stems(text: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s")[:7] for word in words(_NEGATION.sub(" ", text)))
+
+
+def negative(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def _denied(text: str) -> frozenset[str]:
+    """What directly follows each negation: in "use a, not b", it is b."""
+    return frozenset(
+        word.removesuffix("s")[:7] for rest in _NEGATION.split(text)[1:] for word in words(rest[:60])[:1]
+    )
+
+
+class Statements:
+    """The statements of some notes, indexed by their words."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.texts = list(texts)
+        self._holding: dict[str, list[int]] = {}
+        for index, text in enumerate(self.texts):
+            for stem in stems(text):
+                self._holding.setdefault(stem, []).append(index)
+
+    def state(self, text: str, share: float) -> bool:
+        """Whether one of them has this share of the text's words, and does not say the opposite."""
+        wanted = stems(text)
+        shared = Counter(index for stem in wanted for index in self._holding.get(stem, ()))
+        return any(
+            count >= share * len(wanted) and _agree(text, self.texts[index])
+            for index, count in shared.items()
+        )
+
+    def nearest(self, text: str, limit: int) -> list[int]:
+        """The positions of those that share the rarest words with the text."""
+        scores: dict[int, float] = {}
+        for stem in sorted(stems(text)):
+            for index in (holders := self._holding.get(stem, ())):
+                scores[index] = scores.get(index, 0) + 1 / len(holders)
+        return sorted(scores, key=lambda index: -scores[index])[:limit]
+
+
+def _agree(text: str, other: str) -> bool:
+    mine, theirs = _denied(text), _denied(other) & stems(text)
+    numbers = set(re.findall(r"\d++", text)) <= set(re.findall(r"\d++", other))
+    return numbers and (bool(mine & theirs) or not (theirs or mine & stems(other)))
+
+
+def paragraphs(note: str) -> list[str]:
+    """A note's list items and paragraphs: a rough split, which needs no Markdown parser."""
+    return [part for part in re.split(r"\n(?=[ \t]{0,12}(?:[-*+#|>\r\n]|\d{1,3}\.))", note) if part.strip()]
