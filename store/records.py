@@ -154,6 +154,7 @@ class Addition(Struct, frozen=True, kw_only=True):
     type: Literal["user", "feedback", "project", "reference"] = "project"
     finding_id: str | None = None
     note: str | None = None
+    into: str | None = None  # where auto-memory cannot serve: the name of a note at the project's root
 
 
 class Problem(Struct, frozen=True):

@@ -1,12 +1,13 @@
 """`observerd diagnose`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from observerd.cli.options import Backend, Format, MaxCalls, ModelName, Yes
 from store.errors import UserError
+from store.records import Agent
 
 _PROJECT, _RECORDS, _MODEL = "A project's history", "MemEval records", "Model"
 
@@ -27,9 +28,13 @@ def command(
         typer.Option(help="Where the agent started.", show_default="here", rich_help_panel=_PROJECT),
     ] = None,
     agent: Annotated[
-        Literal["claude", "codex", "gemini"],
-        typer.Option(help="Whose loading rules apply.", rich_help_panel=_PROJECT),
-    ] = "claude",
+        Agent | None,
+        typer.Option(
+            help="Whose loading rules apply.",
+            show_default="the one asked, else claude",
+            rich_help_panel=_PROJECT,
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option(help="The run folder; an earlier run resumes.", rich_help_panel=_RECORDS)
     ] = None,
@@ -97,3 +102,9 @@ def command(
             from observerd.diagnose import records_command
 
             records_command.run(files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json)
+        else:
+            from observerd.diagnose import project_command
+
+            asked = project_command.ask(question or "", expected or "", response)
+            folder = project or Path.cwd()
+            project_command.run(db, settings, asked, panel, folder=folder, agent=agent, as_json=as_json)

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 
-from adjudicator.diagnosis.chain import stage_of
-from adjudicator.diagnosis.panel import Outcome, Panel
+from adjudicator.diagnosis.panel import Panel
 from observerd.diagnose import judges
 from observerd.diagnose.memeval import Record
-from observerd.diagnose.results import Result
+from observerd.diagnose.results import Result, result_of
 from observerd.diagnose.run_folder import RunFolder
 from store.errors import UserError
 
@@ -31,7 +30,7 @@ def run(
     lock = threading.Lock()
 
     def work(record: Record) -> Result:
-        result = _result(record, judges.decide(panel, record.chain))
+        result = result_of(judges.decide(panel, record.chain), record.id, record.file, record.key)
         with lock:
             folder.append(result)
             results[result.key] = result
@@ -44,24 +43,6 @@ def run(
                 advance(future.result())
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _result(record: Record, outcome: Outcome) -> Result:
-    diagnosis = outcome.diagnosis
-    label = diagnosis.label if diagnosis else None
-    return Result(
-        id=record.id,
-        status="completed" if diagnosis else "error",
-        label=label,
-        stage=stage_of(label) if label else None,
-        reason=diagnosis.reason if diagnosis else outcome.error,
-        checks=diagnosis.checks if diagnosis else (),
-        votes=outcome.votes,
-        failures=outcome.failures,
-        rounds=outcome.rounds,
-        file=record.file,
-        key=record.key,
-    )
 
 
 @contextmanager

@@ -35,7 +35,9 @@ def _agrees(question: str, expected: str, response: str) -> bool:
     denies = bool(_DENIAL.search(response))
     if not expected:
         return denies
-    wanted = terms(expected) - terms(question)
+    wanted = terms(expected) - terms(question) or terms(expected)
+    if not wanted:  # a bare yes or no
+        return re.findall(r"\w+", response.casefold())[:1] == re.findall(r"\w+", expected.casefold())[:1]
     return denies == bool(_DENIAL.search(expected)) and wanted <= terms(response)
 
 
@@ -58,8 +60,17 @@ def _stating(quotes: Sequence[Quote], fact: Fact, read: Read) -> tuple[Quote, ..
 def _held(quotes: Sequence[Quote], chain: Chain, fact: Fact, read: Read) -> tuple[Quote, ...]:
     """Those that state the fact as fully, and as much to the point, as it was first recorded."""
     first = frozenset().union(*map(read, _stating(chain.extracted, fact, read)))
-    found = _stating([q for q in quotes if read(q) & fact.topic or not first & fact.topic], fact, read)
+    rewritten = {change.text for change in chain.updated}
+    apt = [q for q in quotes if read(q) & fact.topic or not first & fact.topic or q.text in rewritten]
+    found = _stating(apt, fact, read)
     return found if first & fact.key <= frozenset().union(*map(read, found)) else ()
+
+
+def _standing(chain: Chain) -> list[Quote]:
+    replaced = {change.before for change in chain.updated}
+    return [
+        quote for quote in (*chain.extracted, *chain.updated) if quote.text and quote.text not in replaced
+    ]
 
 
 def _conflicts(found: frozenset[str], fact: Fact) -> bool:
@@ -79,13 +90,16 @@ def _extraction(chain: Chain, fact: Fact, read: Read) -> Check:
 
 
 def _update(chain: Chain, fact: Fact, read: Read) -> Check:
-    replaced = {change.before for change in chain.updated}
-    standing = [quote for quote in (*chain.extracted, *chain.updated) if quote.text not in replaced]
-    recorded = {quote.text for quote in _stating(chain.extracted, fact, read)}
-    changes = [change for change in chain.updated if change.before in recorded]
+    holders = {quote.text for quote in _stating(chain.extracted, fact, read)}
+    changes = []
+    for change in chain.updated:
+        if change.before in holders:
+            changes.append(change)
+            if change.text and _held([change], chain, fact, read):
+                holders.add(change.text)
     if not changes:
         return Check("update", None, "No update touched it.")
-    if quotes := _held([*standing, *chain.retrieved], chain, fact, read):
+    if quotes := _held([*_standing(chain), *chain.retrieved], chain, fact, read):
         return Check("update", None, "It was changed or moved, and survived.", quotes)
     change = changes[-1]
     if not change.text:
@@ -100,9 +114,7 @@ def _update(chain: Chain, fact: Fact, read: Read) -> Check:
 def _retrieval(chain: Chain, fact: Fact, read: Read) -> Check:
     if quotes := _held(chain.retrieved, chain, fact, read):
         return Check("retrieval", None, "The agent had the fact.", quotes)
-    replaced = {change.before for change in chain.updated}
-    standing = [quote for quote in (*chain.extracted, *chain.updated) if quote.text not in replaced]
-    quotes = _stating(standing, fact, read)
+    quotes = _held(_standing(chain), chain, fact, read)
     return Check("retrieval", "3.1", "Memory holds the fact, but the agent was not given it.", quotes)
 
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from adjudicator.diagnosis.chain import Check, Label, Stage
+from adjudicator.diagnosis.chain import Check, Label, Stage, stage_of
+from adjudicator.diagnosis.panel import Outcome
 
 
 class Method(Struct, frozen=True, kw_only=True):
@@ -44,6 +45,24 @@ class Summary(Struct, frozen=True, kw_only=True):
     right: int
     stages: dict[Stage, int]
     labels: dict[Label, int]
+
+
+def result_of(outcome: Outcome, record_id: str, file: str, key: str) -> Result:
+    diagnosis = outcome.diagnosis
+    label = diagnosis.label if diagnosis else None
+    return Result(
+        id=record_id,
+        status="completed" if diagnosis else "error",
+        label=label,
+        stage=stage_of(label) if label else None,
+        reason=diagnosis.reason if diagnosis else outcome.error,
+        checks=diagnosis.checks if diagnosis else (),
+        votes=outcome.votes,
+        failures=outcome.failures,
+        rounds=outcome.rounds,
+        file=file,
+        key=key,
+    )
 
 
 def summarise(results: Sequence[Result], *, records: int, skipped: int) -> Summary:

@@ -14,11 +14,15 @@ could d did do does don for from get go had has have he her here his how i if in
 m many me much must my need never no not now of on one only or our out re s shall she should so t than that
 the their them then there these they this those through to type us use used uses using ve via was we were what
 when where which who why will with would yes you your"""
-_COMMON = """monday tuesday wednesday thursday friday saturday sunday january february march april may june july
-august september october november december true false main default day week month year hour minute second"""
+_COMMON = """monday tuesday wednesday thursday friday saturday sunday january february march april may june
+july august september october november december true false main default day week month year hour minute"""
 _STOP = frozenset(_FILLER.split())
 
+# What an answer turns on, if it has any: code, a path, a flag, a name such as MAX_SIZE, a number.
+_EXACT = re.compile(r"[`\d]|\w[_/.]\w|--\w")
+
 ENOUGH = 2 / 3  # of a fact's own terms
+STATED = 2  # the least weight of a text that states the fact
 
 
 def terms(text: str) -> frozenset[str]:
@@ -49,16 +53,26 @@ class Fact:
         """Half of the question's terms are there."""
         return bool(self.topic) and 2 * len(self.topic & found) >= len(self.topic)
 
+    def is_its_question(self, found: Set[str]) -> bool:
+        """The text asks this and little else, without giving the answer away."""
+        shared = len(self.topic & found)
+        return shared >= max(1, 0.75 * len(self.topic), len(found) / 3) and not self.stated_by(found)
+
+    def may_be_in(self, text: str) -> bool:
+        """A fast test that spares most texts the splitting into terms."""
+        lower = text.casefold()
+        return any((term[-3:] if term.isdigit() else term) in lower for term in self.key)
+
     @property
     def distinctive(self) -> bool:
         """Whether the key says enough alone: `pnpm` does, while `5` or `Tuesday` could answer anything."""
-        return any(len(term) > 2 or not term.isascii() for term in self.key - _VAGUE)
+        return any(len(term) > 1 + term.isdigit() or not term.isascii() for term in self.key - _VAGUE)
 
     def weight(self, found: Set[str]) -> float:
         """How far a text with these terms bears on the fact; 0 if not at all."""
         on_topic = len(self.topic & found) / max(len(self.topic), 1)
         if self.stated_by(found) and (on_topic or self.distinctive):
-            return 2 + on_topic
+            return STATED + on_topic
         if self.asked_by(found) or (on_topic and found & (self.key | self.wrong)):
             return on_topic + len(self.key & found) / max(len(self.key), 1)
         return 0
@@ -67,5 +81,7 @@ class Fact:
 def fact_of(question: str, expected: str, response: str | None) -> Fact:
     asked, right, given = terms(question), terms(expected), terms(response or "")
     # What the wrong response also says is not what memory lost.
-    key = right - asked - given or right - asked or right or asked
+    key = right - asked - given or right - asked or right - given or right or asked
+    if exact := key & terms(" ".join(word for word in expected.split() if _EXACT.search(word))):
+        key = exact | key & _VAGUE
     return Fact(topic=asked or right, key=key, wrong=given - right - asked)

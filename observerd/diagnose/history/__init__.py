@@ -1,0 +1,1 @@
+"""Builds the chain of one fact from a project's transcripts and notes."""
