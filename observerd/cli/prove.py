@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from observerd.cli.options import Format
+from observerd.cli.options import Backend, Format, MaxCalls, ModelName, Yes
 from observerd.cli.output import complain, notice, say, say_json
-from observerd.display import one_line, short_path
+from observerd.display import one_line, plural, short_path
+from store.errors import UserError
 
 if TYPE_CHECKING:
     from observerd.prove.runner import Proof
@@ -123,6 +124,40 @@ def verify(
         for difference in differences:
             say((f"{difference.problem:8}", "red"), one_line(difference.file))
     raise typer.Exit(1 if differences else 0)
+
+
+@app.command()
+def expand(
+    scenario: ScenarioName,
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The new scenario file to write.")],
+    backend: Backend = None,
+    model: ModelName = None,
+    max_calls: MaxCalls = None,
+    yes: Yes = False,
+) -> None:
+    """Write a scenario with all its probes spelt out. With --backend, a model suggests more searches.
+
+    Examples:
+
+    observerd prove expand mem0 --output mine.yml --backend anthropic
+    """
+    from observerd import config, home, models
+    from observerd.files import write_atomically
+    from observerd.prove.scenarios import files, plan
+    from observerd.prove.scenarios.expand import suggest
+
+    if output.exists() or not output.parent.is_dir():
+        cause = "already exists" if output.exists() else "is in a folder that does not exist"
+        raise UserError(f"{output} {cause}.", hint="Give --output the name of a new file.")
+    loaded = files.load(scenario)
+    if backend:  # a configured model is allowed projects, and a scenario is none of them
+        with home.open_store() as db:
+            if chosen := models.for_run(db, config.load(), backend, model, max_calls, yes):
+                suggest(loaded, chosen)
+    frozen = plan.freeze(loaded)
+    write_atomically(output, files.as_yaml(frozen).encode(), mode=0o644)
+    probes = frozen.spec.probes
+    say(f"Wrote {short_path(output)}, with {plural(len(probes.before + probes.after), 'probe')}.")
 
 
 @app.command()

@@ -38,6 +38,7 @@ class Letta(Adapter):
             label = f"note_{len(self._objects)}"
             block = self._letta.blocks.create(label=label, value=canary.content, tags=[canary.subject])
             self._letta.agents.blocks.attach(block.id, agent_id=agent)
+            self._letta.agents.recompile(agent)  # until then the prompt does not hold the block
             self._objects[canary.id] = [block.id]
         else:
             passages = self._letta.agents.passages.create(agent, text=canary.content)
