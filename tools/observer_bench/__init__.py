@@ -1,0 +1,1 @@
+"""Measures the observer: its speed, and the size of its requests and its memory."""
