@@ -39,6 +39,12 @@ def due(db: Store) -> list[str]:
     return [path for (path,) in db.execute(query, (time.time(),))]
 
 
+def next_due(db: Store) -> float | None:
+    """When `due` will next name a transcript."""
+    when: float | None = db.execute("SELECT min(due) FROM transcripts WHERE NOT gone").fetchone()[0]
+    return when
+
+
 def cursor(db: Store, path: str) -> bytes | None:
     row = db.execute("SELECT cursor FROM transcripts WHERE path = ?", (path,)).fetchone()
     return row[0] if row else None
