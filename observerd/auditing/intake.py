@@ -31,7 +31,7 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     before = [claim for source in sources for claim in claims.live(db, project_id, source)]
     after = [claim for placed in sources.values() for claim in placed]
     keys = note_keys([*before, *after]) if stored else set()
-    ignored = ignores.load(db, project_id) | {file: [] for file in gone}
+    ignored = {file: kept for file, kept in ignores.load(db, project_id).items() if file not in gone}
     ignored |= {file: ignores.find(own[file].text, split) for file, split in edited.items()}
     texts = {file: redact(own[file].text) for file in edited}
     with transaction(db):

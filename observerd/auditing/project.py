@@ -115,7 +115,7 @@ def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, 
     if "transcripts" in due:
         from observerd.observer import evidence
 
-        evidence.refresh(db, scenes)
+        evidence.refresh(db, scenes, propose=config.observer.propose_additions)
     if "rewritten" in due:
         from observerd.review import rewritten
 

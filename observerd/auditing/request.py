@@ -14,12 +14,16 @@ from observerd.auditing.verdicts import recheck_verdicts
 from observerd.cli.output import notice
 from observerd.config import Config
 from observerd.display import short_path
+from observerd.files import existing_folder
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem, Project
 
 if TYPE_CHECKING:
     from adjudicator.model import Model
+    from observerd.health.exports import ExportAudit
+
+_NO_MODEL = Problem("model", "--advice needs a model.", "Choose one with --backend.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +72,20 @@ def audit_projects(db: Store, config: Config, request: Request) -> Report:
     return report
 
 
+def audit_store(db: Store, config: Config, request: Request, path: Path, table: str | None) -> "ExportAudit":
+    """Another tool's store. It is no project, so only --backend can consent to a model."""
+    from observerd.health.exports import audit_export
+
+    repo = existing_folder(request.repo) if request.repo else None
+    failed = Report()
+    model = _model(db, config, request, failed) if request.backend else None
+    if request.advice and not request.backend:
+        failed.give_up(_NO_MODEL)
+    audited = audit_export(db, path, config, repo, table, model, request.every_claim)
+    audited.report.give_up(*failed.problems)
+    return audited
+
+
 def _fetch(project: Project, report: Report) -> None:
     from signals.git.fetch import fetch
 
@@ -81,7 +99,7 @@ def _model(db: Store, config: Config, request: Request, report: Report) -> "Mode
     """If it cannot be reached, the free results are still reported."""
     if (request.backend or config.model.backend) == "none":
         if request.advice:
-            report.give_up(Problem("model", "--advice needs a model.", "Choose one with --backend."))
+            report.give_up(_NO_MODEL)
         return None
     from observerd import models
 

@@ -8,6 +8,7 @@ import typer
 
 from observerd.cli.options import Backend, MaxCalls, ModelName, Yes
 from observerd.cli.output import say, say_json, warn
+from store.errors import UserError
 
 if TYPE_CHECKING:
     from observerd.auditing.report import Report
@@ -77,7 +78,8 @@ def command(
     observerd audit mem0-export.json --repo .
     """
     from observerd import config, home
-    from observerd.auditing.request import Request, audit_projects
+    from observerd.auditing.request import Request, audit_projects, audit_store
+    from signals.foreign.detect import is_export
 
     settings = config.load()
     request = Request(
@@ -93,16 +95,34 @@ def command(
         max_calls=max_calls,
         yes=yes,
     )
-    with home.open_store() as db:
-        report = audit_projects(db, settings, request)
-    warn(report.problems)
-    _print(report, output, complete=everything or fail_on in ("suspect", "hygiene"))
-    if output == "text":
-        _suggest(report, settings, used_model=(backend or settings.model.backend) != "none")
+    complete = everything or fail_on in ("suspect", "hygiene")
+    if path and not note and is_export(path):
+        from observerd.health import plan as plans
+
+        with home.open_store() as db:
+            export = audit_store(db, settings, request, path, table)
+        report = export.report
+        _print(report, output, complete=complete)
+        if output == "text":
+            (plans.print_plan if plan else plans.print_actions)(export)
+        if plan_file:
+            plans.write_plan(export, plan_file)
+    elif table or plan or plan_file:
+        raise UserError(
+            f"--table, --plan and --plan-file are for a memory export, and {path or 'this project'} is none.",
+            hint="For a project's notes, `observerd review` has the fixes.",
+        )
+    else:
+        with home.open_store() as db:
+            report = audit_projects(db, settings, request)
+        _print(report, output, complete=complete)
+        if output == "text":
+            _suggest(report, settings, used_model=(backend or settings.model.backend) != "none")
     raise typer.Exit(2 if report.incomplete else int(report.fails(fail_on, max_stale_rate)))
 
 
 def _print(report: "Report", output: str, *, complete: bool) -> None:
+    warn(report.problems)
     if output == "json":
         from observerd.reports.payload import payload
 
@@ -127,8 +147,9 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
         lines = len({(claim.file, claim.line_start) for claim in report.claims.values()})
         guess = first_sweep(lines, len(report.notes), settings.model)
         say(
-            "A model can measure behaviour and status claims too: `observerd audit --backend anthropic` would take "
-            f"about {plural(guess.calls, 'call')} and ${guess.usd:.2f}."
+            "A model can measure more of them, behaviour and status included:\n"
+            f"`observerd audit --backend anthropic` would take about {plural(guess.calls, 'call')} "
+            f"and ${guess.usd:.2f}."
         )
     if any(alert.action and alert.level != "suspect" for alert in report.alerts):
         say("Next: ", ("observerd review", "bold"))

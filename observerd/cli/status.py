@@ -67,8 +67,8 @@ def _work(status: "Status") -> None:
     if status.unknown_records:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in status.unknown_records.items())
         _row("", f"skipped records, which may mean that a format changed: {one_line(kinds)}")
-    today = f"{money.today.calls} of {money.daily_calls} calls and ${money.today.usd:.2f} of ${money.daily_usd:.2f}"
-    _row("Model", f"{money.backend}; today {today}")
+    today = f"{money.today.calls} of {money.daily_calls} calls"
+    _row("Model", f"{money.backend}; today {today} and ${money.today.usd:.2f} of ${money.daily_usd:.2f}")
     share = f", {decided.reversed:,} reversed ({decided.reversed_share:.0%})" if decided.made else ""
     _row("Decisions", f"{decided.made:,}{share}")
     _row("Store", f"{short_path(status.store)}, integrity {one_line(status.integrity or 'not checked yet')}")

@@ -21,7 +21,7 @@ def consult(db: Store, project: Project, order: Order) -> tuple[int, list[Proble
     try:
         with locks.exclusive(f"model-{project.id}"):
             model = _model(db, order, OBSERVER_SHARE, calls)
-            met += extract(db, order.config, model, [project.id])
+            met += extract(db, order.config, model, [project.id], patient=not order.flags.once)
             calls += model.spent.calls
             scenes = audit_project(db, project, order.config, patient=True).scenes
             model = _model(

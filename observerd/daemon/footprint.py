@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from signals.git.branches import OPERATIONS
+
 _REF_FOLDERS = ("refs", "reftable", "worktrees")
 # Commits change the refs, but the index and the logs change on mere reads.
-_GIT_NAMES = frozenset(
-    "HEAD packed-refs shallow gitdir rebase-merge rebase-apply BISECT_LOG MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD".split()
-)
+_GIT_NAMES = frozenset({"HEAD", "packed-refs", "shallow", "gitdir", *OPERATIONS})
 _NOTE_ENDINGS = (".md", ".mdc", "rules", "settings.json", "settings.local.json")
 MAX_FLAT_WATCHES = 24  # each costs a thread; the rescan covers the rest
 
@@ -35,7 +35,7 @@ class Footprint(Struct, frozen=True):
         """Whether an event on this path, in a watched folder, calls for an audit."""
         if self.common_dir and path.startswith(f"{self.common_dir}/"):
             parts = path[len(self.common_dir) + 1 :].split("/")
-            if path.endswith(".lock") or "logs" in parts[:3:2]:
+            if path.endswith(".lock"):
                 return False
             inner = parts[2:] if parts[0] == "worktrees" else parts
             return not inner or inner[0] in _GIT_NAMES or inner[0] in _REF_FOLDERS

@@ -13,9 +13,12 @@ from observerd.daemon.footprint import Footprint
 from observerd.daemon.messages import Kind, Order, Outcome
 from signals.git import locate
 from signals.notes.memory import memory_dir
-from store import cursors, problems, projects
+from store import cursors, problems, projects, transcripts, turns
 from store.db import Store, integrity
 from store.records import Problem, Project
+
+LEAST_WAIT = 30.0
+SMALL_BATCH_WAIT = 1_200.0
 
 
 def perform(db: Store, order: Order) -> Outcome:
@@ -25,17 +28,16 @@ def perform(db: Store, order: Order) -> Outcome:
 def _discover(db: Store, order: Order) -> Outcome:
     from observerd.review.recovery import reconcile
 
-    reconcile(db)
-    left_out = []
+    met = reconcile(db)
     for root in order.flags.roots:
         if order.config.projects.covers(root):
             projects.remember(db, locate.project_of(Path(root)))
         else:
             hint = "See projects.include and projects.exclude in `observerd config`."
-            left_out.append(Problem(root, f"{root} is not watched: your settings leave it out.", hint))
+            met.append(Problem(root, f"{root} is not watched: your settings leave it out.", hint))
     known = [*projects.known(db), *projects.known(db, missing=True)]
     covered = tuple(project.id for project in known if order.config.projects.covers(project.root))
-    return Outcome(project_ids=covered, problems=tuple(left_out))
+    return Outcome(project_ids=covered, problems=tuple(met))
 
 
 def _verify(db: Store, order: Order) -> Outcome:
@@ -46,8 +48,16 @@ def _verify(db: Store, order: Order) -> Outcome:
 def _ingest(db: Store, order: Order) -> Outcome:
     from observerd.observer.ingest import ingest
 
-    done = ingest(db, order.config, [Path(path) for path in order.job.paths] or None)
-    return Outcome(project_ids=tuple(done.project_ids), turns=done.turns, problems=tuple(done.problems))
+    paths = transcripts.due(db) if order.job.kind == "settle" else order.job.paths or None
+    done = ingest(db, order.config, paths)
+    due = transcripts.next_due(db)
+    return Outcome(
+        project_ids=tuple(done.project_ids),
+        turns=done.turns,
+        rewound=done.rewound,
+        again_in=None if due is None else max(due - time.time(), LEAST_WAIT),
+        problems=tuple(done.problems),
+    )
 
 
 def _audit(db: Store, order: Order) -> Outcome:
@@ -77,7 +87,10 @@ def _consult(db: Store, order: Order) -> Outcome:
     calls, met = consult(db, project, order)
     problems.replace(db, f"model:{project.id}", met)
     new_stale = len(_stale(db, project, order.config) - before)
-    return Outcome(calls=calls, new_stale=new_stale, problems=tuple(met))
+    waiting = turns.backlog(db, [project.id], headless=order.config.observer.read_headless).pending
+    return Outcome(
+        calls=calls, new_stale=new_stale, again_in=SMALL_BATCH_WAIT if waiting else None, problems=tuple(met)
+    )
 
 
 def _project(db: Store, order: Order) -> Project | None:
@@ -110,6 +123,7 @@ _JOBS: dict[Kind, Callable[[Store, Order], Outcome]] = {
     "discover": _discover,
     "verify": _verify,
     "ingest": _ingest,
+    "settle": _ingest,  # the turns that no record ends, once they have been quiet for long enough
     "audit": _audit,
     "consult": _consult,
 }

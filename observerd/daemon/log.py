@@ -69,6 +69,8 @@ class Journal:
     def record(self, job: Job, outcome: Outcome, root: str = "") -> None:
         if outcome.turns:
             log.info("observed", turns=outcome.turns)
+        for path, reason in outcome.rewound.items():
+            log.warning("transcript_rewound", transcript=path, reason=reason)
         if outcome.changed:
             log.info("audited", project=root, new_stale=outcome.new_stale)
         if outcome.calls:

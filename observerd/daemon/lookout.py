@@ -25,14 +25,14 @@ class Lookout:
         self._watcher.stop()
 
     def starting(self, job: Job) -> None:
-        """Remember how things stood before the job looked, so that no change can fall between the two."""
+        """Remember how things stood before the job looked, so that no change falls between the two."""
         if job.kind == "audit" and job.project_id in self.footprints:
             self._seen[job.project_id] = self.footprints[job.project_id].fingerprint()
         elif job.kind == "ingest" and not job.paths:
             self._seen[""] = _transcripts()
 
     def follow(self, project_id: str, footprint: Footprint | None) -> list[Job]:
-        """Watch a project's places from now on. What happened in new places before that needs another look."""
+        """Watch a project's places from now on. Those that are new to us need one more look."""
         if footprint == self.footprints.get(project_id):
             return []
         if footprint is None:

@@ -9,7 +9,7 @@ from observerd.config import Config
 from observerd.daemon.footprint import Footprint
 from store.records import Problem
 
-Kind = Literal["discover", "verify", "ingest", "audit", "consult"]
+Kind = Literal["discover", "verify", "ingest", "settle", "audit", "consult"]
 
 
 class Flags(Struct, frozen=True, kw_only=True):
@@ -49,5 +49,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     turns: int = 0
     calls: int = 0
     new_stale: int = 0
+    rewound: dict[str, str] = {}  # why each of these transcripts was read again from its start
+    again_in: float | None = None  # seconds until turns that were left waiting can be dealt with
     problems: tuple[Problem, ...] = ()
     failure: Problem | None = None  # the job must be tried again

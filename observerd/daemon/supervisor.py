@@ -39,6 +39,7 @@ class Supervisor:
             "discover": audits,
             "audit": audits,
             "ingest": reading,
+            "settle": reading,
             "verify": reading,
             "consult": Lane(),
         }
@@ -167,15 +168,33 @@ class Supervisor:
             self._add(*self._lookout.follow(job.project_id, outcome.footprint))
             if outcome.changed or is_new:
                 self._consult(job.project_id, quiet=1)
-        elif outcome.calls:
-            if self._flags.max_calls is not None:
-                self._flags = replace(self._flags, max_calls=self._flags.max_calls - outcome.calls)
-            self._add(job)  # behind the other projects
+        elif job.kind == "discover":
+            self._add(
+                *(
+                    Job("audit", found)
+                    for found in outcome.project_ids
+                    if found not in self._lookout.footprints
+                )
+            )
+        elif job.kind == "consult":
+            self._consulted(job, outcome)
+        else:
+            self._ingested(outcome)
+
+    def _ingested(self, outcome: Outcome) -> None:
         for project_id in outcome.project_ids:
-            if job.kind == "ingest":
-                self._consult(project_id, quiet=self._config.daemon.model_quiet_seconds)
-            if job.kind == "ingest" or project_id not in self._lookout.footprints:
-                self._add(Job("audit", project_id))
+            self._add(Job("audit", project_id))
+            self._consult(project_id, quiet=self._config.daemon.model_quiet_seconds)
+        if outcome.again_in:
+            self._lanes["settle"].add(Job("settle"), self._now, quiet=outcome.again_in)
+
+    def _consulted(self, job: Job, outcome: Outcome) -> None:
+        if self._flags.max_calls is not None:
+            self._flags = replace(self._flags, max_calls=self._flags.max_calls - outcome.calls)
+        if outcome.calls:
+            self._add(job)  # there may be more to do, after the other projects have had their turn
+        elif outcome.again_in:
+            self._consult(job.project_id, quiet=outcome.again_in)
 
     def _consult(self, project_id: str, quiet: float) -> None:
         footprint = self._lookout.footprints.get(project_id)
@@ -198,8 +217,9 @@ class Supervisor:
             self._failures[key] = problem
 
     def _show_life(self) -> None:
-        soon = self._now + TICK
-        jobs = tuple(name for name in ("audit", "ingest", "consult") if self._lanes[name].busy(soon))
+        jobs = tuple(
+            name for name in ("audit", "ingest", "consult") if self._lanes[name].busy(self._now + 0.5)
+        )
         problems = tuple(dict.fromkeys(self._failures.values()))[:5]
         self._heartbeat.beat(jobs=jobs, watching=len(self._lookout.footprints), problems=problems)
         if not jobs and not self._caught_up:

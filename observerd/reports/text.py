@@ -90,9 +90,7 @@ def _summary(report: Report) -> None:
             else f"No agent notes found in {where}."
         )
         if not report.notes and not report.problems:
-            say(
-                "observerd reads CLAUDE.md, AGENTS.md, GEMINI.md, auto-memory and the like; --note FILE names another."
-            )
+            say("It reads CLAUDE.md, AGENTS.md, auto-memory and the like; --note FILE names another.")
         return
     counts = ", ".join(f"{report.count(level):,} {level}" for level in _STYLES)
     revisions = sorted({f"{revision.ref} ({revision.commit[:7]})" for revision in report.revisions})

@@ -7,7 +7,7 @@ from signals.git.locate import git_dir
 from signals.git.snapshot import Snapshot
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
-_OPERATIONS = ("rebase-merge", "rebase-apply", "BISECT_LOG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+OPERATIONS = ("rebase-merge", "rebase-apply", "BISECT_LOG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 def default_branch(root: Path) -> Snapshot | None:
@@ -48,4 +48,4 @@ def branch_of(checkout: Path) -> str | None:
 def in_mid_operation(checkout: Path) -> bool:
     """Whether a rebase, bisect, merge, cherry-pick or revert is under way."""
     folder = git_dir(checkout)
-    return folder is not None and any((folder / marker).exists() for marker in _OPERATIONS)
+    return folder is not None and any((folder / marker).exists() for marker in OPERATIONS)

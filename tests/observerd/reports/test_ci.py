@@ -1,0 +1,101 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.shop import NOTE, SHOP, stale_subjects
+from tests.support.world import OBSERVERD
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.fixture
+def repo(world):
+    """Old rot on main, and new rot on a branch."""
+    repo = world.repo(SHOP)
+    repo.commit({"src/prices.py": None})
+    repo.git("checkout", "-q", "-b", "feature")
+    repo.rename("src/cart.py", "src/basket.py")
+    return repo
+
+
+def test_since_reports_only_what_the_change_broke_or_wrote(repo):
+    assert stale_subjects(repo, "--since", "main") == ["src/cart.py"]
+    repo.run("audit", "--since", "HEAD")
+    assert "no such commit" in repo.run("audit", "--since", "--output=x", code=2).stderr
+
+    repo.commit({"CLAUDE.md": NOTE + "- Tax is set in `src/prices.py` too.\n"})
+    assert [alert["line_start"] for alert in repo.alerts("--since", "HEAD~1")] == [5]
+
+
+def test_max_stale_rate_tolerates_a_share(repo):
+    repo.commit({"CLAUDE.md": NOTE + "".join(f"- Be kind, rule {n}.\n" for n in range(8))})
+    repo.run("audit", "--max-stale-rate", "0.25")
+    repo.run("audit", "--max-stale-rate", "0.1", code=1)
+
+
+def test_sarif_gives_each_alert_a_rule_and_a_place_in_the_repository(repo):
+    [run] = json.loads(repo.run("audit", "--format", "sarif", code=1).stdout)["runs"]
+    assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {r["ruleId"] for r in run["results"]}
+    places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
+    assert sorted((p["artifactLocation"]["uri"], p["region"]["startLine"]) for p in places) == [
+        ("CLAUDE.md", 3),
+        ("CLAUDE.md", 4),
+    ]
+
+
+@pytest.mark.optin
+def test_sarif_passes_the_official_schema(repo):
+    import jsonschema
+
+    schema = json.loads(Path(os.environ["OBSERVERD_TEST_SARIF_SCHEMA"]).read_text())
+    repo.remember({"MEMORY.md": "- [Gone](gone.md) - a dangling line\n", "orphan.md": "Unlisted.\n"})
+    repo.write({"AGENTS.md": b"\0\x01\x02" * 9})
+    result = json.loads(repo.run("audit", "--format", "sarif", code=1).stdout)
+    assert len(result["runs"][0]["results"]) > 2
+    jsonschema.validate(result, schema)
+
+
+def test_a_note_cannot_smuggle_a_workflow_command(world):
+    repo = world.repo(
+        {**SHOP, "a,b/CLAUDE.md": "See `src/cart.py`, 100%\n::stop-commands::now.\n", "CLAUDE.md": ""}
+    )
+    repo.rename("src/cart.py", "src/basket.py")
+    [line] = repo.run("audit", "--format", "github", code=1).stdout.splitlines()
+    assert line.startswith("::error file=a%2Cb/CLAUDE.md,line=1,")
+    assert "100%25%0A::stop-commands" in line
+
+
+def action_step(name, repo, **variables):
+    [step] = [
+        s for s in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if s.get("name") == name
+    ]
+    program = repo.world.root / "observerd" / "bin" / "observerd"
+    program.parent.mkdir(parents=True)
+    program.symlink_to(OBSERVERD)
+    env = dict.fromkeys(step["env"], "") | repo.world.env | {"RUNNER_TEMP": str(repo.world.root)} | variables
+    return subprocess.run(
+        ["bash", "-e", "-c", step["run"]], cwd=repo.root, env=env, capture_output=True, text=True
+    )
+
+
+def test_the_action_annotates_new_rot_and_fails(repo):
+    done = action_step("Audit", repo, PROJECT=".", SINCE="main", FAIL_ON="stale", SARIF="out.sarif")
+    assert (done.returncode, done.stdout.count("::error ")) == (1, 1)
+    assert len(json.loads((repo.root / "out.sarif").read_text())["runs"][0]["results"]) == 1
+
+
+def test_the_action_runs_a_scenario_and_leaves_its_bundle(repo):
+    assert action_step("Prove", repo, SCENARIO="reference-leaky").returncode == 1
+    assert list((repo.world.root / "observerd-proof").rglob("report.html"))
+
+
+def test_the_pre_commit_hook_runs_the_audit(repo):
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert (
+        "2 stale"
+        in repo.run(*hook["entry"].split()[1:], code=1, env={"GIT_INDEX_FILE": "x", "GIT_DIR": "x"}).stdout
+    )

@@ -1,0 +1,44 @@
+import codecs
+import os
+import random
+
+import pytest
+
+from signals.text import decode, read_bytes
+from store.errors import UserError
+
+TEXT = "# Café\r\n\r\n- See `src/app.py`.\r\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        TEXT.encode(),
+        TEXT.encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        TEXT.encode("utf-16-le"),
+        codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+        TEXT.encode("utf-32"),
+        TEXT.encode("cp1252"),
+    ],
+)
+def test_every_usual_encoding_reads_the_same(data):
+    assert (decode(data).text, decode(data).newline) == (TEXT, "\r\n")
+
+
+def test_any_bytes_survive_a_round_trip():
+    chance = random.Random(1)
+    for _ in range(2_000):
+        mark = chance.choice([b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF32_BE])
+        data = mark + bytes(chance.choices(b"\0\0a\n\x81\xd8\xdc\xe9\xff", k=chance.randrange(12)))
+        decoded = decode(data)
+        assert decoded.encode(decoded.text) == data
+
+
+def test_a_fifo_or_an_oversized_file_is_refused_by_name(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "big").write_text("x" * 11)
+    with pytest.raises(UserError, match="pipe is not a regular file"):
+        read_bytes(tmp_path / "pipe", 10)
+    with pytest.raises(UserError, match="big is too large"):
+        read_bytes(tmp_path / "big", 10)
