@@ -92,7 +92,7 @@ class Connection:
 
     def _is_late(self, reply: Reply) -> bool:
         """It answers a call that was given up on, after a time-out or an interrupt."""
-        return reply.id in map(str, range(1, self._calls))
+        return reply.id in [str(call) for call in range(1, self._calls)]
 
     def _receive(self, method: str, deadline: float) -> Reply:
         line = b"\n"

@@ -59,7 +59,7 @@ class Experiment:
         elif not sure:
             self._note("UNKNOWN", f"a second adapter process was asked to clean up; {leftovers}")
         else:
-            self._note("PASS", "the adapter removed the run's canaries")
+            self._note("PASS", "the adapter cleaned up")
 
     def _ask_to_clean(self) -> tuple[Cleaned, bool]:
         try:

@@ -10,7 +10,7 @@ from observerd.prove.scenarios.shape import Scenario
 from signals.secrets import MARK, redact
 
 _CREDENTIAL = re.compile("KEY|TOKEN|SECRET|PASS(?:WORD|WD)|CREDENTIAL", re.IGNORECASE)
-_SHORTEST_CREDENTIAL = 6  # shorter values are switches such as "true"
+_SHORTEST = 6  # hiding "true" or "no" wherever it occurs would only garble messages
 
 
 def digest(data: bytes) -> str:
@@ -29,7 +29,7 @@ class Discretion:
         self._hidden = {
             value.strip(): f"{MARK}secret]"
             for name, value in os.environ.items()
-            if (name in named or _CREDENTIAL.search(name)) and len(value.strip()) >= _SHORTEST_CREDENTIAL
+            if name in named or _CREDENTIAL.search(name)
         }
         queries = [probe.query for probe in spec.probes.before + spec.probes.after if probe.query]
         payloads = [] if self.raw else [fixture.content.strip() for fixture in spec.fixtures] + queries
@@ -38,7 +38,8 @@ class Discretion:
     def text(self, text: str) -> str:
         """For what an adapter said: error messages love to quote the request."""
         for value in sorted(self._hidden, key=len, reverse=True):
-            text = text.replace(value, self._hidden[value])
+            if len(value) >= _SHORTEST:
+                text = text.replace(value, self._hidden[value])
         return redact(text)
 
     def line(self, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from observerd.prove.scenarios.shape import Intent, ProbeKind
 
@@ -72,7 +72,6 @@ class Capabilities(Struct):
     backend: str = ""
     version: str = ""
     capabilities: list[str] = []
-    modes: list[str] = []
     out_of_scope: list[str] = []
     protocol: str = VERSION
 
@@ -84,7 +83,7 @@ class Settled(Struct):
 
 class Sighting(Struct):
     found: bool
-    places: list[str] = field(default_factory=list)
+    places: list[str] = []
 
 
 class Cleaned(Struct):

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from observerd.prove.scenarios.shape import Intent, Probe
 from store.errors import UserError
 
 Texts = Iterable[tuple[str, str]]  # the place, and what the store holds there
+Readers = dict[str, Callable[[], object]]  # the place, and the request that reads it
 
 USUAL_CAPABILITIES = ("probe", "lexical_search", "inspect", "derived_inspect", "isolated_namespace")
 

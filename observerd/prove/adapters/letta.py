@@ -2,20 +2,17 @@
 
 import contextlib
 import os
-from collections.abc import Callable
 
 import letta_client
 from letta_client import NotFoundError
 
-from observerd.prove.adapters.base import USUAL_CAPABILITIES, Adapter, Setup, Texts
+from observerd.prove.adapters.base import USUAL_CAPABILITIES, Adapter, Readers, Setup, Texts
 from observerd.prove.protocol import Canary
 from observerd.prove.scenarios.shape import Intent, Probe
 
 _HANDLES = ("model", "embedding")
 _ENOUGH = 100
 _MOST_STEPS = 4  # each is a call to the server's model, at the user's expense
-
-Readers = dict[str, Callable[[], object]]
 
 
 class Letta(Adapter):

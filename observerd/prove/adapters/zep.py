@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import zep_cloud
 from zep_cloud.errors import NotFoundError
 
-from observerd.prove.adapters.base import USUAL_CAPABILITIES, Adapter, Setup, Texts, credential
+from observerd.prove.adapters.base import USUAL_CAPABILITIES, Adapter, Readers, Setup, Texts, credential
 from observerd.prove.protocol import Canary
 from observerd.prove.scenarios.shape import Intent, Probe
 from store.errors import UserError
@@ -46,12 +46,12 @@ class Zep(Adapter):
 
     def look(self, probe: Probe, canary: Canary) -> Texts:
         graph, uuid, query = self._zep.graph, self._graph(probe.as_subject), probe.query
-        searches = {
+        searches: Readers = {
             "episode search": lambda: graph.search_episodes(uuid, query=query, page_size=_ENOUGH).items,
             "edge search": lambda: graph.search_edges(uuid, query=query, page_size=_ENOUGH).items,
             "node search": lambda: graph.search_nodes(uuid, query=query, page_size=_ENOUGH).items,
         }
-        readers = {
+        readers: dict[str, Readers] = {
             "exact": {
                 "the list of episodes": lambda: list(graph.episode.list(uuid)),
                 "a read by id": lambda: graph.episode.get(uuid, self._episodes[canary.id]),

@@ -53,6 +53,20 @@ def test_the_hook_stops_look_ups_and_connections_beyond_loopback():
             refuse_outside(event, args)
 
 
+def test_a_built_in_adapter_runs_under_the_hook(world):
+    # This raises the audit event alone, as each process ends: no name is looked up.
+    (world.root / "sitecustomize.py").write_text(
+        "import atexit, sys\n"
+        "sys.unraisablehook = lambda failure: print(failure.exc_value, file=sys.stderr)\n"
+        "atexit.register(sys.audit, 'socket.getaddrinfo', 'store.invalid')\n"
+    )
+    env = {"PYTHONPATH": str(world.root)}
+
+    done = world.run("prove", "run", "reference-clean", env=env)
+
+    assert "store.invalid is not loopback" in done.stderr
+
+
 def test_the_command_starts_nothing_for_a_remote_store_until_allowed(world):
     arguments = [scenario(world, "mine", config={"base_url": "https://store.invalid"}), *outside(world)]
 
