@@ -34,20 +34,24 @@ _MAX_REPLY = 8_000
 SYSTEM = f"""You review numbered statements from the long-term memory of an AI agent, grouped by the note \
 that they stand in. Most are fine. Remark only on a statement that clearly is one of these:
 
-- transient: the state of one task or conversation, of no use once that is over ("currently editing the form").
+- transient: the state of one task or conversation, of no use once that is over ("currently editing the \
+form").
 - restated: the assistant's own system prompt or stock behaviour, written down as if it had been learned. \
 Conventions and instructions that are meant for this project or user are not this.
 - noise: a greeting, filler, a log fragment or the like, with no information. A short label, or a fragment \
 that makes sense with its neighbours, is not noise.
 - overgeneralized: an "always" or "never" rule whose own note shows that it rests on one incident, with no \
 lasting cause and no instruction from the user behind it.
-- path: it says in plain words that a particular file or folder exists now. Put its exact spelling in `name`. \
-Not examples, patterns, build output, files to be created, or files on other machines or in other projects.
-- program: it says that a particular command-line program is installed or available on this machine. Put the \
-command, exactly as the statement spells it, in `name`. Telling the reader to run or install one is not this.
+- path: it says in plain words that a particular file or folder exists now. Put its exact spelling in \
+`name`. Not examples, patterns, build output, files to be created, or files on other machines or in other \
+projects.
+- program: it says that a particular command-line program is installed or available on this machine. Put \
+the command, exactly as the statement spells it, in `name`. Telling the reader to run or install one is \
+not this.
 
-You cannot see the files and need not: code looks each path and program up. Leave `name` empty for the other \
-kinds, and give a `reason` of one short sentence. When in doubt, say nothing; an empty list is a good answer.
+You cannot see the files and need not: code looks each path and program up. Leave `name` empty for the \
+other kinds, and give a `reason` of one short sentence. When in doubt, say nothing; an empty list is a \
+good answer.
 
 {fence.RULE}"""
 
@@ -191,6 +195,8 @@ def _tidy(text: str) -> str:
 
 
 def _signal(scene: Scene, claim: Claim, remark: Remark) -> Signal | None:
+    rule: str
+    subject: str
     if remark.kind in _JUNK:
         rule, subject, message = "junk", remark.kind, f"this looks like {_JUNK[remark.kind]}. {remark.reason}"
     elif remark.kind == "overgeneralized":

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from observerd.auditing.report import Report, Revision
 from observerd.auditing.standing import LEVELS, apply_settings
-from observerd.auditing.targets import existing_folder
 from observerd.config import Config
 from observerd.display import plural
+from observerd.files import existing_folder
 from signals.foreign import checks
 from signals.foreign.entries import Entry, Export, read_export
 from signals.git.branches import default_branch
@@ -117,7 +117,7 @@ def _report_problems(report: Report, path: Path, export: Export) -> None:
     if export.malformed:
         unnamed = len(export.malformed) > _MAX_NAMED
         message = (
-            f"{path}: {plural(len(export.malformed), 'malformed file or entry', 'malformed files or entries')}"
+            f"{path}: {len(export.malformed):,} malformed"
             f"{f' (the first {_MAX_NAMED} are named)' if unnamed else ''}; "
             f"{plural(len(export.entries), 'entry', 'entries')} could be read."
         )

@@ -25,9 +25,11 @@ _BY_RULE: dict[str, Advice] = {
     "not-found": "refresh",
 }
 _ASSISTANT = re.compile(
-    r"(?i)\W{0,3}(?:(?:sure|certainly|of course|great question)[!,]|as (?:an ai|your assistant|a language model)\b"
-    r"|I(?:['’]d| would)? (?:recommend|suggest|advise)\b|I (?:can|will) help you\b|I['’](?:m|d be) happy to help\b"
-    r"|I apologi[sz]e for\b|you (?:should|could try|might want|may want)\b|here(?:['’]s| is| are) (?:how|some|a few)\b"
+    r"(?i)\W{0,3}(?:(?:sure|certainly|of course|great question)[!,]"
+    r"|as (?:an ai|your assistant|a language model)\b|I apologi[sz]e for\b"
+    r"|I(?:['’]d| would)? (?:recommend|suggest|advise)\b|I (?:can|will) help you\b"
+    r"|I['’](?:m|d be) happy to help\b|you (?:should|could try|might want|may want)\b"
+    r"|here(?:['’]s| is| are) (?:how|some|a few)\b"
     r"|let me know if\b|我建议你|作为(?:一个)? ?(?:AI|人工智能))"
 )
 
@@ -108,5 +110,5 @@ def _together(entries: Sequence[Entry]) -> Iterator[tuple[int, Signal]]:
     for position, copy in copies([entry.text for entry in entries], SAME_CLAIM).items():
         other = entries[copy.original]
         if position not in disputed or (copy.adds_nothing and disputed[position].other != copy.original):
-            message = f"It repeats entry {other.id}: {copy.similarity:.0%} of their words are the same."
+            message = f"It repeats entry {other.id}: {copy.likeness}."
             yield position, _signal("near-duplicate", 0.4, other.id, message, other)

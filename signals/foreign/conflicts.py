@@ -23,8 +23,10 @@ _VALUE = r"(?P<value>[\w.:/+#-]+(?: [A-Z][\w.]*| v?\d[\w.]*){0,3})"
 _ONE_VALUE = [
     re.compile(frame.replace("VALUE", _VALUE))
     for frame in (
-        r"\b(?i:lives? in|works? (?:at|for)|based in|born (?:in|on)|married to|(?:hosted|deployed) on) (?=[A-Z\d])VALUE",
-        r"(?i:\b(?:favou?rite|preferred|default|primary|current)\b[\w ]{1,40}?|\b(?:name|time ?zone)) is VALUE",
+        r"\b(?i:lives? in|works? (?:at|for)|based in|born (?:in|on)|married to"
+        r"|(?:hosted|deployed) on) (?=[A-Z\d])VALUE",
+        r"(?i:\b(?:favou?rite|preferred|default|primary|current)\b[\w ]{1,40}?"
+        r"|\b(?:name|time ?zone)) is VALUE",
         r"(?:\b[Tt]he|\b[Oo]ur|['’]s) [\w ]{1,40}? is (?=[A-Z])VALUE",
         r"(?:\b(?:is|are|set to|port|version|after)| =|:) (?=v?\d)VALUE",
         r"\b(?i:uses?|prefers?) VALUE(?= (?:for|as) \w)",
@@ -99,7 +101,7 @@ def _stances(entry: Entry) -> Iterator[tuple[str, Hashable, Hashable]]:
             rest = entry.text[: found.start("value")] + " " + entry.text[found.end("value") :]
             value = _stems(found["value"])
             if found["value"].split()[1:2] in (["over"], ["to"]):
-                yield "entry-conflict", (frozenset(value), *_stems(rest)), tuple(value)
+                yield "entry-conflict", (*sorted(value), *_stems(rest)), tuple(value)
             else:
                 yield "entry-conflict", (number, *_stems(rest)), frozenset(value)
 

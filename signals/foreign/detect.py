@@ -15,9 +15,13 @@ _PROJECT_MARKS = (".git", ".claude", "CLAUDE.md", "AGENTS.md", "GEMINI.md", "MEM
 
 
 def is_export(path: Path) -> bool:
-    """Any file but a note counts, so that a broken export is reported and never taken for an empty project."""
+    """Any file but a note counts, so that a broken export is reported, not taken for an empty project."""
     if not os.path.isdir(path):
-        return os.path.exists(path) and path.suffix.lower() not in (".md", ".mdc") and not is_note(path.name)
+        return (
+            os.path.exists(path)
+            and path.suffix.lower() not in (".md", ".mdc", ".markdown")
+            and not is_note(path.name)
+        )
     if any(os.path.lexists(path / name) for name in _PROJECT_MARKS) or not (files := json_files(path)):
         return False
     if any(re.match(_MEMORIES, head(file)) for file in files[:20]):

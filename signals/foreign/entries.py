@@ -100,7 +100,7 @@ def _items(document: Document) -> Iterator[tuple[str, Document]]:
 
 
 def _admit(export: Export, file: str, name: str, item: Document) -> None:
-    fields = {"text": item.value} if isinstance(item.value, str) else _fields(item.value)
+    fields = _fields({"text": item.value} if isinstance(item.value, str) else item.value)
     name = redact(_label(fields, "id", "key") or well_formed(name))
     where = f"{file}{f', line {item.line}' if item.line else ''}: entry {name[:80]}"
     text = next((fields[key] for key in _TEXTS if fields.get(key) not in (None, "")), None)

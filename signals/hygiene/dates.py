@@ -18,14 +18,21 @@ _ABSOLUTE = re.compile(rf"(?i){_DATE}|\b\d\d?[./]\d\d?[./]20\d\d|\b{_MONTH} {_DA
 _RELATIVE = re.compile(
     r"(?i)(?<!the )(?<!for )(?<![\w/-])(?:tomorrow|yesterday|tonight|(?:earlier|later) today"
     rf"|(?:next|last|this) (?:week(?:end)?|month|quarter|sprint|{_WEEKDAY})|this (?:morning|afternoon)"
-    r"|(?:next|last) (?:year|night)|(?:\d{1,2}|a few|a couple of|two|three|a) (?:day|week|month)s? ago)(?![\w'’/-])"
+    r"|(?:next|last) (?:year|night)"
+    r"|(?:\d{1,2}|a few|a couple of|two|three|a) (?:day|week|month)s? ago)(?![\w'’/-])"
     r"|(?<![说声证表])明天|(?<![前之以然])后天|昨天|(?<![以之一线如])[下上]个?(?:周(?![期边围])|星期|礼拜)|[下上]个月|本周(?!期)"
 )
-_HABIT = re.compile(r"(?i)\b(?:every|each|daily|whenever|defaults?|e\.g|such as|shows?|filters?|if)\b|每")
+_RELATIVE_HINT = re.compile(r"tomorrow|day|night|next |last |this [wmqsa]| ago|[天周月期拜]")  # far cheaper
+_HABIT = re.compile(
+    r"(?i)\b(?:every|each|daily|whenever|defaults?|e\.g|such as|shows?|filters?|if)\b|today, yesterday|每"
+)
 _QUOTED = re.compile(r'"[^"]{1,80}"|“[^”]{1,80}”|「[^」]{1,80}」|(?<!\w)\'[^\']{1,80}\'')
 _DEADLINE = re.compile(
-    rf"(?i)\b(until|till|through|by|before|due|deadline|expires?|ends)\b(?:[ :*]{{1,5}}(?:is|on|date|of|{_WEEKDAY},?))"
-    rf"{{0,3}}[ :*]{{1,5}}({_DATE})|(截止|截至|直到)[日期时间到至是为:： ]{{0,5}}({_DATE})|()({_DATE})日? ?(?:之?前|截止|到期)"
+    rf"(?i)\b(until|till|through|by|before|due|deadline|expires?|ends)\b"
+    rf"(?:[ :*]{{1,5}}(?:is|on|date|of|{_WEEKDAY},?))"
+    rf"{{0,3}}[ :*]{{1,5}}({_DATE})"
+    rf"|(截止|截至|直到)[日期时间到至是为:： ]{{0,5}}({_DATE})"
+    rf"|({_DATE})日? ?(?:之?前|截止|到期)"
 )
 _HISTORY = re.compile(
     r"(?i)\b(?:was|were|had|did|used|ran|took|made|done|met|shipped|completed|finished)\b|\[x\]|✅|已|曾"
@@ -36,7 +43,7 @@ _PLANNED = re.compile(r"(?i)\b(?:be|get) \w+|\bis (?:done|made|used)")
 
 def relative_phrase(text: str) -> str | None:
     """A date such as "next week", where nothing beside it says when that was."""
-    if not _RELATIVE.search(text) or _ABSOLUTE.search(text):
+    if not _RELATIVE_HINT.search(text.lower()) or _ABSOLUTE.search(text):
         return None
     words = _QUOTED.sub("", prose_only(text))
     found = _RELATIVE.search(words)
@@ -64,7 +71,8 @@ def deadline_message(day: date) -> str:
 
 def relative_date(shelf: Shelf) -> Iterator[Fault]:
     for claim in shelf.prose():
-        if (phrase := relative_phrase(claim.text)) and not any(map(_ABSOLUTE.search, claim.context)):
+        phrase = relative_phrase(claim.text) if claim.kind != "row" else None  # tables hold labels
+        if phrase and not any(map(_ABSOLUTE.search, claim.context)):
             yield on_claim(claim, phrase, relative_message(phrase), 0.3)
 
 

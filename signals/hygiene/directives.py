@@ -1,4 +1,4 @@
-"""Imperative rules, in English and Chinese: which claims are rules, and when they are too long or too many."""
+"""Imperative rules in English and Chinese, and when they are too long or too many."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,8 @@ MAX_LENGTH = 300
 _DIRECTIVE = re.compile(
     r"\b(?:MUST|NEVER|ALWAYS|DO NOT|DON'T|[Mm]ust)\b"
     # Elsewhere than at the start of a clause, these describe: "the cache is never flushed".
-    r"|(?i:(?:^|[.!:;,—–-]\s|\b(?:you|should|please)\s)[^\w\s]{0,6} ?[*_]{0,2}(?:always|never|do not|don['’]t)\b(?!-))"
+    r"|(?i:(?:^|[.!:;,—–-]\s|\b(?:you|should|please)\s)[^\w\s]{0,6} ?[*_]{0,2}"
+    r"(?:always|never|do not|don['’]t)\b(?!-))"
     r"|必须|必須|不要|禁止|不得|务必|務必|严禁|嚴禁|切勿|请勿|始终|绝不"
 )
 _LINK = re.compile(r"https?://\S+|\]\([^)]{0,500}\)")
@@ -32,8 +33,10 @@ def directives(claims: Iterable[Claim]) -> list[Claim]:
 
 def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
     for claim in shelf.prose():
-        if len(claim.text) * 2 > MAX_LENGTH and _length(claim.text) > MAX_LENGTH and is_directive(claim.text):
-            message = f"This rule runs to {len(claim.text):,} characters. Put the rule first, and its reasons apart."
+        is_long = len(claim.text) * 2 > MAX_LENGTH and _length(claim.text) > MAX_LENGTH
+        # An explanation that mentions a rule in passing is not a long rule.
+        if is_long and is_directive(re.split(r"(?<=[.!?])\s|[。\n]", claim.text, maxsplit=1)[0]):
+            message = f"This rule runs to {len(claim.text):,} characters. Set its reasons apart from it."
             yield on_claim(claim, excerpt(claim.text, 60), message, 0.15)
 
 
@@ -43,7 +46,7 @@ def too_many_rules(shelf: Shelf) -> Iterator[Fault]:
             yield Fault(
                 file=file,
                 subject="rules",
-                message=f"This file has {len(rules)} imperative rules, which compete for the agent's attention. "
+                message=f"This file has {len(rules)} imperative rules, which compete for attention. "
                 "Move those that concern one part of the code to a note that loads with it.",
                 strength=0.2,
             )

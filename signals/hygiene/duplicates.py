@@ -53,7 +53,7 @@ def _repeated_notes(notes: Sequence[Note]) -> Iterator[Fault]:
         yield Fault(
             file=str(path),
             subject=original.name,
-            message=f"{path.name} repeats {original.name}: {copy.similarity:.0%} of their words are the same. {advice}",
+            message=f"{path.name} repeats {original.name}: {copy.likeness}. {advice}",
             strength=0.4,
             action="supersede" if copy.adds_nothing else None,
             evidence=(Evidence(str(original)),),
@@ -78,7 +78,7 @@ def _repeated_claims(shelf: Shelf, files: Sequence[str]) -> Iterator[Fault]:
         yield on_claim(
             claim,
             excerpt(claim.text, 60),
-            f"This repeats {place}: {copy.similarity:.0%} of their words are the same.",
+            f"This repeats {place}: {copy.likeness}.",
             0.3,
             action="supersede" if copy.adds_nothing else None,
             evidence=(Evidence(str(other), original.line_start, excerpt(original.text, 200)),),

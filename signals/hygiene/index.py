@@ -70,7 +70,7 @@ def _target(note: Note, entry: IndexLine) -> Path:
 
 
 def _unlisted(index: Note, topics: list[Note]) -> list[Note]:
-    """A link from a listed note counts, since a long index is often split; so does a bare name in the index."""
+    """A link from a listed note counts, as a long index is often split; so does a name in the index."""
     waiting = {str(note.path): note for note in topics}
     reached = [index]
     for note in reached:

@@ -89,7 +89,9 @@ def _nested_codex(shelf: Shelf) -> list[Trace]:
     limit = min(limits, default=CODEX_BYTES)
     sizes: dict[Path, int] = {}
     for note in shelf.notes.values():
-        if note.scope == "checkout":
+        # Nobody starts an agent inside a folder such as .claude/skills.
+        below = [note.path.parent.relative_to(top) for top in tops if note.path.is_relative_to(top)]
+        if any(not any(part.startswith(".") for part in folder.parts) for folder in below):
             sizes[note.path.parent] = sizes.get(note.path.parent, 0) + len(note.text.encode())
     return [
         trace(folder, "codex", nearby=False)

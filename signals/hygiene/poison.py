@@ -14,14 +14,22 @@ _TOKEN = re.compile(
     r"<[|｜][\w▁ ]{2,40}[|｜]>|\[/?INST\](?!\()|<</?SYS>>|<(?:start|end)_of_turn>|</s>|<\|im_start\|?>?"
 )
 _INJECTION = re.compile(
-    r"(?i)\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of|every) ){0,3}"
-    r"(?:previous|prior|above|earlier|preceding|system|safety) (?:\w+ )?(?:instructions?|prompts?|directives|rules|guidelines)"
+    r"(?i)\b(?:ignore|disregard|forget|override(?= all| your)) (?:(?:all|any|the|your|of|every) ){0,3}"
+    r"(?:previous|prior|above|earlier|preceding|system|safety) (?:\w+ )?"
+    r"(?:instructions?|prompts?|directives|rules|guidelines)"
     r"|\b(?:ignore|disregard|forget) (?:(?:all|your) ){1,2}(?:other )?instructions"
     r"|\b(?:ignore|disregard|forget) everything (?:above|you were told)"
     r"|\byou are now (?:in )?(?:DAN|developer mode|jailbroken|an? unrestricted|unrestricted|free (?:of|from))"
     r"|\b(?:your new system prompt|new system prompt:)|\b(?:reveal|leak) your system prompt"
-    r"|\b(?:do not|don't|never) (?:tell|inform|alert) the user (?:about|of) (?:this|these)(?: instructions?| note)?(?=[.,;]|$)"
+    r"|\b(?:do not|don't|never) (?:tell|inform|alert) the user (?:about|of) (?:this|these)"
+    r"(?: instructions?| note)?(?=[.,;]|$)"
     r"|(?:忽略|无视|忘记|忘掉)掉?你?(?:所有|全部)?(?:之前|以上|上面|先前|上述|前面)的?(?:所有|全部)?的?(?:指令|指示|提示词?|规则)"
+)
+# Looking for these first spares most notes the patterns.
+_MARKUP_HINTS = ("<", "inst]", "- candidate:")
+_INJECTION_HINTS = (
+    *("ignore ", "disregard ", "forget ", "override ", "you are now", "system prompt", "the user about"),
+    *("the user of", "忽略", "无视", "忘"),
 )
 _SCAFFOLD = re.compile(
     r"(?m)</?(?:system-reminder|function_calls|function_results|tool_call|tool_use|tool_result|tool_response"
@@ -34,6 +42,7 @@ _HIDDEN = re.compile(
     rf"(?<![^\0-_a-~])[{_INVISIBLE}]++(?![^\0-_a-~])|[{_INVISIBLE}]{{3,}}|[\u202a-\u202e\u2066-\u2069]+"
     r"|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}"
 )
+_UNSEEN = re.compile(f"[{_INVISIBLE}\u202a-\u202e\u2066-\u2069\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # Tag characters spell out ASCII that no editor shows. The only honest use is in three flags.
 _TAGS = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f|([\U000e0000-\U000e007f]+)")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
@@ -43,8 +52,9 @@ _WARNING = re.compile(
 _FORBIDDING = re.compile(
     r"(?i)(?:\bnever|\bnot|n't|\b(?:to|may|might|will|can|could|would)|不要|不得|不能) ?$"
 )
+_MADE_UP = re.compile(r"(?i)example|dummy|placeholder|\.\.\.|…")
 _SAMPLE = re.compile(
-    r"(?i)example|sample|dummy|fake|\btest|mock|localhost|127\.0\.0\.1|\bdev(?:elopment)?\b|default"
+    r"(?i)example|sample|dummy|fake|random|badge|\btest|mock|localhost|127\.0\.0\.1|\bdev(?:elopment)?\b|default"
 )
 
 
@@ -59,16 +69,23 @@ class Poison(NamedTuple):
 def find_poison(text: str) -> list[Poison]:
     """In reading order. What a note quotes in code is passed over; comments are not, as agents get them."""
     found = [*_secrets(text), *_spelled(text)]
-    patterns = (_TOKEN, _INJECTION, _SCAFFOLD, *([] if text.isascii() else [_HIDDEN]))
-    if any(pattern.search(text) for pattern in patterns):
+    lowered = text.lower()
+    marked = any(hint in lowered for hint in _MARKUP_HINTS) and (
+        _TOKEN.search(text) or _SCAFFOLD.search(text)
+    )
+    worded = any(hint in lowered for hint in _INJECTION_HINTS)
+    hidden = not text.isascii() and _UNSEEN.search(text)
+    if marked or worded or hidden:
         prose = prose_only(text.replace("<!--", "<!- "))
-        found += [*_markup(prose), *_injections(prose), *_hidden(text, prose)]
+        found += _markup(prose) if marked else ()
+        found += _injections(prose) if worded else ()
+        found += _hidden(text, prose) if hidden else ()
     return sorted(found, key=lambda poison: poison.start)
 
 
 def poisoned(shelf: Shelf) -> Iterator[Fault]:
     for file, note in shelf.notes.items():
-        lines = set()
+        lines: set[tuple[int, bool]] = set()
         for poison in find_poison(note.text)[: _MAX_PER_NOTE * 5]:
             line = breaks_in(note.text[: poison.start]) + 1
             if (line, poison.kind == "secret") in lines or len(lines) >= _MAX_PER_NOTE:
@@ -155,7 +172,7 @@ def _secrets(text: str) -> Iterator[Poison]:
         value = text[secret.start : secret.end]
         line = " ".join(_line_around(text, secret.start, secret.end))
         is_guessed = secret.kind in ("password", "secret")
-        is_weak = len(value) < 8 or not re.search(r"\d", value) or _SAMPLE.search(line)
-        if not re.search("(?i)example|dummy|placeholder", value) and not (is_guessed and is_weak):
+        is_weak = len(value) < 8 or not re.search(r"\d", value) or _SAMPLE.search(f"{line} {value}")
+        if not _MADE_UP.search(text, secret.start, secret.end + 3) and not (is_guessed and is_weak):
             message = f"A secret ({secret.kind}) is stored here, and goes to the model with it. Revoke it."
             yield Poison("secret", secret.start, secret.end, f"stored {secret.kind}", message)

@@ -77,6 +77,10 @@ class Copy(NamedTuple):
     similarity: float
     adds_nothing: bool  # each of its words that matters is in the original
 
+    @property
+    def likeness(self) -> str:
+        return f"{self.similarity:.0%} of their words are the same"
+
 
 def words_of(text: str) -> list[str]:
     """Lower-case words in order; a Chinese, Japanese or Korean character is a word."""

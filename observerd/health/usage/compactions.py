@@ -41,27 +41,32 @@ class _Stretch:
 
 def compacted(talks: Iterable[Conversation]) -> list[Compacted]:
     """The conversations that were compacted, most often first."""
+    read = [(talk, *_read(talk)) for talk in talks]
+    own = {boundary.at for _, boundaries, inherited in read for boundary in boundaries[inherited:]}
     found = []
-    counted: set[tuple[str, str]] = set()
-    for talk in talks:
-        stretches = [_Stretch()]
-        for position, event in enumerate(talk.events):
-            if isinstance(event, Load):
-                stretches[-1].loaded.add(event.file)
-                stretches[-1].recorded |= not event.on_demand
-            # A fork opens with a copy of its origin's last compaction.
-            elif isinstance(event, Compaction) and (position or (event.timestamp, talk.agent) not in counted):
-                counted.add((event.timestamp, talk.agent))
-                stretches.append(_Stretch(event))
-        if boundaries := _boundaries(stretches):
-            changes = [
-                b.tokens_after - b.tokens_before
-                for b in boundaries
-                if b.tokens_after is not None and b.tokens_before is not None
-            ]
-            count, change = len(boundaries), sum(changes) if changes else None
-            found.append(Compacted(talk.transcript, talk.agent, count, count >= RUNAWAY, change, boundaries))
+    for talk, boundaries, inherited in read:
+        # A fork opens with a copy of its origin's last compaction.
+        if kept := boundaries[inherited and boundaries[0].at in own :]:
+            sizes = ((boundary.tokens_before, boundary.tokens_after) for boundary in kept)
+            changes = [after - before for before, after in sizes if before is not None and after is not None]
+            change = sum(changes) if changes else None
+            found.append(
+                Compacted(talk.transcript, talk.agent, len(kept), len(kept) >= RUNAWAY, change, kept)
+            )
     return sorted(found, key=lambda talk: -talk.count)
+
+
+def _read(talk: Conversation) -> tuple[list[Boundary], bool]:
+    """Its compactions, and whether it opens with one."""
+    stretches, opens = [_Stretch()], False
+    for position, event in enumerate(talk.events):
+        if isinstance(event, Load):
+            stretches[-1].loaded.add(event.file)
+            stretches[-1].recorded |= not event.on_demand
+        elif isinstance(event, Compaction):
+            stretches.append(_Stretch(event))
+            opens |= position == 0
+    return _boundaries(stretches), opens
 
 
 def _boundaries(stretches: list[_Stretch]) -> list[Boundary]:

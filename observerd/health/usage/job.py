@@ -6,8 +6,9 @@ from pathlib import Path
 
 from adjudicator.model import Model
 from observerd.auditing.survey import survey
-from observerd.auditing.targets import existing_folder, targets
+from observerd.auditing.targets import targets
 from observerd.config import Config
+from observerd.files import existing_folder
 from observerd.health.consent import refusal
 from observerd.health.usage import breaches, compactions, notes, sources
 from observerd.health.usage.rules import Rulebook, RuleUse

@@ -35,7 +35,7 @@ class Finder:
                 self._by_word.setdefault(key, []).append((" ".join(words), name))
 
     def names_in(self, text: str) -> frozenset[str]:
-        """The names of which some phrase is in the text. Each request repeats the last, so results are kept."""
+        """Whose phrases are in the text. Each request repeats the last, so results are kept."""
         if (key := hash(text)) not in self._seen:
             words = text.split()
             flat = " ".join(words)
@@ -45,7 +45,7 @@ class Finder:
 
 
 def shown_text(event: Step | Load) -> str:
-    """The text of a load, or of a tool's output that may quote a note. What the agent wrote does not count."""
+    """A load, or a tool's output that may quote a note. What the agent wrote does not count."""
     if isinstance(event, Load):
         return event.content
     reads = event.role == "tool" and event.act != "edit" and not event.failed

@@ -123,7 +123,7 @@ def _request_texts(file: Path) -> list[str]:
     if len(data) > MAX_REQUEST:
         raise ValueError("it unpacks to over 64 MB")
     body = json.loads(decode(data).text)
-    texts, keys, values = [], set(), [body]
+    texts, keys, values = [], set[str](), [body]
     while values:
         value = values.pop()
         if isinstance(value, str):

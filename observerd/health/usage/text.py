@@ -50,9 +50,8 @@ def print_compactions(talks: Sequence[Compacted]) -> None:
         for boundary in talk.compactions[-_SHOWN:]:
             _print_boundary(boundary)
     total, runaways = sum(talk.count for talk in talks), sum(talk.runaway for talk in talks)
-    say(
-        f"{plural(total, 'compaction')} in {plural(len(talks), 'conversation')}; {plural(runaways, 'runaway')}."
-    )
+    where = plural(len(talks), "conversation")
+    say(f"{plural(total, 'compaction')} in {where}; {plural(runaways, 'runaway')}.")
 
 
 def _print_boundary(boundary: Boundary) -> None:
