@@ -11,6 +11,7 @@ from signals.git.command import GitError
 from signals.rules.registry import RULES
 from signals.scene import Scene
 from signals.score import suspicion
+from signals.symbols.tokens import words_in
 from store.records import Assessment, Claim, Signal
 
 
@@ -31,7 +32,10 @@ def assess(scene: Scene, claims: Sequence[Claim]) -> dict[str, Assessment]:
 
 def _words(reading: Reading) -> Iterator[str]:
     for mention in reading.mentions:
-        yield search_word(mention.value) if mention.kind == "path" else mention.value
+        if mention.kind == "path":
+            yield search_word(mention.value)
+        elif mention.kind in ("symbol", "value"):
+            yield from words_in(mention.value)
 
 
 def _assessment(inquiry: Inquiry) -> Assessment:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from signals.anchors.topics import topics
 from signals.git.changes import differences
-from signals.git.command import GitError
+from signals.git.command import GitError, git, text
 from signals.git.snapshot import Snapshot
-from signals.symbols.files import extension, is_searched
+from signals.symbols.files import is_searched, may_be_build_file
 from signals.symbols.tokens import tokens
 from store.records import Claim
 
 ALWAYS = "always"  # any commit
 UNCOMMITTED = "uncommitted"  # any audit
 LAYOUT = "layout"  # a file is added or deleted
+BUILD = "build"  # a manifest, a task file or a program's main file changes
 
 _MAX_CHANGED = 2000  # files; past this, assessing everything is no slower
 _SUBJECT = re.compile(r"[A-Za-z_][\w.-]{2,80}\w")
@@ -25,9 +27,9 @@ def name_key(path: str) -> str:
     return "name:" + path.rstrip("/").rpartition("/")[2].lower().lstrip(".").partition(".")[0]
 
 
-def type_key(suffix: str) -> str:
-    """A file with that extension changes."""
-    return f"type:{suffix}"
+def topic_key(topic: str) -> str:
+    """The subject of a commit has that word."""
+    return f"topic:{topic}"
 
 
 def word_key(word: str) -> str:
@@ -49,11 +51,14 @@ def changed_keys(repo: Snapshot, since: str) -> set[str] | None:
             return None
         searched = (change for change in changed if is_searched(change.path))
         blobs = repo.blobs(blob for change in searched for blob in (change.old, change.new) if blob)
+        subjects = git(repo.root, "log", "--format=%s", f"{since}...{repo.commit}", "--")
     except GitError:
         return None
-    keys = {ALWAYS}
+    keys = {ALWAYS, *map(topic_key, topics(text(subjects)))}
     for change in changed:
-        keys |= {name_key(change.path), type_key(extension(change.path))}
+        keys.add(name_key(change.path))
+        if may_be_build_file(change.path) or change.path.endswith("/main.go") or "src/bin/" in change.path:
+            keys.add(BUILD)
         if not (change.old and change.new):
             keys |= {LAYOUT, *map(name_key, change.path.split("/"))}
     words = {word for data in blobs.values() for word in tokens(data)}

@@ -1,7 +1,10 @@
 """Everything that a claim names."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from signals.anchors.commands import Command, commands_in, tasks_in
+from signals.anchors.figures import count_mentions, value_mentions, version_mentions
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import commit_mentions, symbol_mentions
 from signals.anchors.paths import path_mentions
@@ -12,27 +15,40 @@ from store.records import Anchor, AnchorKind, Claim
 MAX_MENTIONS = 80
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reading:
+    claim: Claim
     pieces: Pieces
-    stance: Stance
     mentions: tuple[Mention, ...]
+    commands: tuple[Command, ...]
 
     def of_kind(self, kind: AnchorKind) -> list[Mention]:
         return [mention for mention in self.mentions if mention.kind == kind]
 
+    def stance(self, mention: Mention) -> Stance:
+        """Worked out on demand: most mentions are found to hold, and then it does not matter."""
+        return self._stance | stance_at(mention, self.pieces)
+
+    @cached_property
+    def _stance(self) -> Stance:
+        return stance_of_claim(self.claim, self.pieces)
+
     @property
     def anchors(self) -> tuple[Anchor, ...]:
-        return tuple(dict.fromkeys(map(_anchor, self.mentions)))
+        tasks = [task for command in self.commands for task in tasks_in(command)]
+        named = [replace(task.mention, value=f"{task.runner} {task.mention.value}") for task in tasks]
+        return tuple(dict.fromkeys(map(_anchor, (*self.mentions, *named))))
 
 
 def read_claim(claim: Claim) -> Reading:
     pieces = pieces_of(claim)
-    paths = list(path_mentions(pieces))
-    found = [*paths, *symbol_mentions(pieces, paths), *commit_mentions(pieces)]
-    found = sorted(found, key=lambda mention: mention.start)[:MAX_MENTIONS]
-    stance = stance_of_claim(claim, pieces)
-    return Reading(pieces, stance, tuple(replace(m, stance=stance | stance_at(m, pieces)) for m in found))
+    paths = list(path_mentions(pieces))[:MAX_MENTIONS]
+    symbols = list(symbol_mentions(pieces, paths))[:MAX_MENTIONS]
+    found = [*paths, *symbols, *value_mentions(pieces, symbols), *commit_mentions(pieces)]
+    if claim.kind not in ("code", "command"):
+        found += [*version_mentions(pieces), *count_mentions(pieces)]
+    found.sort(key=lambda mention: mention.start)
+    return Reading(claim, pieces, tuple(found[:MAX_MENTIONS]), tuple(commands_in(pieces))[:MAX_MENTIONS])
 
 
 def anchors_of(claim: Claim) -> tuple[Anchor, ...]:
@@ -40,6 +56,6 @@ def anchors_of(claim: Claim) -> tuple[Anchor, ...]:
 
 
 def _anchor(mention: Mention) -> Anchor:
-    if mention.kind in ("value", "version", "count"):
+    if mention.owner and mention.kind != "symbol":
         return Anchor(mention.kind, f"{mention.owner}={mention.value}")
     return Anchor(mention.kind, mention.value)

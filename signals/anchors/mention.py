@@ -18,7 +18,8 @@ class Stance(Flag):
     DENIED = auto()  # "never use X", "X was removed"
     EXAMPLE = auto()
     PLANNED = auto()  # "create X", "TODO"
-    OPTIONAL = auto()  # "if X exists", or made by a build or a run
+    OPTIONAL = auto()  # "if X exists"
+    GENERATED = auto()  # made by a build or a run
     PAST = auto()  # the claim speaks of removals or of how things used to be
     RECORD = auto()  # an entry of a log: it says what was done, not what is
     FOREIGN = auto()  # about another repository, branch or machine
@@ -31,6 +32,5 @@ class Mention:
     start: int  # in the claim's text
     end: int
     form: Form
-    stance: Stance = Stance.PLAIN
     owner: str = ""  # the `Cart` of `Cart.total`; what a value, version or count is said of
     is_call: bool = False

@@ -104,6 +104,13 @@ class Codebase:
         blob = self.blob(path, commit)
         return self.once(Codebase._definitions, blob, path) if blob else []
 
+    def parsed(self, parser: Callable[[str, str], T], path: str, commit: str | None = None) -> T:
+        """`parser(path, text)`, run once for each version of the file."""
+        key = (parser, path, self.blob(path, commit))
+        if key not in self._memo:
+            self._memo[key] = parser(path, self.text(path, commit))
+        return cast(T, self._memo[key])
+
     def preload(self, paths: list[str], commit: str | None = None) -> None:
         """Read these files in one batch."""
         self.repo.blobs(blob for path in paths if (blob := self.blob(path, commit)))

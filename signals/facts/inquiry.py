@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from signals import watches
 from signals.anchors.extract import Reading
-from signals.anchors.mention import Mention
+from signals.anchors.mention import Mention, Stance
 from signals.facts.codebase import Codebase
 from signals.facts.dating import relative
 from signals.git.history import Commit
@@ -17,6 +17,8 @@ from signals.scene import Scene
 from store.records import Claim
 
 T = TypeVar("T")
+
+_LOOK_BACK = (1, 20, 200)  # commits
 
 
 class Inquiry:
@@ -50,11 +52,20 @@ class Inquiry:
         """Whether the claim was written for this machine alone."""
         return self._code is None or self.note_path not in self.code.repo.files
 
+    def stance(self, mention: Mention) -> Stance:
+        return self.reading.stance(mention)
+
     def line_of(self, mention: Mention | None) -> int:
         return self.claim.line_start + (breaks_in(self.claim.text[: mention.start]) if mention else 0)
 
     def written(self, mention: Mention | None = None) -> Commit:
         return self.code.dating.written(self.claim, self.line_of(mention))
+
+    def earlier(self, mention: Mention | None = None) -> list[Commit]:
+        """The commit of the writing, then a few before it: notes are often committed after the change."""
+        written = self.written(mention)
+        before = (self.code.history.before(written.sha, steps) for steps in _LOOK_BACK)
+        return list(dict.fromkeys([written, *filter(None, before)]))
 
     def is_later(self, commit: Commit, mention: Mention | None = None) -> bool:
         """Whether the commit came after the words were written."""

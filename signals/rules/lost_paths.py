@@ -38,8 +38,8 @@ def lost_paths(inquiry: Inquiry) -> list[LostPath]:
 
 
 def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
-    mention = place.mention
-    level = level_of_loss(mention, was_true)
+    mention, stance = place.mention, inquiry.stance(place.mention)
+    level = level_of_loss(stance, was_true)
     is_file = has_extension(place.tail)
     is_vague = not is_file and not mention.value.endswith("/") and mention.form != "entry"
     if level is None or (is_vague and not place.is_exact and (mention.value[0] == "/" or not was_true)):
@@ -47,7 +47,7 @@ def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
     is_specific = "/" in place.tail or mention.form in ("entry", "link")
     if not was_true and not is_specific and not _is_recent(inquiry, place):
         return None
-    if is_made_at_run_time(inquiry, place) or (not is_specific and Stance.EXAMPLE in mention.stance):
+    if is_made_at_run_time(inquiry, place) or (not is_specific and Stance.EXAMPLE in stance):
         return "suspect" if was_true else None
     return "suspect" if mention.form == "snippet" or (is_vague and mention.form == "prose") else level
 

@@ -50,18 +50,23 @@ def rule(name: str, needs_code: bool = True) -> Callable[[Callable[[Inquiry], It
     return lambda check: Rule(name, (check.__doc__ or name).partition("\n")[0], check, needs_code)
 
 
-def level_of_loss(mention: Mention, was_true: bool) -> Level | None:
+def level_of_loss(stance: Stance, was_true: bool) -> Level | None:
     """How bad it is that something is gone. `was_true`: it was still there when the note named it.
 
     A writer who names what is already gone often knows it, so then any such hint in the wording counts.
     """
-    if Stance.DENIED in mention.stance:
+    if Stance.DENIED in stance:
         return None
     if was_true:
-        return "suspect" if mention.stance & (Stance.RECORD | Stance.FOREIGN) else "stale"
-    if mention.stance & (Stance.PAST | Stance.RECORD | Stance.FOREIGN):
+        return "suspect" if stance & (Stance.RECORD | Stance.FOREIGN) else "stale"
+    if stance & (Stance.PAST | Stance.RECORD | Stance.FOREIGN):
         return None
-    return "suspect" if mention.stance else "stale"
+    return "suspect" if stance else "stale"
+
+
+def since(commit: Commit | None) -> str:
+    """The words that date a change, if its commit is known."""
+    return f" in {cite(commit)}" if commit else ""
 
 
 def cite(commit: Commit) -> str:

@@ -46,6 +46,15 @@ _ASIDE = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|migrations?|migrate|alembic|archived?|\.github|\.claude|\.vscode)/"
     r"|\.(?:snap|txt|jsonl|ipynb|patch|diff|bak|old|orig|backup)$|ignore$"
 )
+_BUILD_FILE = re.compile(
+    r"(?i)(?:file|package\.json|composer\.json|deno\.json|toml|\.(?:mod|mk|just|rake|txt|exs|csproj|props|lockb?)"
+    r"|(?:taskfile|pubspec|-lock)\.ya?ml|pom\.xml|gradle(?:\.kts)?|-versions?|nvmrc)$"
+)
+
+
+def may_be_build_file(path: str) -> bool:
+    """A quick test that every manifest, task file and lock file passes."""
+    return bool(_BUILD_FILE.search(path[-20:]))
 
 
 def extension(path: str) -> str:
@@ -57,6 +66,7 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+@lru_cache(maxsize=20_000)
 def is_searched(path: str) -> bool:
     """A quick `role(path) in ("code", "aside")`."""
     suffix = extension(path)

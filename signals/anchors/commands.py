@@ -1,0 +1,141 @@
+"""The command lines in a claim."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from signals.anchors.mention import Mention
+from signals.anchors.pieces import Piece, Pieces
+
+_TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]{0,400}"|'[^']{0,400}'|[^\s;|])++""")
+_NAME = re.compile(r"[A-Za-z@][\w:./@-]{0,80}(?<![:.])")
+_SETTING = re.compile(r"\w{1,80}=.*|\$|sudo|time|env|\\")
+_WRAPPERS = {"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npx", "bunx", "uvx"}
+_TAKES_VALUE = {
+    "-C",
+    "-f",
+    "-F",
+    "-j",
+    "-w",
+    "--cwd",
+    "--dir",
+    "--directory",
+    "--extra",
+    "--filter",
+    "--group",
+}
+_TAKES_VALUE |= {"--prefix", "--project", "--with", "--workspace", "--python", "--package"}
+_OWN_COMMANDS = """add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global i import
+    info init install link list login ls outdated pack patch prune publish rebuild remove rm run set setup store
+    uninstall unlink up update upgrade version view why workspace workspaces approve-builds"""
+# The words that lead to a task's name; the runner that lists it; whether the name can be nothing else.
+_RUNNERS = {
+    "npm run": ("npm", True),
+    "npm run-script": ("npm", True),
+    "pnpm run": ("npm", True),
+    "yarn run": ("npm", False),
+    "bun run": ("npm", False),
+    "pnpm": ("npm", False),
+    "yarn": ("npm", False),
+    "make": ("make", True),
+    "just": ("just", True),
+    "task": ("task", True),
+    "poe": ("poe", True),
+    "deno task": ("deno", True),
+    "mise run": ("mise", False),
+    "pdm run": ("pdm", False),
+    "composer run": ("composer", False),
+    "composer": ("composer", False),
+    "rake": ("rake", False),
+    "rails": ("rake", False),
+}
+_NAMED_BY_OPTION = {
+    "cargo": {"-p": "crate", "--package": "crate", "--features": "feature", "--bin": "program"},
+    "pnpm": {"--filter": "workspace", "-F": "workspace"},
+    "yarn": {"workspace": "workspace"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    words: tuple[Mention, ...]  # the program first, after any wrapper such as `uv run`
+
+    @property
+    def program(self) -> str:
+        return posixpath.basename(self.words[0].value)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    mention: Mention
+    runner: str
+    is_certain: bool  # False where the word may as well be an installed program or a built-in command
+    is_elsewhere: bool = False  # an option sends the runner to another folder or package
+
+
+def commands_in(pieces: Pieces) -> Iterator[Command]:
+    for piece in pieces.code:
+        if piece.form in ("span", "argument"):
+            for words in _split(piece):
+                if words := _unwrapped(words):
+                    yield Command(tuple(words))
+
+
+def tasks_in(command: Command) -> Iterator[Task]:
+    words = command.words
+    for option, value in zip(words, words[1:], strict=False):
+        runner = _NAMED_BY_OPTION.get(command.program, {}).get(option.value)
+        if runner and _NAME.fullmatch(value.value):
+            yield Task(value, runner, False)
+    rest = _operands(words[1:])
+    is_elsewhere = any(
+        re.match(r"-[CfFwr]$|--(?!silent)\w", word.value) for word in words[1 : len(words) - len(rest)]
+    )
+    lead = f"{command.program} {rest[0].value}" if rest else ""
+    if lead in ("npm test", "npm start"):
+        yield Task(rest[0], "npm", lead == "npm test", is_elsewhere)
+    elif known := _RUNNERS.get(lead) or _RUNNERS.get(command.program):
+        rest = _operands(rest[1:]) if lead in _RUNNERS else rest
+        is_built_in = (
+            bool(rest)
+            and lead not in _RUNNERS
+            and known[0] == "npm"
+            and rest[0].value in _OWN_COMMANDS.split()
+        )
+        if rest and _NAME.fullmatch(rest[0].value) and "/" not in rest[0].value and not is_built_in:
+            yield Task(
+                rest[0], known[0], known[1] or (known[0] == "npm" and ":" in rest[0].value), is_elsewhere
+            )
+
+
+def _split(piece: Piece) -> Iterator[list[Mention]]:
+    words: list[Mention] = []
+    for token in _TOKEN.finditer(piece.text):
+        if token[0].startswith("#"):
+            break
+        if token[0] in ("&&", "||", ";", "|"):
+            yield words
+            words = []
+        elif words or not _SETTING.fullmatch(token[0]):
+            words.append(
+                Mention(
+                    "command", token[0], piece.start + token.start(), piece.start + token.end(), piece.form
+                )
+            )
+    yield words
+
+
+def _unwrapped(words: list[Mention]) -> list[Mention]:
+    for length in (2, 1):
+        if " ".join(word.value for word in words[:length]) in _WRAPPERS:
+            return list(_operands(tuple(words[length:])))
+    return words
+
+
+def _operands(words: tuple[Mention, ...]) -> tuple[Mention, ...]:
+    """The words from the first one that is neither an option nor an option's value."""
+    at = 0
+    while at < len(words) and (words[at].value.startswith("-") or "=" in words[at].value):
+        at += 2 if words[at].value in _TAKES_VALUE else 1
+    return words[at:]

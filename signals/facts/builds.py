@@ -1,0 +1,114 @@
+"""What the repository's build files declare, now and at earlier commits."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from signals.facts.codebase import Codebase
+from signals.git.pickaxe import removed_lines
+from signals.manifests.dependencies import LOCK_FILES, dependencies, is_manifest
+from signals.manifests.tasks import Tasks, is_task_file, tasks
+from signals.symbols.files import is_test, may_be_build_file
+from store.ids import digest
+
+_MAX_FILES = 300
+_GO_PROGRAM = re.compile(r"(?:^|/)cmd/([\w-]+)/main\.go$|(?:^|/)src/bin/([\w-]+)(?:/main)?\.rs$")
+
+_DECLARED = re.compile(r"@?[A-Za-z][\w./-]{1,100}")
+
+
+def build_files(code: Codebase) -> list[str]:
+    """Those of any commit, nearest to the top first."""
+    paths = code.history.paths.keys() | code.repo.files.keys()
+    found = [path for path in paths if may_be_build_file(path) and is_build_file(path)]
+    found = [
+        path for path in found if "node_modules/" not in path and (not is_test(path) or path.count("/") < 3)
+    ]
+    return sorted(found, key=lambda path: (path not in code.repo.files, path.count("/"), path))[:_MAX_FILES]
+
+
+def is_build_file(path: str) -> bool:
+    return is_manifest(path) or is_task_file(path) or posixpath.basename(path).lower() in LOCK_FILES
+
+
+def task_lists(code: Codebase, commit: str | None) -> dict[str, dict[str, Tasks]]:
+    """By runner, then by file."""
+    paths = [path for path in code.once(build_files) if is_task_file(path) and code.blob(path, commit)]
+    code.preload(paths, commit)
+    found: dict[str, dict[str, Tasks]] = defaultdict(dict)
+    for path in paths:
+        for listed in code.parsed(tasks, path, commit):
+            found[listed.runner][path] = listed
+    for path, name in code.once(_built_programs).items():
+        if code.blob(path, commit):
+            found["program"][path] = Tasks("program", frozenset([name]), False)
+    return found
+
+
+def _built_programs(code: Codebase) -> dict[str, str]:
+    paths = (path for path in code.history.paths if path.endswith(("/main.go", ".rs")))
+    return {path: found[1] or found[2] for path in paths if (found := _GO_PROGRAM.search(path))}
+
+
+def requirements(code: Codebase, commit: str | None) -> dict[str, dict[str, str]]:
+    """By dependency, then by file: the version that is asked for."""
+    paths = [path for path in code.once(build_files) if code.blob(path, commit)]
+    code.preload([path for path in paths if is_manifest(path)], commit)
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in paths:
+        if manager := LOCK_FILES.get(posixpath.basename(path).lower()):
+            found[manager][path] = ""
+        elif is_manifest(path):
+            for name, version in code.parsed(dependencies, path, commit).items():
+                found[name][path] = version
+    return dict(found)
+
+
+def aliases(package: str) -> set[str]:
+    """How prose names a package, in the form that `squeezed` gives."""
+    last = re.sub(r"/v\d+$", "", package).rpartition("/")[2]
+    scope = package[1:].partition("/")[0] if package.startswith("@") else ""
+    if scope == "types":
+        return set()
+    found = {package, *([scope] if last in ("core", "client", "sdk", "kit", "test", "node") else [])}
+    if not scope and last not in ("framework", "core", "client", "sdk", "api", "cli"):
+        found.add(last)
+    elif scope:
+        found |= {f"{scope}{last}", f"{scope}{last.removeprefix('react-')}"}
+    return {
+        squeezed(name) for name in found | {package.removesuffix("/framework"), package.removesuffix("css")}
+    } - {""}
+
+
+def squeezed(name: str) -> str:
+    """One spelling for "Next.js" and "next", "Tailwind CSS" and "tailwindcss"."""
+    text = name.lower()
+    return {".net": "dotnet", "golang": "go", "nodejs": "node"}.get(text) or re.sub(
+        r"\.js$|[\s_.@/-]", "", text
+    )
+
+
+def by_alias(code: Codebase, commit: str | None) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for package in code.once(requirements, commit):
+        for alias in aliases(package):
+            found[alias].append(package)
+    return dict(found)
+
+
+def once_declared(code: Codebase) -> frozenset[str]:
+    """Words that commits took out of build files: only for these is it worth parsing old versions."""
+    paths = code.once(build_files)
+    managers = [LOCK_FILES.get(posixpath.basename(path).lower(), "") for path in paths]
+    texts = [path for path, manager in zip(paths, managers, strict=True) if not manager]
+    key = digest(*(change.commit.sha for path in texts for change in code.history.changes(path)[-1:]))
+    saved = code.cache.get("once-declared-1", key)
+    if saved is None:
+        saved = "\n".join(set(_DECLARED.findall(removed_lines(code.repo, texts)))).encode()
+        code.cache.put("once-declared-1", key, saved)
+    return frozenset([*saved.decode().split(), *filter(None, managers), *code.once(_built_programs).values()])
+
+
+def past_aliases(code: Codebase) -> frozenset[str]:
+    words = (word.lower().removeprefix("tool.") for word in code.once(once_declared))
+    return frozenset(alias for word in words for alias in aliases(word))

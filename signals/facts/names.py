@@ -1,0 +1,106 @@
+"""What became of each name in a claim."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from signals import watches
+from signals.anchors.mention import Mention
+from signals.anchors.names import is_compound
+from signals.facts.codebase import Codebase
+from signals.facts.inquiry import Inquiry
+from signals.facts.usage import Use, candidates, is_in_dirty_code, uses
+from signals.git.history import Commit
+from signals.symbols.definitions import Definition
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+
+# lost: live code held it at an earlier commit. unseen: no commit that was looked at did.
+State = Literal["alive", "lost", "unseen"]
+
+_SURELY_ALIVE = 8  # files of the product; so many do not all hold a name in comments alone
+_MAX_HOMES = 30
+_BEFORE_DEFINITION = re.compile(
+    r"\b(?:def|class|function|func|fn|fun|struct|enum|trait|interface|type|typealias|module|object|record|protocol"
+    r"|const|let|var|val|static|define|public|private|protected|internal|async|void|mod)\b[^=\"']{0,120}$"
+)
+_AFTER_DEFINITION = re.compile(r"[?!]?\s{0,40}(?:[:=](?![:=])|\([^;]*[{:(,]\s*$|\($)|\s{1,40}[\w*\[]")
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    path: str
+    definition: Definition
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    mention: Mention
+    state: State
+    seen_in: Commit | None = None  # for a lost name, a commit that had it
+    use: Use | None = None  # and a place there: its definition, if it had one
+    definition: Definition | None = None
+
+
+def names(inquiry: Inquiry) -> list[Name]:
+    found = [_name(inquiry, mention) for mention in inquiry.reading.of_kind("symbol")]
+    inquiry.checked |= any(name.state != "unseen" for name in found)
+    return found
+
+
+def homes(code: Codebase, name: str, paths: tuple[str, ...], commit: str | None = None) -> list[Home]:
+    """The definitions of a name in these files. Only a file with a line that looks like one is parsed."""
+    sources = [path for path in paths if extension(path) in SOURCE_EXTENSIONS][:_MAX_HOMES]
+    likely = dict.fromkeys(
+        use.path for use in uses(code, name, sources, commit) if may_define(use.text, name)
+    )
+    return [
+        Home(path, found) for path in likely for found in code.definitions(path, commit) if found.name == name
+    ]
+
+
+def may_define(line: str, name: str) -> bool:
+    before, _, after = line.partition(name)
+    if before.lstrip().startswith(("import ", "from ", "use ", "using ", "return ")):
+        return False
+    is_first = len(before.split()) <= 2 and not re.search(r"[(=,<{]|(?<!self)\.$", before)
+    return bool(_BEFORE_DEFINITION.search(before) or (is_first and _AFTER_DEFINITION.match(after)))
+
+
+def _name(inquiry: Inquiry, mention: Mention) -> Name:
+    code, word = inquiry.code, mention.value
+    holders = inquiry.holders(word)
+    if len(holders) < _SURELY_ALIVE and any(path in code.repo.uncommitted for path in holders):
+        inquiry.wait()
+    if code.once(_is_in_product, word):
+        return Name(mention, "alive")
+    inquiry.watch(watches.name_key(word))
+    if any(role(path) != "prose" for path in code.now.alike(word)):
+        return Name(mention, "alive")  # a module, or a component that is known by its file's name
+    if is_in_dirty_code(code, word):
+        inquiry.wait()
+        return Name(mention, "alive")
+    lingers = next(uses(code, word, holders), None) is not None
+    if code.once(homes, word, tuple(holders)):
+        return Name(mention, "alive")
+    for commit in inquiry.earlier(mention):
+        if lost := _lost(code, mention, commit, lingers):
+            return lost
+    return Name(mention, "alive" if lingers else "unseen")
+
+
+def _is_in_product(code: Codebase, word: str) -> bool:
+    paths = [path for path in code.words.holders(word) if role(path) == "code"]
+    return len(paths) >= _SURELY_ALIVE or next(uses(code, word, paths), None) is not None
+
+
+def _lost(code: Codebase, mention: Mention, commit: Commit, lingers: bool) -> Name | None:
+    """A name that lingers in tests or workflows is lost only if the product itself had it."""
+    word = mention.value
+    paths = [path for path in candidates(code, word, commit.sha) if role(path) == "code" or not lingers]
+    if defined := code.once(homes, word, tuple(paths), commit.sha):
+        home = defined[0]
+        use = next(use for use in uses(code, word, [home.path], commit.sha) if may_define(use.text, word))
+        return Name(mention, "lost", commit, use, home.definition)
+    used = list(uses(code, word, paths[:6], commit.sha)) if is_compound(word) else []
+    declared = [use for use in used if may_define(use.text, word)]
+    return Name(mention, "lost", commit, (declared or used)[0]) if used else None

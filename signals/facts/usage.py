@@ -1,0 +1,105 @@
+"""Where code that runs holds a word or a literal, and which commit took it out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from signals.facts.codebase import Codebase
+from signals.git.command import GitError
+from signals.git.history import Commit
+from signals.git.pickaxe import Edit, edits
+from signals.symbols.comments import live_code
+from signals.symbols.files import role
+from signals.symbols.tokens import find_word, words_in
+from store.ids import digest
+
+_MAX_FILES = 60
+_MAX_MOVES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    path: str
+    line: int
+    text: str  # the line, without comments
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    commit: Commit
+    edits: tuple[Edit, ...]
+
+
+def candidates(code: Codebase, literal: str, commit: str | None = None) -> list[str]:
+    """The files that hold every word of the literal, the product's own first."""
+    parts = sorted(words_in(literal), key=len, reverse=True)[:3]
+    if not parts:
+        return []
+    sets = [
+        set(code.words.holders_at(part, commit) if commit else code.words.holders(part)) for part in parts
+    ]
+    return sorted(set.intersection(*sets), key=lambda path: (role(path) != "code", path))
+
+
+def uses(code: Codebase, literal: str, paths: list[str], commit: str | None = None) -> Iterator[Use]:
+    code.preload(paths[:_MAX_FILES], commit)
+    for path in paths[:_MAX_FILES]:
+        if find_word(code.text(path, commit), literal) < 0:
+            continue
+        text, end, line = code.live(path, commit), 0, 1
+        while (at := find_word(text, literal, end)) >= 0:
+            line += text.count("\n", end, at)
+            start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
+            yield Use(path, line, text[max(start, at - 200) : min(end, at + 400)])
+
+
+def is_in_dirty_code(code: Codebase, literal: str) -> bool:
+    return any(find_word(text, literal) >= 0 for text in code.dirty_code.values())
+
+
+def removal(code: Codebase, literal: str, since: str, path: str, follow: bool = True) -> Removal | None:
+    """The commit after `since` that last took the literal out of `path`, or of a file that it moved to."""
+    key = digest(
+        literal,
+        str(follow),
+        since,
+        path,
+        code.history.changes(path)[-1].commit.sha if path in code.history.paths else "",
+    )
+    if saved := code.cache.get("removals-1", key):
+        found = msgspec.msgpack.decode(saved, type=list[Edit])
+    else:
+        try:
+            found = _follow(code, literal, since, path, follow)
+        except GitError:
+            return None  # old contents are missing; the loss is a fact all the same
+        code.cache.put("removals-1", key, msgspec.msgpack.encode(found))
+    commit = code.history.by_sha.get(found[0].commit) if found else None
+    return Removal(commit, tuple(found)) if commit else None
+
+
+def _follow(code: Codebase, literal: str, since: str, path: str, follow: bool) -> list[Edit]:
+    last: list[Edit] = []
+    for _ in range(_MAX_MOVES):
+        history = edits(code.repo, literal, since, code.repo.commit, [path])
+        cuts = [edit for edit in history if _holds(edit.path, edit.removed, literal)]
+        if not cuts:
+            break
+        since = cuts[0].commit
+        last = [edit for edit in cuts if edit.commit == since]
+        whole = edits(code.repo, literal, f"{since}^", since, []) if follow else []
+        moved = [
+            e.path
+            for e in whole
+            if e.path != path and role(e.path) == role(path) and _holds(e.path, e.added, literal)
+        ]
+        if not moved:
+            break
+        path = moved[0]
+    return last
+
+
+def _holds(path: str, lines: list[str], literal: str) -> bool:
+    code = (line for line in lines if not line.lstrip().startswith("* "))
+    return find_word(live_code(path, "\n".join(code), keep_strings=True), literal) >= 0

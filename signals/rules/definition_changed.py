@@ -1,0 +1,49 @@
+"""The rule `definition-changed`."""
+
+from collections.abc import Iterator
+
+from signals.anchors.names import is_compound
+from signals.facts.codebase import Codebase
+from signals.facts.inquiry import Inquiry
+from signals.facts.names import Home, homes, names
+from signals.rules.rule import Remark, rule
+from signals.symbols.files import role
+
+_MAX_HOLDERS = 25
+_LARGE = 80  # lines; so large a definition changes all the time, and mostly in parts that no note is about
+
+
+@rule("definition-changed")
+def definition_changed(inquiry: Inquiry) -> Iterator[Remark]:
+    """The body of a definition that the note names has changed, comments and spacing aside."""
+    code = inquiry.code
+    for name in inquiry.once(names) if inquiry.claim.kind not in ("code", "heading") else ():
+        mention = name.mention
+        is_name = is_compound(mention.value) or mention.is_call or mention.value[0].isupper()
+        if name.state != "alive" or not is_name or mention.form == "argument":
+            continue
+        written = inquiry.written(mention).sha
+        home = code.once(_changed, mention.value, mention.owner, written)
+        if home is None:
+            continue
+        found = home.definition
+        is_large = found.kind == "type" and found.end_line - found.line > _LARGE
+        yield Remark(
+            None if is_large else "suspect",
+            mention,
+            f"The definition of {mention.value} in {home.path} has changed since this was written.",
+            0.3 if is_large else 0.15,
+            evidence=(code.evidence(home.path, found.line, f"{found.name} (version {found.body})"),),
+        )
+
+
+def _changed(code: Codebase, name: str, owner: str, written: str) -> Home | None:
+    holders = tuple(path for path in code.words.holders(name) if role(path) == "code")
+    if len(holders) > _MAX_HOLDERS or not any(code.history.changes_after(path, written) for path in holders):
+        return None
+    found = code.once(homes, name, holders)
+    found = [home for home in found if home.definition.owner == owner] or found
+    if len({home.path for home in found}) != 1 or not code.history.changes_after(found[0].path, written):
+        return None  # with several of that name, which one the note means is unknown
+    before = {home.definition.body for home in code.once(homes, name, (found[0].path,), written)}
+    return next((home for home in found if before and home.definition.body not in before), None)

@@ -1,0 +1,75 @@
+"""The rule `literal-removed`."""
+
+import re
+from collections.abc import Iterator
+
+from signals import watches
+from signals.anchors.mention import Mention
+from signals.anchors.paths import has_extension
+from signals.facts.inquiry import Inquiry
+from signals.facts.places import places
+from signals.facts.usage import candidates, is_in_dirty_code, removal, uses
+from signals.rules.rule import Remark, level_of_loss, rule, since
+from signals.symbols.files import role
+from signals.symbols.tokens import find_word, words_in
+
+_MAX_CANDIDATES = 60
+
+
+@rule("literal-removed")
+def literal_removed(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note quotes a port, a route or a key that the code spelt out, and does no more."""
+    code = inquiry.code
+    taken = {place.mention.start for place in inquiry.once(places) if place.state in ("present", "gone")}
+    for mention in inquiry.reading.of_kind("value"):
+        if mention.owner not in ("", "port") or mention.start in taken:
+            continue
+        literal = _literal(mention)
+        inquiry.watch(*map(watches.word_key, words_in(literal)), watches.name_key(literal))
+        if not literal or _is_alive(inquiry, literal):
+            continue
+        written = inquiry.written(mention)
+        paths = [path for path in candidates(code, literal, written.sha) if role(path) == "code"]
+        found = uses(code, literal, paths, written.sha)
+        use = next(
+            (use for use in found if not mention.owner or re.search(r"(?i)port|host|\d:\d", use.text)), None
+        )
+        if use is None or not (level := level_of_loss(inquiry.stance(mention), was_true=True)):
+            continue
+        cut = code.once(removal, literal, written.sha, use.path)
+        commit = cut.commit if cut else None
+        message = f"{literal} was removed from {use.path}{since(commit)}, and no code has it now."
+        level = "suspect" if _may_be_assembled(inquiry, mention, use.path) else level
+        yield Remark(level, mention, message, 0.5, commit, evidence=(code.evidence(use.path, text=use.text),))
+
+
+def _literal(mention: Mention) -> str:
+    """Of a path in the home folder, the code spells out only the parts; the first is the telling one."""
+    if mention.value.startswith("~/"):
+        return mention.value.split("/")[1]
+    return "" if has_extension(mention.value.partition(":")[0]) else mention.value.rstrip("/")
+
+
+def _is_alive(inquiry: Inquiry, literal: str) -> bool:
+    code = inquiry.code
+    paths = [path for path in candidates(code, literal) if role(path) == "code"]
+    if len(paths) > _MAX_CANDIDATES or code.now.alike(literal):
+        return True
+    code.preload(paths)
+    is_spelt = any(find_word(code.text(path), literal) >= 0 for path in paths)
+    inquiry.checked |= is_spelt
+    return is_spelt or is_in_dirty_code(code, literal)
+
+
+def _may_be_assembled(inquiry: Inquiry, mention: Mention, old_home: str) -> bool:
+    """Routes are joined from prefixes, and flags and keys are derived from names in other spellings."""
+    if mention.value.startswith("~/"):
+        return True
+    parts = words_in(mention.value)
+    if mention.value.startswith("/"):
+        return parts[-1] in words_in(inquiry.code.live(old_home)) or any(
+            role(path) == "code" for path in candidates(inquiry.code, " ".join(parts[-2:]))
+        )
+    pascal = "".join(map(str.capitalize, parts))
+    spellings = ("_".join(parts), pascal, pascal[0].lower() + pascal[1:]) if len(parts) > 1 else ()
+    return any(map(inquiry.holders, spellings))

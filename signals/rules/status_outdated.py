@@ -1,0 +1,100 @@
+"""The rule `status-outdated`."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from signals import watches
+from signals.anchors import cues
+from signals.anchors.topics import topics
+from signals.facts.activity import echoes, touches
+from signals.facts.codebase import Codebase
+from signals.facts.inquiry import Inquiry
+from signals.git.command import git
+from signals.git.history import Commit
+from signals.rules.commit_lost import cited_commit
+from signals.rules.rule import Remark, cite, rule
+from signals.symbols.files import role
+
+_SEVERITY = re.compile(r"\W{0,4}(?:CRITICAL|WARNING|HIGH|MEDIUM|BUG|OPEN|NEXT)\b")
+_SETTLED = re.compile(r"(?i)\A\[x\]|\A\W{0,4}(?:fixed|resolved|done)\b|✅|~~")
+_CHECKLIST = re.compile(r"(?i)checklist|before|verify|when |definition of done|quality|review|pre-commit")
+_UNPUSHED = re.compile(r"(?i)\bnot (?:yet |been )*pushed|\bunpushed")
+
+
+@rule("status-outdated")
+def status_outdated(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note calls something open, next or not yet done, and its subject has changed since."""
+    cue = _cue(inquiry)
+    if cue is None:
+        return
+    inquiry.watch(watches.ALWAYS)
+    yield from _pushed(inquiry)
+    code, touched = inquiry.code, inquiry.once(touches)
+    heard = [echo for echo in inquiry.once(echoes) if echo.shared >= 2]
+    if touched:
+        path = min(touched)
+        commit = touched[path][0]
+        reason, evidence = f"{path} changed in {cite(commit)}", (code.evidence(path),)
+    elif added := _added_for_it(inquiry):
+        path, commit = added
+        reason, evidence = f"{path} was added in {cite(commit)}", (code.evidence(path),)
+    elif heard:
+        commit = heard[0].commit
+        reason, evidence = f"{cite(commit)} speaks of it", (code.evidence("", text=commit.subject),)
+    else:
+        if code.history.after(inquiry.written().sha):
+            yield Remark(
+                None, None, f'This reports a status ("{cue}"), and work has gone on since.', 0.3, subject=cue
+            )
+        return
+    message = f'This reports a status ("{cue}"), and since then {reason}.'
+    yield Remark("suspect", None, message, 0.5, evidence=evidence, subject=cue)
+
+
+def _cue(inquiry: Inquiry) -> str | None:
+    claim, prose = inquiry.claim, " ".join(inquiry.reading.pieces.prose.split())
+    if claim.kind in ("heading", "code", "command") or _SETTLED.search(prose):
+        return None
+    if prose.startswith("[ ]"):
+        return None if any(map(_CHECKLIST.search, claim.context[-2:])) else "unticked"
+    found = _SEVERITY.match(prose) or cues.UNFINISHED.search(prose)
+    found = found or next(
+        filter(None, (cues.UNFINISHED.search(label[:60]) for label in claim.context[-2:])), None
+    )
+    return found[0].strip("*_ ").lower() if found else None
+
+
+def _pushed(inquiry: Inquiry) -> Iterator[Remark]:
+    mentions = inquiry.reading.of_kind("commit")
+    if len(mentions) == 1 and _UNPUSHED.search(inquiry.claim.text):
+        inquiry.watch(watches.UNCOMMITTED)  # a push makes no commit
+        if commit := inquiry.code.once(cited_commit, mentions[0].value):
+            flags = ("--count=1", "--format=%(refname:short)", "--contains", commit.sha, "refs/remotes")
+            if remote := git(inquiry.code.repo.root, "for-each-ref", *flags).decode(errors="replace").strip():
+                yield Remark("stale", mentions[0], f"{commit.short} has been pushed: {remote} holds it.", 0.8)
+
+
+def _added_for_it(inquiry: Inquiry) -> tuple[str, Commit] | None:
+    """A later file whose name is made mostly of the claim's words."""
+    said, written = topics(inquiry.reading.pieces.text), inquiry.written().sha
+    index = inquiry.code.once(_added_after, written)
+    fits = [
+        (len(named & said), path, commit)
+        for word in said
+        for path, named, commit in index.get(word, ())
+        if len(named & said) * 3 >= len(named) * 2
+    ]
+    return max(fits, key=lambda fit: fit[:2])[1:] if fits else None
+
+
+def _added_after(code: Codebase, written: str) -> dict[str, list[tuple[str, frozenset[str], Commit]]]:
+    index = defaultdict(list)
+    for change in code.words.since(written):
+        if change.old is None and role(change.path) == "code":
+            named = topics(posixpath.basename(change.path).partition(".")[0])
+            for later in code.history.changes_after(change.path, written)[:1]:
+                for word in named:
+                    index[word].append((change.path, named, later.commit))
+    return index

@@ -1,0 +1,130 @@
+"""The rule `subcommand-missing`."""
+
+import re
+from collections.abc import Iterator
+
+from signals import watches
+from signals.anchors.commands import Command
+from signals.anchors.mention import Mention, Stance
+from signals.facts.builds import task_lists
+from signals.facts.codebase import Codebase
+from signals.facts.inquiry import Inquiry
+from signals.facts.places import places
+from signals.facts.usage import is_in_dirty_code, removal
+from signals.rules.rule import Remark, level_of_loss, rule, since
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.interfaces import MARKERS, Declared, declared
+from signals.symbols.tokens import find_word, words_in
+
+_MAX_FILES = 150
+_WORD = re.compile(r"[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
+_LAUNCHERS = {"python", "python3", "node", "bash", "sh", "tsx", "bun", "ruby", "go", "cargo"}
+
+
+@rule("subcommand-missing")
+def subcommand_missing(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note gives one of the project's own programs a sub-command or a flag that it does not have."""
+    for command in inquiry.reading.commands:
+        arguments = _own_arguments(inquiry, command)
+        parent, is_leading = "", True
+        for position, mention in enumerate(arguments):
+            word = mention.value.partition("=")[0]
+            is_flag = word.startswith("-")
+            is_leading &= position < 2 and not is_flag
+            if (
+                (is_flag or is_leading)
+                and _WORD.fullmatch(word.lstrip("-"))
+                and word not in ("--help", "--version")
+            ):
+                if remark := _judge(inquiry, mention, word, parent):
+                    yield remark
+                    break
+                parent = word
+            else:
+                is_leading = False
+
+
+def _own_arguments(inquiry: Inquiry, command: Command) -> tuple[Mention, ...]:
+    words, values = command.words, [word.value for word in command.words]
+    if len(words) < 2:
+        return ()
+    inquiry.watch(watches.BUILD)
+    programs = inquiry.code.once(task_lists, None).get("program", {})
+    if any(command.program in listed.names for listed in programs.values()):
+        return words[1:]
+    if values[:2] == ["cargo", "run"] and "--" in values:
+        return words[values.index("--") + 1 :]
+    present = {place.mention.start for place in inquiry.once(places) if place.state == "present"}
+    script = next((at for at, word in enumerate(words[:3]) if word.start in present), None)
+    is_run = script == 0 or (command.program in _LAUNCHERS and (script == 1 or values[1] == "run"))
+    return words[script + 1 :] if script is not None and is_run else ()
+
+
+def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark | None:
+    code, name = inquiry.code, word.lstrip("-").replace("_", "-")
+    inquiry.watch(*map(watches.word_key, MARKERS))
+    now = code.once(_interface, None)
+    if _homes(now, word, parent):
+        inquiry.checked = True
+        return None
+    if is_in_dirty_code(code, name) or _may_be_handled(code, now, word):
+        return None
+    noun = "flag" if word.startswith("-") else "sub-command"
+    stance = inquiry.stance(mention) & ~Stance.GENERATED
+    for commit in inquiry.earlier(mention):
+        if homes := _homes(code.once(_interface, commit.sha), word, parent):
+            spelling = (
+                name if find_word(code.live(homes[0], commit.sha), name) >= 0 else name.replace("-", "_")
+            )
+            cut = code.once(removal, spelling, commit.sha, homes[0], False)
+            broke_in = cut.commit if cut else None
+            level = level_of_loss(stance, commit == inquiry.written(mention))
+            message = f"The {noun} {word} was removed from {homes[0]}{since(broke_in)}."
+            return Remark(
+                level, mention, message, 0.6 if level else 0, broke_in, evidence=(code.evidence(homes[0]),)
+            )
+    group = [(path, entry) for path, entries in now.items() for entry in entries if _is_group(entry, parent)]
+    if len(group) >= 2 and noun != "flag" and not stance:
+        offered = ", ".join(sorted({entry.name for _, entry in group})[:8])
+        message = f"{parent} has no sub-command {word}. It has {offered}."
+        return Remark("stale", mention, message, 0.4, evidence=(code.evidence(group[0][0]),))
+    return None
+
+
+def _interface(code: Codebase, commit: str | None) -> dict[str, frozenset[Declared]]:
+    """What each file that parses a command line declares."""
+    code.words.expect(MARKERS)
+    holders = {path for word in MARKERS for path in code.words.holders(word)}
+    if commit:
+        holders |= {path for word in MARKERS for path in code.words.holders_at(word, commit)}
+    paths = sorted(path for path in holders if role(path) == "code" and extension(path) in SOURCE_EXTENSIONS)
+    paths = [path for path in paths if code.blob(path, commit)][:_MAX_FILES]
+    code.preload(paths, commit)
+    return {path: code.parsed(declared, path, commit) for path in paths}
+
+
+def _homes(interface: dict[str, frozenset[Declared]], word: str, parent: str) -> list[str]:
+    name = ("--" if word.startswith("-") else "") + word.lstrip("-").replace("_", "-")
+    return [
+        path
+        for path, entries in interface.items()
+        if any(entry.name == name and (not entry.group or _is_group(entry, parent)) for entry in entries)
+    ]
+
+
+def _is_group(entry: Declared, parent: str) -> bool:
+    return bool(entry.group) and entry.group.rstrip("s") == parent.replace("_", "-").rstrip("s")
+
+
+def _may_be_handled(code: Codebase, interface: dict[str, frozenset[Declared]], word: str) -> bool:
+    """In a way that `declared` does not know: then the word is still spelt out in some form."""
+    name = word.lstrip("-")
+    if any(entry.name == name for entries in interface.values() for entry in entries):
+        return False  # it is declared, and in another group
+    parts = words_in(name.removeprefix("no-").replace("_", "-"))
+    pascal = "".join(map(str.capitalize, parts))
+    spellings = [f'"{name}"', f"'{name}'"]
+    if word.startswith("-"):
+        spellings += [f"--{name}", f"{'_'.join(parts)}:", f"{pascal[0].lower()}{pascal[1:]}:", f"\t{pascal} "]
+    texts = (code.live(path) for path, entries in interface.items())
+    return any(spelling in text for text in texts for spelling in spellings)

@@ -1,0 +1,78 @@
+"""The rule `symbol-removed`."""
+
+import re
+from collections.abc import Iterator
+
+from signals.anchors.mention import Stance
+from signals.anchors.names import is_compound
+from signals.facts.inquiry import Inquiry
+from signals.facts.names import Name, may_define, names
+from signals.facts.usage import Removal, removal
+from signals.rules.rule import Remark, level_of_loss, rule, since
+from signals.symbols.files import role
+from signals.symbols.tokens import words_in
+from store.records import Level
+
+
+@rule("symbol-removed")
+def symbol_removed(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note names a function, type, field or variable that the code had, and has no more."""
+    code = inquiry.code
+    for name in inquiry.once(names):
+        if name.seen_in is None or name.use is None:
+            continue
+        mention, was_true = name.mention, name.seen_in == inquiry.written(name.mention)
+        if not (level := _level(inquiry, name, was_true)):
+            continue
+        cut = code.once(removal, mention.value, name.seen_in.sha, name.use.path)
+        commit = cut.commit if cut else None
+        new = _new_name(inquiry, mention.value, cut) if cut else None
+        what = f"was renamed to {new}" if new else f"was removed from {name.use.path}"
+        yield Remark(
+            level,
+            mention,
+            f"{mention.value} {what}{since(commit)}, and no live code has that name now.",
+            0.85 if was_true else 0.55,
+            commit,
+            inquiry.replaced(mention, new) if new else None,
+            (code.evidence(name.use.path, text=name.use.text),),
+        )
+
+
+def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
+    assert name.use is not None
+    mention, stance = name.mention, inquiry.stance(name.mention)
+    level = level_of_loss(stance, was_true)
+    is_variable = mention.value.isupper() and "_" in mention.value
+    is_key = bool(re.search(rf"[\"']{mention.value}[\"']", name.use.text)) and "import" not in name.use.text
+    is_declared = is_variable or is_key or may_define(name.use.text, mention.value)
+    if mention.form == "span":
+        is_own = name.definition is not None or is_declared
+    else:
+        is_own = name.definition is not None or is_variable
+    is_generic = Stance.EXAMPLE in stance and (role(name.use.path) != "code" or name.definition is None)
+    is_plain_word = not is_compound(mention.value) and mention.value.islower() and not mention.is_call
+    if level and (not is_own or is_generic or is_plain_word):
+        return "suspect" if was_true else None
+    return level
+
+
+def _new_name(inquiry: Inquiry, old: str, cut: Removal) -> str | None:
+    """The name that took the old one's place in a line that is otherwise the same."""
+    found = set()
+    for edit in cut.edits:
+        for before in (words_in(line) for line in edit.removed if may_define(line, old) and old in line):
+            for after in map(words_in, edit.added):
+                swaps = {pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]}
+                if len(before) == len(after) and len(swaps) == 1:
+                    found |= {new for was, new in swaps if was == old}
+    if len(found) != 1:
+        return None
+    new, path = found.pop(), cut.edits[0].path
+    is_new = new not in words_in(inquiry.code.live(path, cut.commit.parents[0]))
+    return new if is_new and inquiry.holders(new) and _are_related(old, new) else None
+
+
+def _are_related(old: str, new: str) -> bool:
+    parts = [{part.lower() for part in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", name)} for name in (old, new)]
+    return bool(parts[0] & parts[1])

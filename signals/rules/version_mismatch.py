@@ -1,0 +1,99 @@
+"""The rule `version-mismatch`."""
+
+import re
+from collections.abc import Iterator
+
+from signals import watches
+from signals.anchors.mention import Mention, Stance
+from signals.facts.builds import by_alias, requirements, squeezed
+from signals.facts.inquiry import Inquiry
+from signals.facts.usage import removal
+from signals.rules.rule import Remark, level_of_loss, rule, since
+from store.records import Level
+
+Version = tuple[int, ...]
+
+# For each runtime, how many numbers make a release that matters.
+_RUNTIMES = {
+    "python": 2,
+    "go": 2,
+    "rust": 2,
+    "ruby": 2,
+    "php": 2,
+    "bun": 2,
+    "node": 1,
+    "java": 1,
+    "dotnet": 1,
+}
+_SHORT = 10  # words; a longer claim may give the version that some other tool needs
+
+
+@rule("version-mismatch")
+def version_mismatch(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note gives a runtime or a package a version that the manifests rule out."""
+    code = inquiry.code
+    for mention in inquiry.reading.of_kind("version"):
+        inquiry.watch(watches.BUILD)
+        now = _asked(inquiry, mention, None)
+        inquiry.checked |= bool(now)
+        if not now or _agrees(mention, now) or any(path in code.repo.uncommitted for path in now):
+            continue
+        path, spec = next(iter(now.items()))
+        true_in = next(
+            (c for c in inquiry.earlier(mention) if _agrees(mention, _asked(inquiry, mention, c.sha))), None
+        )
+        level = _level(inquiry, mention, _numbers(spec), true_in == inquiry.written(mention))
+        old = _asked(inquiry, mention, true_in.sha).get(path) if true_in else None
+        cut = code.once(removal, old, true_in.sha, path, False) if true_in and old and level else None
+        commit = cut.commit if cut else None
+        new = ".".join(map(str, _numbers(spec)[: len(_numbers(mention.value))]))
+        message = f"{path} asks for {mention.owner} {spec}, not {mention.value}."
+        message += f" It changed{since(commit)}." if commit else ""
+        if level:
+            evidence = (code.evidence(path, text=f"{mention.owner} {spec}"),)
+            fix = inquiry.replaced(mention, new)
+            yield Remark(
+                level, mention, message, 0.5, commit, fix, evidence, f"{mention.owner} {mention.value}"
+            )
+
+
+def _asked(inquiry: Inquiry, mention: Mention, commit: str | None) -> dict[str, str]:
+    """The version that each manifest asks for."""
+    code = inquiry.code
+    packages = code.once(by_alias, commit).get(squeezed(mention.owner), ())
+    specs = (pair for package in packages for pair in code.once(requirements, commit)[package].items())
+    return {path: spec for path, spec in specs if re.match(r"[\^~>= v]*\d", spec)}
+
+
+def _numbers(text: str) -> Version:
+    found = re.search(r"\d{1,9}(?:\.\d{1,9}){0,2}", text)
+    return tuple(map(int, found[0].split("."))) if found else ()
+
+
+def _agrees(mention: Mention, specs: dict[str, str]) -> bool:
+    said, runtime = _numbers(mention.value), squeezed(mention.owner) in _RUNTIMES
+    for spec in (part.strip() for whole in specs.values() for part in whole.split("||")):
+        asked = _numbers(spec)
+        length = min(len(said), len(asked))
+        is_newer = said[:length] > asked[:length]
+        is_allowed = spec.startswith(">") or runtime or (spec.startswith(("^", "~")) and said[0] == asked[0])
+        # "React 18+" stays true of 19. "Python 3.9+" does not once 3.12 is the least that works.
+        is_floor = mention.value.endswith("+") and not is_newer and not (runtime and _is_floor(mention, spec))
+        if said[:length] == asked[:length] or (is_newer and is_allowed) or is_floor:
+            return True
+    return False
+
+
+def _is_floor(mention: Mention, spec: str) -> bool:
+    return spec.startswith((">", "^")) or squeezed(mention.owner) in ("go", "rust")
+
+
+def _level(inquiry: Inquiry, mention: Mention, asked: Version, was_true: bool) -> Level | None:
+    said, runtime = _numbers(mention.value), squeezed(mention.owner)
+    level = level_of_loss(inquiry.stance(mention) & ~Stance.GENERATED, was_true)
+    major = _RUNTIMES.get(runtime, 2 if said[0] == 0 else 1)
+    is_aside = not was_true and len(inquiry.reading.pieces.prose.split()) > _SHORT
+    is_minor = said[:major] == asked[:major]
+    if not was_true and len(said) == 1 and abs(said[0] - asked[0]) > 4:
+        return None  # some other number that follows the name
+    return "suspect" if level and (is_aside or is_minor) else level
