@@ -101,3 +101,10 @@ def wait_until_idle(home: Path, *, seconds: float = 120) -> None:
         return bool(state["running"] and not state["jobs"])
 
     wait_for(idle, "the daemon to catch up", seconds=seconds, every=0.5)
+
+
+def children(pid: int) -> list[int]:
+    """The live processes that `pid` started."""
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True)
+    pairs = (map(int, line.split()) for line in listing.stdout.splitlines())
+    return [child for child, parent in pairs if parent == pid]

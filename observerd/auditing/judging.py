@@ -48,9 +48,14 @@ def judge(
             )
             hint = f"Pass --max-calls {estimate.calls} or --yes, or name fewer notes with --note."
             report.give_up(Problem("model", message, hint))
-        elif estimate.calls:
-            notice(f"Asking {model.label}: at most {cost_of(estimate)}.")
+        else:
+            if estimate.calls:
+                notice(f"Asking {model.label}: at most {cost_of(estimate)}.")
             for audited, plan in zip(allowed, plans, strict=True):
-                report.give_up(*sweep.run(db, plan, model))
-                report.give_up(*(advice.advise(db, audited.scenes, model) if advise else ()))
+                met = sweep.run(db, plan, model) + (
+                    advice.advise(db, audited.scenes, model) if advise else []
+                )
+                # A claim that got no usable answer is merely unknown. A cap or an outage cut the job short.
+                report.problems += [problem for problem in met if problem.source != model.label]
+                report.give_up(*(problem for problem in met if problem.source == model.label))
     report.extras["spend"] = model.spent

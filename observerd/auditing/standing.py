@@ -72,7 +72,7 @@ def _merge(group: list[Alert], verdict: verdicts.Verdict | None) -> Iterator[Ale
     agreeing = [alert for alert in others if alert.origin == "model"]
     remarks += [f"{alert.judged_by} agrees: {alert.message}" for alert in agreeing]
     if holds and proven:
-        remarks.append(f"{holds.model} disagrees: {holds.reason}")
+        remarks.append(f"{holds.model} disagrees: {holds.reason or 'it found that the claim holds.'}")
     for alert in leaders:
         judged_by = f"{alert.judged_by}+model" if agreeing else alert.judged_by
         yield replace(alert, judged_by=judged_by, remarks=(*alert.remarks, *remarks))

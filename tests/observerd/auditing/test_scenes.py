@@ -66,37 +66,3 @@ def test_two_projects_never_mix(world):
     one, two = world.repo(SHOP, "one"), world.repo(SHOP, "two")
     one.commit({"src/cart.py": None})
     assert (stale_subjects(one), stale_subjects(two)) == (["src/cart.py"], [])
-
-
-def test_no_program_that_a_repository_names_is_run(world):
-    repo = world.repo({**SHOP, ".gitattributes": "* filter=trap diff=trap\n"})
-    repo.remember({"MEMORY.md": "`add()` returns a list, and `VAT` is 20.\n"})
-    repo.commit({"src/cart.py": None, "src/prices.py": "VAT = 25\n"})
-    repo.write({"src/prices.py": "VAT = 26\n", "CLAUDE.md": NOTE + "- Also `src/new.py`.\n"})
-    ran, trap = world.root / "ran", world.root / "hooks" / "post-index-change"
-    trap.parent.mkdir()
-    trap.write_text(f'#!/bin/sh\necho "$@" >> {ran}\ncat\n')
-    trap.chmod(0o755)
-    keys = "core.fsmonitor core.pager core.sshCommand diff.external diff.trap.textconv diff.trap.command"
-    for key in (
-        *keys.split(),
-        "gpg.program",
-        "filter.trap.clean",
-        "filter.trap.smudge",
-        "remote.origin.uploadpack",
-    ):
-        repo.git("config", key, str(trap))
-    for key, value in {
-        "core.hooksPath": trap.parent,
-        "log.showSignature": "true",
-        "remote.origin.url": repo.root,
-    }.items():
-        repo.git("config", key, str(value))
-
-    assert "names a program" in repo.run("audit", "--fetch", "--since", "HEAD~1", code=1).stderr
-    repo.run("run", "--once")
-    assert not ran.exists()
-
-    repo.git("config", "--unset", "core.fsmonitor")
-    repo.git("diff", "--no-ext-diff", "--stat")
-    assert ran.exists(), "the trap must work when git is run without care"

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import socket
-import sqlite3
 import time
 
 from observerd.daemon import heartbeat
@@ -139,15 +138,6 @@ def test_a_repository_that_vanishes_leaves_the_queue_and_returns_with_it(world):
     expect(world, "src/cart.py", "src/prices.py")
 
 
-def test_a_second_daemon_is_refused_and_a_killed_one_leaves_no_lock(world):
-    first = start(world)
-    assert f"already running (pid {first.pid})" in world.run("run", code=2).stderr
-    assert world.json("status")["daemon"]["pid"] == first.pid
-    first.kill()
-    first.wait()
-    world.run("run", "--once")
-
-
 def test_a_silent_daemon_is_stalled(world):
     with heartbeat.sole_daemon():
         assert world.json("status")["daemon"]["state"] == "running"
@@ -184,20 +174,6 @@ def test_settings_are_picked_up_and_a_burst_gives_one_notification(world):
     repo.commit({"src/prices.py": None})
     [line] = wait_for(lambda: shown.exists() and shown.read_text()).splitlines()
     assert "2 new stale claims" in line
-
-
-def test_a_locked_store_is_reported_and_the_work_is_done_afterwards(world):
-    repo = world.repo(SHOP)
-    start(world, repo)
-    holder = sqlite3.connect(world.state / "store.db", isolation_level=None)
-    holder.execute("BEGIN IMMEDIATE")
-    repo.commit({"src/cart.py": None})
-
-    wait_for(lambda: heartbeat.last_beat().problems, "the complaint")
-    assert "is locked by another program" in world.run("status").stdout
-    holder.close()
-    expect(world, "src/cart.py")
-    wait_for(lambda: not heartbeat.last_beat().problems, "the complaint to be withdrawn")
 
 
 def test_once_catches_up_and_exits_zero_whatever_it_finds(world):

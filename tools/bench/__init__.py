@@ -1,0 +1,1 @@
+"""The speed benchmark: every figure beside its target, from one run."""

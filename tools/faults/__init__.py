@@ -1,0 +1,1 @@
+"""Does to observerd what laptops do, and checks that nothing is lost."""
