@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import yaml
 
-from observerd.prove.scenarios.shape import PROFILES, WHOLE_SUBJECT, Probe, Scenario, Spec
+from observerd.prove.scenarios.shape import PROFILES, WHOLE_SUBJECT, Intent, Probe, ProbeKind, Scenario, Spec
 from signals.secrets import find_secrets
 from signals.text import decode, read_bytes, well_formed
 from store.errors import UserError
@@ -16,6 +17,12 @@ from store.errors import UserError
 _EXAMPLES = Path(__file__).with_name("examples")
 _LARGEST = 1_000_000
 _HINT = "Correct the scenario; docs/prove.md lists every field."
+_CHOICES = {
+    "suite": tuple(PROFILES),
+    "role": ("target", "control"),
+    "intent": get_args(Intent),
+    "kind": get_args(ProbeKind),
+}
 _CREDENTIAL = re.compile(r"(?i)(?:key|token|secret|password|passwd|credentials?|authorization)$")
 
 
@@ -27,12 +34,14 @@ def load(name: str) -> Scenario:
     """The scenario in the file `name`, or else the example of that name, with its defaults filled in."""
     path = Path(name) if Path(name).is_file() else examples().get(name, Path(name))
     try:
-        document = _without_blanks(_parse(path), depth=5)
+        document = _tidy(_parse(path), depth=5)
         scenario = msgspec.convert(document, Scenario, strict=False)
     except msgspec.ValidationError as error:
         what, _, where = str(error).partition(" - at `$")
         field = where.strip(".`") or "the top level"
-        raise UserError(f"{path}: {field}: {what}.", hint=_HINT) from None
+        choices = _CHOICES.get(field.rpartition(".")[2]) if field.startswith("spec.") else None
+        hint = f"Use one of {', '.join(choices)}." if choices else _HINT
+        raise UserError(f"{path}: {field}: {what}.", hint=hint) from None
     _fill_in(scenario)
     if faults := list(_faults(scenario.spec)):
         raise UserError("\n".join(f"{path}: spec.{fault}." for fault in faults), hint=_HINT)
@@ -75,16 +84,20 @@ class _TextLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def _without_blanks(value: object, depth: int) -> object:
+def _tidy(value: object, depth: int) -> object:
     """A field left empty takes its default. The depth is the schema's, and bounds what aliases can unfold."""
     if isinstance(value, dict) and depth:
         kept = {key: item for key, item in value.items() if item not in (None, "", "null", "~")}
-        return {key: _without_blanks(item, depth - 1) for key, item in kept.items()}
+        return {key: _tidy(_spelt(key, item), depth - 1) for key, item in kept.items()}
     if isinstance(value, list) and depth:
-        return [_without_blanks(item, depth - 1) if isinstance(item, dict) else item for item in value]
+        return [_tidy(item, depth - 1) if isinstance(item, dict) else item for item in value]
     if isinstance(value, bool | int | float):
         return json.dumps(value)
     return well_formed(value) if isinstance(value, str) else value
+
+
+def _spelt(key: str, value: object) -> object:
+    return value.lower() if isinstance(value, str) and value.lower() in _CHOICES.get(key, ()) else value
 
 
 def _fill_in(scenario: Scenario) -> None:

@@ -28,6 +28,10 @@ def test_a_file_saved_on_windows_means_the_same(world, encoding):
     assert load(world, CLEAN.replace("\n", "\r\n").encode(encoding)) == load(world, CLEAN)
 
 
+def test_a_choice_may_be_in_any_letter_case(world):
+    assert load(world, CLEAN.replace("kind: exact", "kind: Exact")) == load(world, CLEAN)
+
+
 def test_the_older_spellings_are_understood(world):
     spec = load(
         world,
