@@ -28,9 +28,12 @@ def diagnose(model: Model, chain: Chain, *, preface: str = "", project_id: str |
         )
         if grade.agrees:
             return Diagnosis(grade.reason)
+    evidence = prompts.evidence(chain)
+    if (size := estimate.tokens(evidence)) > model.settings.max_input_tokens:
+        raise BadReply(f"The evidence is {size:,} tokens, over `model.max_input_tokens`; it was not sent.")
     reply = model.ask(
         system=prompts.STAGES,
-        messages=[prompts.case(chain), prompts.evidence(chain), preface],
+        messages=[prompts.case(chain), evidence, preface],
         reply=prompts.StageChecks,
         purpose="diagnose",
         project_id=project_id,

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 
 from adjudicator.diagnosis.panel import Panel
+from observerd.cli.output import notice
 from observerd.diagnose import judges
 from observerd.diagnose.memeval import Record
 from observerd.diagnose.results import Result, result_of
@@ -41,6 +42,10 @@ def run(
         with _progress(len(records)) as advance:
             for future in as_completed([pool.submit(work, record) for record in records]):
                 advance(future.result())
+    except KeyboardInterrupt:
+        pool.shutdown(wait=False, cancel_futures=True)
+        notice("Stopping once the records under way are saved.")
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 

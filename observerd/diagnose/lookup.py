@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from adjudicator.diagnosis.chain import Chain, Check, Diagnosis, Quote
-from observerd.diagnose.words import Fact, fact_of, numbers, terms
+from observerd.diagnose.words import NOT, Fact, fact_of, numbers, terms
 
 MAX_PIECES = 3  # entries over which one fact may be spread
 
-_DENIAL = re.compile(r"\b(?:no|not|none|never|unknown|cannot)\b|n['’]t\b", re.IGNORECASE)
 _ASKS_FOR_TIME = re.compile(r"\s*when\b", re.IGNORECASE)
 
 Read = Callable[[Quote], frozenset[str]]
@@ -32,13 +31,13 @@ def diagnose(chain: Chain) -> Diagnosis:
 
 
 def _agrees(question: str, expected: str, response: str) -> bool:
-    denies = bool(_DENIAL.search(response))
+    right, given = terms(expected), terms(response)
     if not expected:
-        return denies
-    wanted = terms(expected) - terms(question) or terms(expected)
+        return NOT in given
+    wanted = right - {NOT} - terms(question) or right - {NOT}
     if not wanted:  # a bare yes or no
         return re.findall(r"\w+", response.casefold())[:1] == re.findall(r"\w+", expected.casefold())[:1]
-    return denies == bool(_DENIAL.search(expected)) and wanted <= terms(response)
+    return (NOT in given) == (NOT in right) and wanted <= given
 
 
 def _terms_of(quote: Quote, *, dated: bool) -> frozenset[str]:
@@ -74,7 +73,8 @@ def _standing(chain: Chain) -> list[Quote]:
 
 
 def _conflicts(found: frozenset[str], fact: Fact) -> bool:
-    return bool(found & fact.wrong or (numbers(fact.key) and numbers(found) - fact.key - fact.topic))
+    other_number = numbers(fact.key) and numbers(found) - fact.key - fact.topic
+    return bool(found & fact.wrong or other_number)
 
 
 def _extraction(chain: Chain, fact: Fact, read: Read) -> Check:
@@ -82,7 +82,7 @@ def _extraction(chain: Chain, fact: Fact, read: Read) -> Check:
     if quotes := _stating(chain.extracted, fact, read) or _stating(chain.retrieved, fact, read):
         return Check("extraction", None, "Memory recorded the fact.", quotes)
     near = sorted((q for q in chain.extracted if fact.asked_by(read(q))), key=lambda q: -fact.weight(read(q)))
-    if wrong := [quote for quote in near if _conflicts(terms(quote.text), fact)]:
+    if wrong := [q for q in near if fact.is_reversed_by(read(q)) or _conflicts(terms(q.text), fact)]:
         return Check("extraction", "1.2", "Memory recorded something else on this subject.", (wrong[0],))
     if vague := [quote for quote in near if fact.topic <= read(quote)]:
         return Check("extraction", "1.3", "Memory recorded the subject, without the answer.", (vague[0],))
@@ -106,20 +106,21 @@ def _update(chain: Chain, fact: Fact, read: Read) -> Check:
         return Check("update", "2.2", "An update removed the entry that held the fact.", (change,))
     added, lost = terms(change.text) - terms(change.before), terms(change.before) - terms(change.text)
     swapped = len(added) == len(lost) == 1
-    if swapped or _conflicts(added, fact):
+    if swapped or fact.is_reversed_by(read(change)) or _conflicts(added, fact):
         return Check("update", "2.1", "An update put something else in the fact's place.", (change,))
     return Check("update", "2.3", "An update dropped words that the answer needs.", (change,))
 
 
 def _retrieval(chain: Chain, fact: Fact, read: Read) -> Check:
     if quotes := _held(chain.retrieved, chain, fact, read):
-        return Check("retrieval", None, "The agent had the fact.", quotes)
+        return Check("retrieval", None, "The fact was within the agent's reach.", quotes)
     quotes = _held(_standing(chain), chain, fact, read)
     return Check("retrieval", "3.1", "Memory holds the fact, but the agent was not given it.", quotes)
 
 
 def _reasoning(chain: Chain, fact: Fact, read: Read) -> Check:
     quotes = _held(chain.retrieved, chain, fact, read)
-    if terms(chain.response or "") & (terms(chain.expected) - terms(chain.question)):
+    wanted, given = terms(chain.expected) - fact.topic, terms(chain.response or "")
+    if wanted and 2 * len(wanted & given) >= len(wanted) and not numbers(fact.wrong):
         return Check("reasoning", "4.3", "The response has only part of the answer.", quotes)
     return Check("reasoning", "4.1", "Memory did its job; the response did not use the fact.", quotes)

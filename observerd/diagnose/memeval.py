@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from adjudicator.diagnosis.chain import Chain, Quote
+from signals.secrets import redact
 from signals.text import decode, read_bytes, well_formed
 from store.errors import UserError
 from store.ids import digest
@@ -80,7 +81,10 @@ def load(patterns: Sequence[str]) -> tuple[list[Record], list[Problem]]:
     for path in files:
         try:
             for item in _records(path):
-                records.append(item) if isinstance(item, Record) else problems.append(item)
+                if isinstance(item, Record):
+                    records.append(item)
+                else:
+                    problems.append(item)
         except FileNotFoundError:
             problems.append(Problem(str(path), f"{path} does not exist.", "Check the path."))
         except UserError as error:
@@ -92,8 +96,10 @@ def _expand(pattern: str) -> list[Path]:
     names = [pattern] if os.path.lexists(pattern) else glob.glob(os.path.expanduser(pattern), recursive=True)
     found: list[Path] = []
     for path in map(Path, sorted(names)):
-        inside = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".json")
-        found += inside if path.is_dir() else [path]
+        if path.is_dir():
+            found += sorted(file for file in path.rglob("*") if file.suffix.lower() == ".json")
+        else:
+            found.append(path)
     return [Path(os.path.realpath(path)) for path in found]
 
 
@@ -156,7 +162,7 @@ def _entries(message: _Message) -> Iterator[tuple[Quote, str]]:
 def _text(value: str | _RichMemory | None) -> str:
     if isinstance(value, _RichMemory):
         value = f"{value.content} (context: {value.context})" if value.context else value.content
-    return well_formed(value or "").strip()
+    return redact(well_formed(value or "")).strip()
 
 
 def _distinct(quotes: list[Quote]) -> tuple[Quote, ...]:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 # A version or decimal is one term; so is each character of a script that has no spaces.
 _TERM = re.compile(r"\d+(?:\.\d+)+|\d+|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+")
 _THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}(?!\d))")
-_ENDING = re.compile(r"(?<=\w{3})(?:(?:(?<!s)s|ing|ed)?|ies|ied|es|e|y|ings)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:(?<=([bgmnprt]))\1(?=ing|ed)|[yi])?(?:e[sd]?|ings?|(?<!s)s)?$")
+_DENIAL = re.compile(r"\b(?:no|not|none|never|unknown|cannot)\b|n['’]t\b")
+_YES_OR_NO = re.compile(r"\W*(yes|no)\s*(?:[,.;:!—–-]|$)", re.IGNORECASE)
 _FILLER = """a about after all also always an and any are as at be because been before being both but by can
-could d did do does don for from get go had has have he her here his how i if in into is it its kind likely ll
+could d did do does don for from had has have he her here his how i if in into is it its kind likely ll
 m many me much must my need never no not now of on one only or our out re s shall she should so t than that
 the their them then there these they this those through to type us use used uses using ve via was we were what
 when where which who why will with would yes you your"""
@@ -21,6 +23,7 @@ _STOP = frozenset(_FILLER.split())
 # What an answer turns on, if it has any: code, a path, a flag, a name such as MAX_SIZE, a number.
 _EXACT = re.compile(r"[`\d]|\w[_/.]\w|--\w")
 
+NOT = "¬"  # the term for any word of denial
 ENOUGH = 2 / 3  # of a fact's own terms
 STATED = 2  # the least weight of a text that states the fact
 
@@ -28,7 +31,8 @@ STATED = 2  # the least weight of a text that states the fact
 def terms(text: str) -> frozenset[str]:
     """The words that carry meaning, without case and endings."""
     plain = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return frozenset(_ENDING.sub("", word, count=1) for word in set(_TERM.findall(plain)) - _STOP)
+    stems = {_ENDING.sub("", word, count=1) for word in set(_TERM.findall(plain)) - _STOP}
+    return frozenset(stems | {NOT} if _DENIAL.search(plain) else stems)
 
 
 _VAGUE = terms(_COMMON)
@@ -43,11 +47,17 @@ class Fact:
     topic: frozenset[str]  # what is asked
     key: frozenset[str]  # what only the right answer says
     wrong: frozenset[str]  # what only the response says
+    denial: bool | None = None  # for a question of yes or no, whether the answer is no
 
     def stated_by(self, found: Set[str]) -> bool:
         """Most of the key terms are there, and every number among them."""
         hits = self.key & found
+        if self.is_reversed_by(found):
+            return False
         return bool(hits) and len(hits) >= ENOUGH * len(self.key) and numbers(self.key) <= hits
+
+    def is_reversed_by(self, found: Set[str]) -> bool:
+        return self.denial is not None and self.denial != (NOT in found)
 
     def asked_by(self, found: Set[str]) -> bool:
         """Half of the question's terms are there."""
@@ -56,7 +66,8 @@ class Fact:
     def is_its_question(self, found: Set[str]) -> bool:
         """The text asks this and little else, without giving the answer away."""
         shared = len(self.topic & found)
-        return shared >= max(1, 0.75 * len(self.topic), len(found) / 3) and not self.stated_by(found)
+        gives_away = self.stated_by(found) and not self.key <= self.topic
+        return shared >= max(1, 0.75 * len(self.topic), len(found) / 3) and not gives_away
 
     def may_be_in(self, text: str) -> bool:
         """A fast test that spares most texts the splitting into terms."""
@@ -71,7 +82,7 @@ class Fact:
     def weight(self, found: Set[str]) -> float:
         """How far a text with these terms bears on the fact; 0 if not at all."""
         on_topic = len(self.topic & found) / max(len(self.topic), 1)
-        if self.stated_by(found) and (on_topic or self.distinctive):
+        if self.stated_by(found) and (on_topic or (self.distinctive and self.key <= found)):
             return STATED + on_topic
         if self.asked_by(found) or (on_topic and found & (self.key | self.wrong)):
             return on_topic + len(self.key & found) / max(len(self.key), 1)
@@ -79,9 +90,14 @@ class Fact:
 
 
 def fact_of(question: str, expected: str, response: str | None) -> Fact:
-    asked, right, given = terms(question), terms(expected), terms(response or "")
+    asked, right, given = (terms(text) - {NOT} for text in (question, expected, response or ""))
+    if _YES_OR_NO.match(expected) or right <= asked:
+        # The answer has no words of its own: it picks among the question's, or denies them.
+        is_choice = " or " in question and not _YES_OR_NO.match(expected)
+        denial = None if is_choice else NOT in terms(expected)
+        return Fact(asked, (right - given or right) if is_choice else asked, given - right, denial)
     # What the wrong response also says is not what memory lost.
-    key = right - asked - given or right - asked or right - given or right or asked
+    key = right - asked - given or right - asked
     if exact := key & terms(" ".join(word for word in expected.split() if _EXACT.search(word))):
         key = exact | key & _VAGUE
     return Fact(topic=asked or right, key=key, wrong=given - right - asked)

@@ -60,6 +60,13 @@ def test_an_unusable_reply_is_an_error_and_never_a_label(model, judge, reply):
     assert (outcome.diagnosis, outcome.votes, outcome.failures) == (None, (), (outcome.error,))
 
 
+def test_evidence_that_is_too_large_is_not_judged_in_part(model, judge):
+    many = tuple(Quote(f"{FACT} {number}") for number in range(5_000))
+    outcome = Panel([judge]).decide(Chain(question="q", expected="a", response=None, retrieved=many))
+    assert "max_input_tokens" in outcome.error
+    assert model.requests == []
+
+
 def test_failures_do_not_vote_even_when_they_are_the_majority(model, judge):
     model.reply("?", checks("3.1"), Failure(401), "?", checks("3.1"))
     outcome = Panel([judge] * 5, min_valid=2).decide(CHAIN)

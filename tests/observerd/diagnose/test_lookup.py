@@ -2,6 +2,7 @@ import pytest
 
 from adjudicator.diagnosis.chain import Chain, Quote
 from observerd.diagnose.lookup import diagnose
+from observerd.diagnose.words import terms
 
 PORT = "The staging database listens on port 5433."
 
@@ -69,6 +70,28 @@ def test_a_name_is_found_without_the_words_of_the_question():
     )
 
 
+def test_some_words_of_the_answer_on_another_subject_are_not_the_fact():
+    asked = {"question": "How do we deploy?", "expected": "make release on the main branch", "response": None}
+    assert label(["Test the main branch before a release."], **asked) == "1.1"
+
+
+def test_endings_do_not_matter():
+    assert terms("Thursdays deployed running copies branches") == terms("thursday deploy run copy branch")
+
+
+def test_a_rule_that_lost_its_never_was_damaged():
+    rule, turned = "Never run migrations at start-up.", "Run migrations at start-up."
+    asked = {"question": "Should migrations run at start-up?", "expected": "No.", "response": "Yes."}
+    assert label([rule], [(rule, turned)], [turned], **asked) == "2.1"
+    assert label([rule], retrieved=[rule], **asked) == "4.1"
+
+
+def test_an_answer_may_be_one_of_the_words_of_the_question():
+    asked = {"question": "Do we install with npm or pnpm?", "expected": "pnpm", "response": "npm"}
+    assert label(["Install with npm."], **asked) == "1.2"
+    assert label(["Install with pnpm."], **asked) == "3.1"
+
+
 def test_text_without_spaces_is_matched():
     note = "デプロイは火曜日に行う。"
     assert label([note], question="デプロイはいつ?", expected="火曜日", response="金曜日") == "3.1"
@@ -79,6 +102,7 @@ def test_text_without_spaces_is_matched():
     [
         ("5433", "It is on port 5433.", None),
         ("5433", "It is not 5433.", "1.1"),
+        ("go test ./...", "npm test", "1.1"),
         ("yes", "no", "1.1"),
         ("no", "No, it does not.", None),
         ("yes", "Perhaps on Sundays.", "1.1"),

@@ -110,6 +110,19 @@ def test_a_kill_loses_only_the_record_under_way(world, model, three):
     assert model.requests == []
 
 
+def test_an_interrupt_starts_no_more_records_and_keeps_what_was_paid_for(world, model, three):
+    run, release = world.home / "run", threading.Event()
+    model.respond = lambda request: release.wait(60) and answer("3.1")(request)
+    process = world.start("diagnose", three, *MODEL, "--output", run, "--jobs", "1")
+    wait_for(lambda: model.requests)
+    process.send_signal(signal.SIGINT)
+    wait_for(lambda: "Stopping" in process.log.read_text())
+    release.set()
+    assert process.wait(60) == 130
+    assert [result["id"] for result in lines(run / "results.jsonl")] == ["7_0"]
+    assert json.loads((run / "summary.json").read_text())["summary"]["pending"] == 2
+
+
 def test_a_folder_is_not_shared_with_another_method_or_with_other_files(world, model, three):
     world.run("diagnose", three, "--output", "run")
     assert "other settings" in world.run("diagnose", three, *MODEL, "--output", "run", code=2).stderr
