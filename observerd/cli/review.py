@@ -251,7 +251,7 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
         ]
         output.say_json({"decisions": entries})
         return
-    for decision, proposal in ((decision, one) for decision in standing for one in decision.proposals):
+    for decision, proposal in ((each, one) for each in standing for one in each.proposals):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(decision.at))
         verb = proposal.action if decision.kind == "approve" else decision.kind
         output.say((proposal.id, "bold"), f"  {when}  {verb:<9}  ", one_line(queue.place_of(proposal), 400))

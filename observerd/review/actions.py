@@ -127,7 +127,7 @@ def supersede_claim(
 
 def _waiting_now(db: Store, config: Config, wanted: Sequence[Proposal]) -> dict[str, Proposal]:
     """With no daemon running the queue may be old, and an approval must not act on grounds that are gone."""
-    waiting = {}
+    waiting: dict[str, Proposal] = {}
     for project_id in {proposal.project_id for proposal in wanted}:
         recovery.audit_again(db, config, project_id)
         waiting |= {proposal.id: proposal for proposal in queue.proposals(db, config, project_id, True)}

@@ -1,4 +1,4 @@
-"""What goes with a claim in the same decision: its echoes in summaries, and an emptied file with its links."""
+"""What goes with a claim in one decision: its echoes in summaries, and an emptied file with its links."""
 
 import os
 import re

@@ -13,7 +13,7 @@ from signals.notes.markup import lines_of
 from signals.secrets import redact
 
 _CONTEXT = 2
-_ALIKE = 0.4
+_ALIKE = 0.5
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,9 @@ def file_diff(file: str, old_text: str | None, new_text: str | None) -> FileDiff
 
 def _changed(sign: str, first: int, lines: list[str], others: list[str]) -> Iterator[Row]:
     for offset, line in enumerate(lines):
-        other = others[offset] if len(lines) == len(others) else ""
-        differing = words.differences(line, other) if words.likeness(line, other) >= _ALIKE else []
+        nearby = others[max(offset - _CONTEXT, 0) : offset + _CONTEXT + 1]
+        score, other = max(((words.likeness(line, other), other) for other in nearby), default=(0, ""))
+        differing = words.differences(line, other) if score >= _ALIKE else []
         yield Row(sign, first + offset + 1, highlighted(line, ((s.start, s.end) for s in differing)))
 
 

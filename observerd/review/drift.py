@@ -1,11 +1,11 @@
 """Carries a ledger over what others have done to its file since review last wrote it."""
 
-import os
 from collections import Counter
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
-from observerd.review.ledger import Ledger, Piece, closed
+from observerd.review.ledger import TIDY, Ledger, Piece, closed
+from observerd.review.markdown import MARK
 from observerd.review.words import likeness, tokens
 from signals.notes.markup import lines_of
 from signals.text import Decoded
@@ -38,6 +38,8 @@ def catch_up(ledger: Ledger, content: Decoded) -> None:
     ledger.pieces = _joined([piece for row in new_rows for piece in row])
 
     for edit in list(ledger.edits):
+        if f"{MARK} {edit.mark}" in old_text and f"{MARK} {edit.mark}" not in new_text:
+            edit.mark = ""  # a mark that was tidied away stays away
         removed = words[edit.id][0]
         if edit.how == "cut" and new_text.count(removed) > old_text.count(removed):
             ledger.forget(edit)  # someone put the text back; an undo must not double it
@@ -96,17 +98,20 @@ def _carry(row: Row, old: str, new: str) -> Row:
     if old == new:
         return row
     before, after = tokens(old), tokens(new)
-    same = len(os.path.commonprefix([before, after]))
+    same = _shared(before, after)
     head = len("".join(before[:same]))
-    tail = len("".join(os.path.commonprefix([before[same:][::-1], after[same:][::-1]])))
+    tail = len("".join(before[len(before) - _shared(before[same:][::-1], after[same:][::-1]) :]))
     stop = len(old) - tail
     starts = accumulate((0 if piece.removed else len(piece.text) for piece in row), initial=0)
+    cuts = {piece.removed for piece in row}
     left: Row = []
     right: Row = []
     for piece, at in zip(row, starts, strict=False):
         if not piece.removed:
             left.append(piece.part(0, max(head - at, 0)))
             right.append(piece.part(max(stop - at, 0)))
+        elif piece.removed.endswith(TIDY) and piece.removed[:-1] not in cuts and head <= at <= stop:
+            continue  # their numbering or indentation replaces ours
         elif at >= stop and at >= len(old.rstrip("\r\n")) and tail:
             right.append(piece)
         elif at <= head:
@@ -114,6 +119,11 @@ def _carry(row: Row, old: str, new: str) -> Row:
         elif at >= stop and tail:
             right.append(piece)
     return [*left, Piece(new[head : len(new) - tail]), *right]
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many items the two start with in common."""
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _place(index: int, old: list[str], new: list[str], match: dict[int, int], marked: bool) -> int | None:

@@ -39,7 +39,7 @@ def read_key() -> str:
 
 
 def quit_was_typed_ahead() -> bool:
-    """Throw away all else that was typed before a card is drawn: nobody decides on what they have not seen."""
+    """Throw away every other key typed before a card is drawn: nobody decides on what they have not seen."""
     while select.select([sys.stdin], [], [], 0)[0]:
         if read_key() == _QUIT:
             return True

@@ -11,7 +11,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from observerd.review.markdown import MARK, tidy
+from observerd.review.markdown import tidy
 from observerd.review.words import Splice, differences, tokens
 from signals.text import Decoded
 from store.records import ClaimKind
@@ -67,7 +67,7 @@ class Ledger(Struct, kw_only=True):
 
     def cut(self, edit: Edit, start: int, end: int) -> None:
         self.edits.append(edit)
-        self._cut(edit, start, end, edit.mark)
+        self._cut(edit, start, end)
 
     def rewrite(self, edit: Edit, start: int, end: int, new: str) -> None:
         """Only the words that differ are touched, so that another correction can stand beside this one."""
@@ -88,7 +88,6 @@ class Ledger(Struct, kw_only=True):
         How a cut is tidied depends on what stood around it, so the later cuts are made again.
         """
         later = [other for other in self.edits[self.edits.index(edit) + 1 :] if other.how == "cut"]
-        marked = {piece.added for piece in self.pieces if piece.text.startswith(MARK)}
         for other in later:
             self._revert(other.id + TIDY)
             for piece in self.pieces:
@@ -101,9 +100,8 @@ class Ledger(Struct, kw_only=True):
         self._revert(edit.id)
         self.edits.remove(edit)
         for other in later:
-            mark = other.mark if other.id + TIDY in marked else ""  # one that the user removed stays away
             while span := self._take_due(other):
-                self._cut(other, *span, mark)
+                self._cut(other, *span)
 
     def blocker(self, edit: Edit) -> Edit | None:
         """A later edit of the words that this one wrote, which has to be taken back first."""
@@ -111,8 +109,8 @@ class Ledger(Struct, kw_only=True):
         later = (other for other in self.edits if other.id in takers)
         return next((other for other in later if (edit.how, other.how) != ("rewrite", "cut")), None)
 
-    def _cut(self, edit: Edit, start: int, end: int, mark: str) -> None:
-        around = [] if edit.kind == "entry" else tidy(self.text, start, end, edit.kind, mark)
+    def _cut(self, edit: Edit, start: int, end: int) -> None:
+        around = [] if edit.kind == "entry" else tidy(self.text, start, end, edit.kind, edit.mark)
         self._apply([(Splice(start, end), edit.id), *((splice, edit.id + TIDY) for splice in around)])
 
     def _take_due(self, edit: Edit) -> tuple[int, int] | None:
@@ -161,6 +159,9 @@ class Ledger(Struct, kw_only=True):
     def forget(self, edit: Edit) -> None:
         """Make the edit part of the text for good."""
         tags = (edit.id, edit.id + TIDY)
+        for piece, following in pairwise(self.pieces):
+            if piece.removed == following.added == tags[1]:  # a number changed twice still has one original
+                following.added = piece.added
         self.pieces = [piece for piece in self.pieces if piece.removed not in tags]
         for piece in self.pieces:
             piece.added = "" if piece.added in tags else piece.added
@@ -173,7 +174,7 @@ class Ledger(Struct, kw_only=True):
 
 
 def _with_foothold(old: str, splice: Splice) -> Splice:
-    """An insertion at either end of a claim takes in a word of it, so as not to be mistaken for a neighbour's."""
+    """An insertion at either end of a claim takes in one of its words, to stay on that claim's side."""
     if splice.end == 0:
         word = tokens(old)[0]
         return Splice(0, len(word), splice.new + word)

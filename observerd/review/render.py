@@ -65,7 +65,10 @@ def card(shown: Card, position: str = "") -> RenderableType:
     where = _text((queue.place_of(shown.first, shown.name), "bold"))
     if len(shown.proposals) > 1:
         where.append(f" and {len(shown.proposals) - 1} more")
-    where.append_text(_text(*((f" › {one_line(label, 30)}", "dim") for label in shown.context[-2:])))
+    if shown.context:
+        where.append_text(
+            _text(("\n" + " › ".join(one_line(label, 36) for label in shown.context[-2:]), "dim"))
+        )
     body: list[RenderableType] = [
         where,
         _lines(shown.excerpt, "bold underline yellow"),
@@ -95,7 +98,9 @@ def _facts(shown: Card) -> list[tuple[Text, Text]]:
         ],
         "Broke in": [
             _text(
-                (commit.sha[:7], "yellow"), f" {commit.subject}", (f"  {commit.author} {commit.day}", "dim")
+                (commit.sha[:7], "yellow"),
+                f" {commit.subject}",
+                (f"\n{commit.author} {commit.day}".rstrip(), "dim"),
             )
         ]
         if commit

@@ -35,9 +35,9 @@ def repeats(claim: Claim, rewrite: Rewrite, subject: str = "") -> str | None:
         if claim.kind == "tree" or len(old.split()) < OWN_WORDS:
             if said == old and claim.context[-1:] == rewrite.claim.context[-1:]:
                 return stale
-        elif words.mentions(said, old) and old not in words.plain(rewrite.became):
-            return stale
-        elif _rewords(claim.text, stale, rewrite.became, subject):
+            continue
+        quoted = words.mentions(said, old) and old not in words.plain(rewrite.became)
+        if quoted or _rewords(claim.text, stale, rewrite.became, subject):
             return stale
     return None
 

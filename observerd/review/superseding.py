@@ -134,7 +134,7 @@ def _false_parts(sheet: Sheet, claim: Claim, subject: str) -> list[Splice]:
 
 
 def _false_sentences(item: str, subject: str) -> list[Splice]:
-    """In a list item of several sentences, those that name the subject; none if that would leave no sentence."""
+    """The sentences of a list item that name the subject; none, if no other sentence would be left."""
     sentences = split_claims(item, "")
     name = subject.strip("`")
     false = [sentence for sentence in sentences if words.mentions(sentence.text, name)]

@@ -51,7 +51,7 @@ class Sitting:
         return queue.by_cause(waiting, self.alone)
 
     def _choices(self, card: Card | None) -> dict[str, str]:
-        choices = {}
+        choices: dict[str, str] = {}
         if card:
             several = len(card.proposals) > 1
             choices |= {} if card.refusal else {"a": "approve all" if several else "approve"}

@@ -35,7 +35,8 @@ def draft_undo(draft: Draft, decision: Decision) -> None:
         file = next(sheet.file for sheet, edit in missed if edit.proposal_id)
         raise _refusal(decision, f"The place in {file} has been changed or removed since the approval")
     draft.warnings += [
-        f"Part of {file} has changed since, and was left as it is. Its old text is in {archive.folder(decision.id)}"
+        f"Part of {file} has changed since, and was left as it is. "
+        f"Its old text is in {archive.folder(decision.id)}"
         for file in sorted({sheet.file for sheet, _ in missed})
     ]
 

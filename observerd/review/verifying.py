@@ -96,7 +96,7 @@ def check(draft: Draft, decision: Decision, root: Path) -> list[Check]:
 
 
 def _names(agents: Iterable[Agent]) -> str:
-    return ", ".join(dict.fromkeys(AGENT_NAMES[agent] for agent in agents))
+    return ", ".join(dict.fromkeys(agents))
 
 
 def _gone(decision: Decision, traces: Sequence[Trace]) -> Check:
@@ -116,7 +116,7 @@ def _copies(decision: Decision, traces: Sequence[Trace]) -> tuple[list[Copy], li
     for loaded in (loaded for one in traces for loaded in one.loaded):
         sent[os.path.realpath(loaded.file)] = sent.get(os.path.realpath(loaded.file), "") + loaded.text
     unreadable = [problem.message for one in traces for problem in one.problems]
-    copies = []
+    copies: list[Copy] = []
     for file, text in sent.items():
         try:
             copies += _copies_in(decision, file, text)
@@ -177,7 +177,7 @@ def _neighbours(draft: Draft, before: Sequence[Trace], after: Sequence[Trace]) -
                 lost &= {line.strip() for line in lines_of(decode(now[file] or b"").text)}
             if lost:
                 return Check(
-                    "neighbours", "FAIL", f"{_names([new.agent])} is sent less of {short_path(file)}"
+                    "neighbours", "FAIL", f"{AGENT_NAMES[new.agent]} is sent less of {short_path(file)}"
                 )
     return Check("neighbours", "PASS", plural(count, "other claim"))
 
