@@ -30,10 +30,7 @@ def main() -> None:
     with installed.errors_reported():
         for name in options.parts or parts:
             for figure in parts[name]():
-                print(
-                    f"| {figure.work} | {figure.measured} | {figure.target} | {'yes' if figure.met else 'no'} |",
-                    flush=True,
-                )
+                print("", *figure[:3], "yes" if figure.met else "no", "", sep=" | ", flush=True)
                 missed |= not figure.met
     sys.exit(missed)
 
