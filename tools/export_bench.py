@@ -13,9 +13,10 @@ MAX_RATIO = 15
 
 _chance = random.Random(1)
 _WORDS = ["".join(_chance.choices("abcdefghiklmnoprstu", k=7)) for _ in range(20_000)]
-# The last three are the hard cases for a search of duplicates: every text resembles many others.
+# All but the first are the hard cases for a search of duplicates: every text resembles many others.
 SHAPES: dict[str, Callable[[int], str]] = {
     "varied": lambda _: " ".join(_chance.sample(_WORDS, 12)),
+    "500 words": lambda _: " ".join(_chance.sample(_WORDS[:500], 12)),
     "100 words": lambda _: " ".join(_chance.sample(_WORDS[:100], 12)),
     "one template": lambda n: (
         f"The service of team {n % 300} keeps its own logs in shard {n // 300} for a month"

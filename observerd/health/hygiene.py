@@ -31,7 +31,7 @@ def refresh(
         if not rule.check or config.rules.levels.get(name, "on" if rule.on_by_default else "off") == "off":
             continue
         for fault in rule.check(shelf):
-            alert = _alert(project, name, fault)
+            alert = _alert(project, name, fault, shelf.notes[fault.file])
             raised[alert.id] = alert
             if fault.action == "add":
                 index_lines.append(_addition(alert, fault, shelf.notes[fault.file]))
@@ -57,7 +57,7 @@ def shelve(project: Project, scenes: Sequence[Scene], notes: Sequence[Note]) -> 
 
 
 def _unstored(note: Note) -> list[Claim]:
-    """A global note's claims belong to no project, so they have no id and get no proposal."""
+    """A global note's claims belong to no project, so they have no id, and no project may edit them."""
     from signals.notes.split import split_claims
 
     try:
@@ -66,9 +66,9 @@ def _unstored(note: Note) -> list[Claim]:
         return []
 
 
-def _alert(project: Project, rule: str, fault: Fault) -> Alert:
+def _alert(project: Project, rule: str, fault: Fault, note: Note) -> Alert:
     claim = fault.claim
-    editable = fault.action != "add" and (claim is None or bool(claim.id))
+    editable = fault.action != "add" and note.scope != "global"
     place = (claim.id or claim.key) if claim else str(fault.line) if rule == "poisoned" else ""
     return Alert(
         id=short_id(project.id, fault.file, place, rule, fault.subject),

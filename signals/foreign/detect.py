@@ -11,17 +11,16 @@ from signals.text import sniff
 _MEMORIES = (
     r'(?is)\s*(?:\[|\{\s*"(?:results|memories|facts|episodes|entries)"\s*:\s*\[).*"(?:memory|content)"\s*:'
 )
+_STORE = r'SQLite format 3|\s*[\[{][\s{]*"|(?:facts|memories|entries):\s+- '
+_PROSE = (".md", ".mdc", ".markdown", ".txt")
 _PROJECT_MARKS = (".git", ".claude", "CLAUDE.md", "AGENTS.md", "GEMINI.md", "MEMORY.md")
 
 
 def is_export(path: Path) -> bool:
     """Any file but a note counts, so that a broken export is reported, not taken for an empty project."""
     if not os.path.isdir(path):
-        return (
-            os.path.exists(path)
-            and path.suffix.lower() not in (".md", ".mdc", ".markdown")
-            and not is_note(path.name)
-        )
+        named_as_note = path.suffix.lower() in _PROSE or is_note(path.name)
+        return bool(re.match(_STORE, head(path))) if named_as_note else os.path.exists(path)
     if any(os.path.lexists(path / name) for name in _PROJECT_MARKS) or not (files := json_files(path)):
         return False
     if any(re.match(_MEMORIES, head(file)) for file in files[:20]):

@@ -16,21 +16,20 @@ from signals.notes.index import IndexLine, index_lines, wiki_links
 from signals.notes.markup import without_comments
 from signals.notes.note import Note
 from signals.secrets import redact
-from store.records import Evidence
+from store.records import Claim, Evidence
 
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.md\b", re.IGNORECASE)
 
 
 def index_orphan(shelf: Shelf) -> Iterator[Fault]:
     for index, topics in shelf.memories():
-        planned = index.text.rstrip()
+        planned, fits = index.text.rstrip(), True
         for note in _unlisted(index, topics):
             name = note.path.relative_to(index.path.parent).as_posix()
             hook = _hook(note)
             # No edit of ours may push an entry past the cap.
-            longer = f"{planned}\n- [{title_of(note)}]({name}) — {hook}"
-            fits = not cut_index(longer).lost
-            planned = longer if fits else planned
+            planned += f"\n- [{title_of(note)}]({name}) — {hook}"
+            fits = fits and not cut_index(planned).lost
             yield Fault(
                 file=str(note.path),
                 subject=name,
@@ -47,9 +46,14 @@ def index_dangling(shelf: Shelf) -> Iterator[Fault]:
     for index, topics in shelf.memories():
         entries = index_lines(index.text)
         links_on = Counter(entry.line for entry in entries)
+        claims = {claim.line_start: claim for claim in shelf.claims.get(str(index.path), ())}
+        by_name: dict[str, list[Path]] = {}
+        for note in topics:
+            by_name.setdefault(note.path.name.lower(), []).append(note.path)
         for entry in entries:
             if is_gone(_target(index, entry)):
-                yield _dangling(shelf, index, entry, topics, alone=links_on[entry.line] == 1)
+                claim = claims.get(entry.line) if links_on[entry.line] == 1 else None
+                yield _dangling(index, entry, claim, by_name.get(Path(entry.target).name.lower(), []))
 
 
 def title_of(note: Note) -> str:
@@ -80,7 +84,7 @@ def _unlisted(index: Note, topics: list[Note]) -> list[Note]:
     names = {name.lower() for name in _FILE_NAME.findall(without_comments(index.text))}
     names |= {link.name.lower() for link in wiki_links(index.text)}
     # A link to the right name in the wrong folder is reported, and mended, as a dangling one.
-    names -= {name for name in linked if any(note.path.name.lower() == name for note in reached)}
+    names -= linked & {note.path.name.lower() for note in reached}
     return [
         note
         for note in waiting.values()
@@ -89,11 +93,7 @@ def _unlisted(index: Note, topics: list[Note]) -> list[Note]:
     ]
 
 
-def _dangling(shelf: Shelf, index: Note, entry: IndexLine, topics: list[Note], *, alone: bool) -> Fault:
-    file = str(index.path)
-    on_line = [c for c in shelf.claims.get(file, ()) if c.line_start <= entry.line <= c.line_end]
-    claim = next((claim for claim in on_line if f"[{redact(entry.title)}](" in claim.text), None)
-    moved = [note.path for note in topics if note.path.name.lower() == Path(entry.target).name.lower()]
+def _dangling(index: Note, entry: IndexLine, claim: Claim | None, moved: list[Path]) -> Fault:
     message = f"{index.path.name} links to {entry.target}, which does not exist."
     fix = None
     if len(moved) == 1:
@@ -102,11 +102,9 @@ def _dangling(shelf: Shelf, index: Note, entry: IndexLine, topics: list[Note], *
         if claim and f"]({entry.target}" in claim.text:
             fix = claim.text.replace(f"]({entry.target}", f"]({quote(name)}")
     # Only a line that is nothing but this entry can go without taking other facts with it.
-    is_entry = bool(
-        claim and alone and claim.line_start == claim.line_end and claim.text.lstrip("*")[:1] == "["
-    )
+    is_entry = bool(claim and claim.line_start == claim.line_end and claim.text.lstrip("*")[:1] == "[")
     return Fault(
-        file=file,
+        file=str(index.path),
         subject=entry.target,
         message=message,
         strength=0.6,

@@ -1,18 +1,22 @@
 """What the hygiene rules read, and what they return."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from signals.loading.records import Trace
-from signals.notes.discover import is_note
 from signals.notes.index import INDEX
 from signals.notes.note import Note
 from signals.scene import Scene
 from store.records import Action, Claim, Evidence
 
 PROSE = ("sentence", "item", "row", "description")
+_MEMORY_FOLDER = re.compile(
+    r"(?i)/\.?(?:memor(?:y|ies)|memory[-_]bank|agent-memory(?:-local)?)/(?:[^/]+/){0,2}[^/]+$"
+)
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,15 +72,9 @@ class Shelf:
 
 def is_memory(note: Note) -> bool:
     """Whether an agent wrote the note for itself, as opposed to an instruction file."""
-    folders = (part.lower() for part in note.path.parent.parts[-3:])
-    return note.scope == "shared" or (
-        any(
-            part in ("memories", "memory", "memory-bank", ".memory-bank", "memory_bank")
-            or "agent-memory" in part
-            for part in folders
-        )
-        and not is_note(note.path.name)
-    )
+    if note.scope == "shared":
+        return True
+    return bool(_MEMORY_FOLDER.search(note.path.as_posix())) and note.path.name not in _INSTRUCTIONS
 
 
 def on_claim(

@@ -70,6 +70,7 @@ _FILLER = frozenset(
 # A word in at most this many texts is a key by itself; a commoner one, only with a second word.
 _RARE = 24
 _PARTNERS = 3
+_COMPARED = 8
 
 
 class Copy(NamedTuple):
@@ -95,7 +96,8 @@ def copies(texts: Sequence[str], threshold: float) -> dict[int, Copy]:
     """By position, each text that repeats an earlier one: that share of their words is common to both.
 
     Two such texts must share one of their few rarest words, so only those are indexed. A key keeps its
-    latest `_RARE` texts, which makes the work linear even where all texts are alike.
+    latest `_RARE` texts, and a text is compared with the few that share most keys with it. That makes the
+    work linear even where all texts are alike.
     """
     bags = [frozenset(words_of(text)) for text in texts]
     frequency = Counter(chain.from_iterable(bags))
@@ -103,15 +105,17 @@ def copies(texts: Sequence[str], threshold: float) -> dict[int, Copy]:
     holders: dict[Hashable, list[int]] = {}
     found: dict[int, Copy] = {}
     for position, bag in enumerate(bags):
-        keys = [bag, *_keys(sorted(bag, key=rank.__getitem__), frequency, threshold)] if bag else []
-        for other in sorted({other for key in keys for other in holders.get(key, ())}):
+        keys = list(_keys(sorted(bag, key=rank.__getitem__), frequency, threshold))
+        shared = Counter(chain.from_iterable(filter(None, map(holders.get, keys))))
+        likeliest = sorted(shared, key=shared.__getitem__, reverse=True)[:_COMPARED]
+        for other in (*holders.get(bag, ()), *likeliest):
             common = len(bag & bags[other])
             similarity = common / (len(bag) + len(bags[other]) - common)
             if similarity >= threshold and _agree(texts[other], texts[position], bags[other], bag):
                 found[position] = Copy(other, similarity, bag - _FILLER <= bags[other])
                 break
         else:
-            for key in keys:
+            for key in (*keys, bag) if bag else ():
                 held = holders.setdefault(key, [])
                 held.append(position)
                 del held[:-_RARE]

@@ -15,6 +15,7 @@ from signals.notes.imports import MAX_HOPS, imports_of
 from signals.notes.index import INDEX
 from signals.notes.memory import claude_settings, memory_dir
 
+_REBUILT_WIDTH = 150
 _OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _FALLBACK = ("AGENTS.md", ".claude/AGENTS.md")
 _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".gz", ".mp4", ".wasm"}
@@ -138,15 +139,22 @@ class Claude:
     def _memory(self) -> None:
         if (folder := memory_dir(self.tracer.folder)) is None:
             return
+        topics = sorted(path for path in _files_under(folder) if path.suffix == ".md" and path.name != INDEX)
         index = self.tracer.read(folder / INDEX)
+        if index is None and not os.path.isfile(folder / INDEX):
+            index = "".join(self._rebuilt_line(path.relative_to(folder), path) for path in topics) or None
         if index is not None:
             self.tracer.send(folder / INDEX, "memory", cut_index(index))
-        when = "when the agent opens it" + (
-            "; the index is rebuilt at the next start" if index is None else ""
-        )
-        for path in sorted(_files_under(folder)):
-            if path.suffix == ".md" and path != folder / INDEX:
-                self.tracer.defer(path, when)
+        for path in topics:
+            self.tracer.defer(path, "when the agent opens it")
+
+    def _rebuilt_line(self, name: Path, path: Path) -> str:
+        """A topic's line in the index that the agent writes for itself when there is none."""
+        if any(part.startswith(".") for part in name.parts) or (text := self.tracer.read(path)) is None:
+            return ""
+        description = front_matter.parse(text).fields.get("description")
+        hook = f" — {' '.join(description.split())}" if isinstance(description, str) else ""
+        return f"- [{name.stem}]({name}){hook}"[:_REBUILT_WIDTH] + "\n"
 
 
 def _scope(rule: str) -> list[str]:

@@ -9,6 +9,7 @@ from observerd import config
 from observerd.auditing.project import audit_project
 from observerd.auditing.standing import standing_alerts
 from signals.git.locate import project_of
+from signals.notes.index import index_lines
 
 FACT = "The staging database is rebuilt from the nightly dump, so local changes to it are lost by morning."
 KEY = "ghp_" + "k3J9xQ2mZ7" * 4
@@ -136,6 +137,15 @@ def test_a_repeated_note_may_go_only_if_it_adds_nothing(world, hygiene, second, 
     assert [(a.rule, os.path.basename(a.file), a.action) for a in hygiene(repo)] == [
         ("near-duplicate", "b.md", action) for action in actions
     ]
+
+
+def test_approval_retires_a_copy_with_its_index_line_and_a_dangling_line(world):
+    repo = world.repo({})
+    index = "- [A](a.md)\n- [B](b.md)\n- [Gone](gone.md)\n"
+    memory = repo.remember({"MEMORY.md": index, "a.md": topic("a", FACT), "b.md": topic("b", FACT)})
+    repo.run("review", "approve", *(alert["id"] for alert in repo.alerts()))
+    assert [entry.target for entry in index_lines((memory / "MEMORY.md").read_text())] == ["a.md"]
+    assert repo.alerts() == []
 
 
 def test_a_statement_is_a_duplicate_where_one_agent_gets_it_twice(world, hygiene):

@@ -149,4 +149,10 @@ def test_a_project_is_not_an_export(world):
         {"CLAUDE.md": "x", "web/package.json": '{"memory": "512Mi"}', "dump/1.json": SHAPES["mem0"]}
     )
     assert [is_export(repo.root / name) for name in (".", "CLAUDE.md", "web", "absent")] == [False] * 4
-    assert [is_export(repo.root / name) for name in ("dump", "dump/1.json")] == [True, True]
+    repo.write({"notes.txt": "[Draft] Use tabs.", "store.txt": SHAPES["list"]})
+    assert [is_export(repo.root / name) for name in ("dump", "dump/1.json", "store.txt", "notes.txt")] == [
+        True,
+        True,
+        True,
+        False,
+    ]

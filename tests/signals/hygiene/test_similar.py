@@ -44,4 +44,4 @@ def test_texts_that_are_all_alike_are_not_compared_in_pairs(monkeypatch):
     compared = []
     monkeypatch.setattr(similar, "_agree", lambda *pair: compared.append(pair))
     copies([BASE.format(f"shard {n % 40} row {n // 40}") for n in range(1_600)], 0.8)
-    assert 0 < len(compared) < 1_600 * 100
+    assert 0 < len(compared) < 1_600 * 10

@@ -108,6 +108,14 @@ LAYOUTS = {
         own("CLAUDE.md", "memory/MEMORY.md") | {".claude/settings.json": '{"autoMemoryEnabled": false}'},
         "a",
     ),
+    "claude-rebuilt-index": Layout(
+        "claude",
+        {
+            "memory/old/a.md": "---\ndescription: =a\n---\n=body",
+            "memory/.b.md": "---\ndescription: =b\n---\n",
+        },
+        "a",
+    ),
     "claude-line-cap": Layout(
         "claude", {"memory/MEMORY.md": "<!--\n\n-->\n\n" + filler(199) + "- =a\n- first cut\n- =b\n"}, "a"
     ),
