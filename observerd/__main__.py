@@ -1,5 +1,7 @@
 """The entry point of the command, also as `python -m observerd`."""
 
+import gc
+import io
 import os
 import sys
 
@@ -25,6 +27,12 @@ def _drop_foreign_packages() -> None:
 
 def main() -> None:
     _drop_foreign_packages()
+    gc.set_threshold(50_000)  # the default spends a tenth of a short command on collecting nothing
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                errors="backslashreplace"
+            )  # a note may hold what the terminal's encoding cannot
     if sys.argv[1:] == ["--worker"]:  # started by the daemon
         from observerd.daemon.worker import serve
 

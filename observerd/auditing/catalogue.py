@@ -13,4 +13,5 @@ def rule_summaries() -> dict[str, str]:
     summaries |= {
         name: f"A model measured the claim, and found it {outcome}." for outcome, name in alerts.RULES.items()
     }
+    summaries["diagnosed"] = "`observerd diagnose` traced a wrong answer to this claim."
     return summaries | evidence.RULES | rewritten.RULES

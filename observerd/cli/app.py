@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from observerd import __version__
+from observerd.cli import shortcut
 from observerd.cli.output import complain
 from observerd.failures import explain
 
@@ -16,16 +17,17 @@ COMMANDS = {
     "status": "Every day",
     "review": "Every day",
     "audit": "Every day",
-    "findings": "Every day",
     "run": "In the background",
     "observe": "In the background",
     "service": "In the background",
     "config": "In the background",
+    "findings": "Investigate",
     "trace": "Investigate",
     "usage": "Investigate",
     "diagnose": "Investigate",
     "prove": "Investigate",
 }
+QUICK = ("status", "audit", "run")  # see `shortcut`
 
 EXAMPLES = """Examples:
 
@@ -69,13 +71,33 @@ def build(names: list[str]) -> typer.Typer:
 
 
 def run(args: list[str]) -> None:
-    # Only the command that was asked for is imported: start-up is most of a short command's time.
-    names = args[:1] if args and args[0] in COMMANDS else [] if args == ["--version"] else list(COMMANDS)
     try:
-        build(names)(args, prog_name="observerd")
+        try:
+            _dispatch(args)
+        finally:
+            sys.stdout.flush()
+    except typer.Exit as leaving:
+        sys.exit(leaving.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as in `observerd audit | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except Exception as error:
         if os.environ.get("OBSERVERD_DEBUG"):
             raise
         failure = explain(error)
         complain("error", failure.message, failure.hint)
         sys.exit(2)
+
+
+def _dispatch(args: list[str]) -> None:
+    """Only the command that was asked for is imported: start-up is most of a short command's time."""
+    name = args[0] if args else ""
+    if name in QUICK:
+        command = importlib.import_module(f"observerd.cli.{name}").command
+        if (given := shortcut.parse(command, args[1:])) is not None:
+            command(**given)
+            return
+    names = [name] if name in COMMANDS else [] if name == "--version" else list(COMMANDS)
+    build(names)(args, prog_name="observerd")
