@@ -108,6 +108,7 @@ _SHAPES = (
         lambda value: len(value) >= 12 and _assigned(value) and _random(value),
     ),
 )
+_HINTS = tuple({hint for shape in _SHAPES for hint in shape.hints})
 
 _KEY_BLOCK = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -117,16 +118,18 @@ _KEY_BLOCK = (
 
 def _candidates(text: str) -> Iterator[Secret]:
     lowered = text.lower()
-    for shape in _SHAPES:
-        if any(hint in lowered for hint in shape.hints):
+    present = {hint for hint in _HINTS if hint in lowered}
+    for shape in _SHAPES if present else ():
+        if not present.isdisjoint(shape.hints):
             for match in re.finditer(shape.pattern, text):
                 group = match.lastindex or 0
                 if MARK not in match[group] and shape.real(match[group][:200]):
                     yield Secret(shape.kind, *match.span(group))
     if "private key" in lowered:
         for block in re.finditer(_KEY_BLOCK, text):
-            for line in re.finditer(r"[A-Za-z0-9+/=]{16,}", block[1]):
-                yield Secret("private-key", block.start(1) + line.start(), block.start(1) + line.end())
+            for line in re.finditer(r"\\[nr]|([A-Za-z0-9+/=]{16,})", block[1]):
+                if line[1]:
+                    yield Secret("private-key", block.start(1) + line.start(), block.start(1) + line.end())
 
 
 def find_secrets(text: str) -> list[Secret]:

@@ -138,7 +138,7 @@ def _log(
     at: float = 0,
 ) -> None:
     db.execute(
-        "INSERT INTO finding_events (finding_id, event, reason, successor, by_user, at) VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO finding_events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         (finding_id, event, reason, successor, by_user, at or time.time()),
     )
 

@@ -21,12 +21,12 @@ class Place(NamedTuple):
     steps: int
     project_id: str  # empty if the transcript names no folder
     at: float
-    headless: bool
-    continues: bool  # the rest of a turn that had seemed finished
+    headless: int  # not bool, nor bytes below: the driver binds those several times more slowly
+    continues: int  # the rest of a turn that had seemed finished
     start: int
     stop: int
     line: int
-    context: bytes  # what a reader must know to begin at `start`
+    context: str  # what a reader must know to begin at `start`
 
 
 class Unread(Struct, frozen=True):
@@ -36,7 +36,7 @@ class Unread(Struct, frozen=True):
     start: int
     stop: int
     line: int
-    context: bytes
+    context: str
     at: float
     progress: int  # how many of its pieces a model has read
 
@@ -55,22 +55,35 @@ def add(db: Store, transcript: int, place: Place) -> Literal["new", "longer", "k
     if db.execute(
         """INSERT OR IGNORE INTO turns
         (id, last, steps, project_id, at, headless, continues, start, stop, line, context, transcript)
-        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12
-        WHERE NOT EXISTS (SELECT 1 FROM turns WHERE last = ?2)""",
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (*place, transcript),
     ).rowcount:
         return "new"
-    longer = db.execute(
-        """UPDATE turns SET last = ?1, steps = ?2, state = 'waiting', transcript = NULL
-        WHERE id = ?3 AND last != ?1 AND steps < ?2""",
-        (place.last, place.steps, place.id),
-    ).rowcount
+    # A fork that copied only the end of this turn may have been read first.
+    query = "UPDATE turns SET id = ?, steps = 0, continues = 0, last = ? WHERE last = ? AND continues"
+    known = db.execute("SELECT 1 FROM turns WHERE id = ?", (place.id,)).fetchone()
+    if not known and not place.continues:
+        db.execute(query, (place.id, f"in {place.id}", place.last))
+    query = "SELECT 1 FROM turns WHERE id = ? AND last != ? AND steps < ?"
+    if longer := db.execute(query, (place.id, place.last, place.steps)).fetchone():
+        # It now takes in what was stored as its continuation.
+        query = "UPDATE turns SET last = 'in ' || id, transcript = NULL WHERE last = ? AND continues"
+        db.execute(query, (place.last,))
+        db.execute(
+            "UPDATE OR IGNORE turns SET last = ?, steps = ?, state = 'waiting' WHERE id = ?",
+            (place.last, place.steps, place.id),
+        )
     db.execute(
         """UPDATE turns SET transcript = ?, start = ?, stop = ?, line = ?, context = ?
         WHERE id = ? AND (last = ? OR transcript IS NULL)""",
         (transcript, place.start, place.stop, place.line, place.context, place.id, place.last),
     )
     return "longer" if longer else "known"
+
+
+def expect_many(db: Store) -> None:
+    """Keep the indexes of turn ids in memory: the ids are random, so each insert lands on another page."""
+    db.execute("PRAGMA cache_size = -30000")
 
 
 def unplace(db: Store, transcript: int) -> None:

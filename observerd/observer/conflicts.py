@@ -32,22 +32,27 @@ def alerts(scenes: Sequence[Scene], live: Sequence[Finding]) -> Iterator[Alert]:
             yield from _both(finding, own[finding.id], claim)
 
 
-def _opposed(text: str, noted: list[tuple[Claim, str]]) -> Iterator[Claim]:
-    """Notes that put forward what "use a, not b" turns down, or that state all of a "never ..." without the never."""
+def _opposed(text: str, noted: list[tuple[Claim, str]]) -> list[Claim]:
+    """Notes that advise the b of "use a, not b", or that state a "never ..." without the never."""
     if preference := re.search(_PREFERS, text):
         wanted, unwanted = (term.strip("`").casefold() for term in preference.groups())
-        whole = "`" if " " in unwanted else r"[ `,]|\.(?!\w)|$"
-        advised = re.compile(rf"(?:`|\b(?:use|run|with|using) ){re.escape(unwanted)}(?:{whole})")
-        for claim, lowered in noted:
-            if unwanted in lowered and wanted not in lowered and not negative(lowered):
-                if advised.search(f"`{lowered}`" if claim.kind == "command" else lowered):
-                    yield claim
-    elif re.match(r"(?i)(?:never|don't|do not) ", text) and len(banned := stems(text.partition(". ")[0])) > 1:
-        rarest = max(banned, key=len)
-        for claim, lowered in noted:
-            if rarest in lowered and not negative(lowered):
-                if banned <= (said := stems(lowered)) and len(said) <= len(banned) + 2:
-                    yield claim
+        end = "`" if " " in unwanted else r"[ `,]|\.(?!\w)|$"
+        advised = re.compile(rf"(?:`|\b(?:use|run|with|using) ){re.escape(unwanted)}(?:{end})")
+        return [
+            claim
+            for claim, said in noted
+            if unwanted in said
+            and not (wanted in said or negative(said))
+            and advised.search(f"`{said}`" if claim.kind == "command" else said)
+        ]
+    banned = stems(text.partition(". ")[0])
+    if not re.match(r"(?i)(?:never|don['’]t|do not) ", text) or len(banned) < 2:
+        return []
+    return [
+        claim
+        for claim, said in noted
+        if all(stem in said for stem in banned) and len(stems(said) ^ banned) <= 2 and not negative(said)
+    ]
 
 
 def _both(finding: Finding, own: Claim, claim: Claim) -> Iterator[Alert]:

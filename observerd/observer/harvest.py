@@ -40,7 +40,9 @@ class Harvester:
 
     def __init__(self) -> None:
         self._statements = lru_cache(maxsize=16)(_statements_of)
-        self._loaded = lru_cache(maxsize=16)(lambda text: Statements(paragraphs(text)))
+        self._loaded = lru_cache(maxsize=16)(
+            lambda *notes: Statements(part for note in notes for part in paragraphs(note))
+        )
 
     def findings(self, span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[Finding]:
         project_id = home.project.id
@@ -82,8 +84,9 @@ class Harvester:
                 )
 
     def _echoes(self, text: str, project: Project, tail: Tail) -> bool:
-        notes = (self._statements(project), *map(self._loaded, tail.notes.values()))
-        return any(statements.state(text, ECHO) for statements in notes)
+        return self._statements(project).state(text, ECHO) or self._loaded(*tail.notes.values()).state(
+            text, ECHO
+        )
 
 
 def _statements_of(project: Project) -> Statements:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import msgspec
 
@@ -26,7 +27,7 @@ from store.stumbles import Stumble
 from store.transcripts import Tailed
 
 # Turns and files in one transaction: enough to be quick, and few enough to hold the write lock briefly.
-BATCH = 2_000
+BATCH = 5_000
 
 
 @dataclass
@@ -39,8 +40,7 @@ class Ingested:
     problems: list[Problem] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class _Turn:
+class _Turn(msgspec.Struct, gc=False):
     place: turns.Place
     home: Home | None
     loads: list[str]
@@ -48,7 +48,7 @@ class _Turn:
     stumbles: list[Stumble]
 
 
-def ingest(db: Store, config: Config, paths: Iterable[os.PathLike[str] | str] | None = None) -> Ingested:
+def ingest(db: Store, config: Config, paths: Iterable[Path | str] | None = None) -> Ingested:
     """Read what is new in these transcripts, or in all. Two processes may do so at once."""
     job = _Job(db, config)
     for path, agent in job.changed(paths):
@@ -68,13 +68,13 @@ class _Job:
         self._size = 0
         self._homes: set[Home] = set()
 
-    def changed(self, paths: Iterable[os.PathLike[str] | str] | None) -> Iterator[tuple[str, Agent]]:
+    def changed(self, paths: Iterable[Path | str] | None) -> Iterator[tuple[str, Agent]]:
         """Oldest first, so that an original comes before its fork, and a statement before its repeat."""
         errors: list[OSError] = []
         if paths is None:
             found, known = dict(locations.scan(errors)), transcripts.stamps(self._db, self._filter)
         else:
-            found = {name: agent for name in map(os.fspath, paths) if (agent := locations.agent_of(name))}
+            found = {name: agent for name in map(str, paths) if (agent := locations.agent_of(name))}
             known = transcripts.stamps(self._db, self._filter, found)
         changed = []
         for path in list(found):
@@ -147,12 +147,12 @@ class _Job:
             span.steps,
             home.project.id if home else "",
             span.at,
-            context.headless,
-            span.continues,
+            int(context.headless),
+            int(span.continues),
             span.start,
             span.stop,
             span.line,
-            msgspec.json.encode(span.before),
+            msgspec.json.encode(span.before).decode(),
         )
         turn = _Turn(place, home, noticed.loads, [], [])
         if home and (noticed.messages or noticed.variants or noticed.absences):
@@ -175,6 +175,7 @@ class _Job:
         tail.afresh = False
         self._size += 1 + len(read)
         if self._size >= BATCH:
+            turns.expect_many(self._db)
             self.commit()
 
     def commit(self) -> None:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from observerd.display import plural
 from observerd.observer.listing import when
-from signals.anchors.extract import read_claim
-from signals.anchors.mention import Stance
+from signals.anchors.commands import tasks_in
+from signals.anchors.extract import Reading, read_claim
+from signals.anchors.mention import Mention
 from signals.git.command import GitError, git
 from signals.git.locate import checkout_of, checkouts
 from signals.scene import Scene
@@ -23,7 +24,6 @@ from store.stumbles import Stumble
 RULE = "misled-agent"
 
 _MET = {"path": "no such file", "script": "no such script", "program": "command not found"}
-_EXCUSED = Stance.DENIED | Stance.EXAMPLE | Stance.PLANNED | Stance.PAST | Stance.FOREIGN | Stance.OPTIONAL
 _ALWAYS_LOADED = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "memory.md")
 
 
@@ -53,10 +53,11 @@ def _name(subject: str) -> str:
 
 
 def _signal(scene: Scene, claim: Claim, assessment: Assessment, tried: list[Stumble]) -> Signal | None:
+    reading = read_claim(claim)
     met = [
         (stumble, named)
         for stumble in tried
-        if (named := _named(claim, stumble)) and _was_shown(scene, claim, assessment, stumble)
+        if (named := _named(reading, stumble)) and _was_shown(scene, claim, assessment, stumble)
     ]
     if not met:
         return None
@@ -70,30 +71,27 @@ def _signal(scene: Scene, claim: Claim, assessment: Assessment, tried: list[Stum
         level=_level(scene, claim, named, doubts),
         strength=0.9,
         subject=named,
-        message=f'This note misled an agent{times} on {when(latest.at)}: it tried `{named}` and met "{_MET[latest.kind]}".',
+        message=f"This note misled an agent{times} on {when(latest.at)}: "
+        f'it tried `{named}` and met "{_MET[latest.kind]}".',
         line=next((doubt.line for doubt in doubts), None),
         # The first time alone, so that each repeat does not bring back an alert that the user rejected.
         evidence=(Evidence(first.transcript, first.line, _MET[first.kind]),),
     )
 
 
-def _named(claim: Claim, stumble: Stumble) -> str | None:
+def _named(reading: Reading, stumble: Stumble) -> str | None:
     """The claim's own words for what the agent tried, if the claim puts it forward as being there."""
     if stumble.kind == "path":
         tried = os.path.normpath(os.path.join(stumble.cwd, stumble.subject))
-        for mention in read_claim(claim).of_kind("path"):
-            path = os.path.normpath(mention.value)
-            if f"/{tried}".endswith(f"/{path}") and not mention.stance & _EXCUSED:
-                return mention.value
-        return None
-    before = r"(?:[\w-]++ ){1,2}" if stumble.kind == "script" else ""
-    opening = r"^(?:\$ )?|`" if claim.kind == "command" else "`"
-    found = re.search(rf"(?:{opening})({before}{re.escape(stumble.subject)})(?=[` ]|$)", claim.text)
-    if found is None or re.search(
-        r"(?i)\b(?:not|never|instead of|no)\b|n['’]t\b", claim.text[: found.start()][-25:]
-    ):
-        return None
-    return None if read_claim(claim).stance & _EXCUSED else found[1]
+        named = [m for m in reading.of_kind("path") if f"/{tried}".endswith(f"/{os.path.normpath(m.value)}")]
+    elif stumble.kind == "script":
+        tasks = (task for command in reading.commands for task in tasks_in(command))
+        named = [task.mention for task in tasks if task.mention.value == stumble.subject]
+    else:
+        program = re.search(rf"(?:`|^)({re.escape(stumble.subject)})[` ]", reading.claim.text)
+        plain = program and (reading.claim.kind == "command" or program[0].startswith("`"))
+        named = [Mention("command", stumble.subject, *program.span(1), "span")] if program and plain else []
+    return next((mention.value for mention in named if not reading.stance(mention)), None)
 
 
 def _was_shown(scene: Scene, claim: Claim, assessment: Assessment, stumble: Stumble) -> bool:
@@ -124,12 +122,12 @@ def _written_by(scene: Scene, claim: Claim, assessment: Assessment, moment: floa
 
 
 def _still_missing(scene: Scene, claim: Claim, assessment: Assessment, stumble: Stumble, named: str) -> bool:
-    """Where no rule doubts the claim, the agent may just have been in the wrong folder, or it was mended since."""
+    """With no rule in doubt, the agent may just have been in the wrong folder, or it was mended since."""
     if stumble.kind == "program":
         return shutil.which(stumble.subject) is None and not assessment.checked
     if stumble.kind == "script":
         return not assessment.checked
-    bases = (stumble.cwd, os.path.dirname(claim.file or ""), *checkouts(scene.project))
+    bases = (stumble.cwd, os.path.dirname(claim.file or ""), *map(str, checkouts(scene.project)))
     if any(os.path.lexists(os.path.join(base, os.path.expanduser(named))) for base in bases):
         return False
     with suppress(GitError):
@@ -140,7 +138,7 @@ def _still_missing(scene: Scene, claim: Claim, assessment: Assessment, stumble: 
 
 
 def _level(scene: Scene, claim: Claim, named: str, doubts: list[Signal]) -> Level:
-    """An agent's failure and a rule's doubt are two observations. A rule that proved it needs no second alert."""
+    """An agent's failure and a rule's doubt are two observations. A proven claim needs no second alert."""
     if not doubts or any(doubt.level == "stale" for doubt in doubts) or scene.repo is None:
         return "suspect"
     inside = not named.startswith(("/", "~", "../"))

@@ -65,11 +65,11 @@ def _done(observed: Observed) -> Iterator[str]:
         )
         yield f"{model.label} read {plural(extracted.turns, 'turn')} in {cost}."
         if extracted.dropped:
-            yield f"{plural(extracted.dropped, 'finding')} of the model's failed the checks, and went unstored."
+            yield f"Dropped as unsupported or already noted: {plural(extracted.dropped, 'finding')}."
     if _new_findings(observed):
         yield "See them with `observerd findings`."
     for path, reason in ingested.rewound.items():
-        yield f"{short_path(path)} had {'shrunk' if reason == 'shrunk' else 'been rewritten'}, and was read again."
+        yield f"{short_path(path)} was {reason}, and was read again from its start."
     for kind, count in observed.unknown.items():
         yield f"Skipped so far: {count:,} × {kind}."
 
@@ -77,22 +77,22 @@ def _done(observed: Observed) -> Iterator[str]:
 def _left(observed: Observed) -> Iterator[str]:
     unread = observed.unread
     if observed.ingested.excluded:
-        yield f"Left out by `projects.include` or `projects.exclude`: {plural(observed.ingested.excluded, 'turn')}."
+        yield f"Left out by the `[projects]` settings: {plural(observed.ingested.excluded, 'turn')}."
     if observed.model is None:
         if unread.pending or unread.history:
             effect = ", so --backfill changed nothing" if observed.backfill else ""
-            yield f"No model is selected{effect}: only the rules read the turns. --backend lets a model read them."
+            yield f"No model is selected{effect}: only the rules read the turns. See --backend."
         return
     for root in observed.not_allowed:
-        yield f"The model is not allowed to see {short_path(root)}. Pass --backend to allow it for one run."
+        yield f"The model may not see {short_path(root)}. --backend allows it for one run."
     if unread.pending:
         yield f"Still pending: {plural(unread.pending, 'turn')}. The next run goes on with them."
     if unread.history:
-        yield f"Left as history: {plural(unread.history, 'older turn')}. The model reads them with --backfill."
+        yield f"Left as history: {plural(unread.history, 'older turn')}. --backfill reads them."
     if unread.headless:
         yield (
             f"Left as headless (`claude -p`, `codex exec`): {plural(unread.headless, 'turn')}. "
             "The model reads them after `observerd config set observer.read_headless true`."
         )
     if unread.parked:
-        yield f"Set aside after an unusable reply: {plural(unread.parked, 'turn')}. --backfill tries them again."
+        yield f"Set aside after a bad reply: {plural(unread.parked, 'turn')}. --backfill tries them again."

@@ -44,7 +44,7 @@ def load_cursor(saved: bytes | None) -> Cursor:
 def damage(cursor: Cursor, source: Source) -> str | None:
     """Why the cursor no longer fits a plain file, if it does not."""
     if source.status.st_size < cursor.offset:
-        return "shrunk"
+        return "truncated"
     return "rewritten" if source.fingerprint(cursor.offset) != cursor.fingerprint else None
 
 

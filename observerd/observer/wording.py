@@ -9,9 +9,9 @@ ECHO = 0.85
 
 _WORD = re.compile(r"[^\W_]++")
 _EMPTY = frozenset(
-    """a an the and or but if so as of to in on at by for from with into is are was were be been it its this that
-    these those we you i our your they do does did have has had will would can should must always please use
-    uses using used run here there then than when because also just only s t""".split()  # noqa: SIM905
+    """a an the and or but if so as of to in on at by for from with into is are was were be been it its this
+    that these those we you i our your they do does did have has had will would can should must always please
+    use uses using used run here there then than when because also just only s t""".split()  # noqa: SIM905
 )
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|avoid|without)\b|n['’]t\b")
 
@@ -49,6 +49,8 @@ class Statements:
     def state(self, text: str, share: float) -> bool:
         """Whether one of them has this share of the text's words, and does not say the opposite."""
         wanted = stems(text)
+        if len(wanted & self._holding.keys()) < share * len(wanted):
+            return False
         shared = Counter(index for stem in wanted for index in self._holding.get(stem, ()))
         return any(
             count >= share * len(wanted) and _agree(text, self.texts[index])

@@ -47,8 +47,7 @@ class Assembler:
         """Each turn's events, then its span. Events after the last span belong to an unfinished turn."""
         abandoned = source.status.st_mtime + ABANDONED_SECONDS
         reader, offset, number = self._reader, self.offset, self.lines
-        for line in source.lines(offset, ended=time.time() >= abandoned):
-            number += 1
+        for number, line in enumerate(source.lines(offset, ended=time.time() >= abandoned), self.lines + 1):
             if isinstance(line, TooLong):
                 offset += line
                 yield Skipped(TOO_LONG, number)

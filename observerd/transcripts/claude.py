@@ -14,18 +14,23 @@ from store.ids import digest
 
 _BOOKKEEPING = frozenset(
     """progress summary last-prompt call-started tools-used mode permission-mode cost-state atis-latch tag
-    file-history-snapshot api-request api-request-route api-request-shape api-request-blob custom-title ai-title
-    agent-name agent-color agent-setting pr-link worktree-state attribution-snapshot content-replacement
-    task-summary""".split()  # noqa: SIM905
+    file-history-snapshot api-request api-request-route api-request-shape api-request-blob custom-title
+    ai-title agent-name agent-color agent-setting pr-link worktree-state attribution-snapshot
+    content-replacement task-summary""".split()  # noqa: SIM905
 )
 _NOTICES = frozenset(
     """local_command api_error informational microcompact_boundary away_summary bridge_status memory_saved
     scheduled_task_fire agents_killed""".split()  # noqa: SIM905
 )
 _SILENT_BLOCKS = frozenset({"thinking", "redacted_thinking", "image", "document", "server_tool_use"})
-_ACTS: dict[str, Act] = {"Bash": "run", "Read": "read"} | dict.fromkeys(  # type: ignore[assignment]
-    ("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"
-)
+_ACTS: dict[str, Act] = {
+    "Bash": "run",
+    "Read": "read",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "Write": "edit",
+    "NotebookEdit": "edit",
+}
 # Subagents that the program runs for itself.
 _HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
 _OUTPUT = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<system-reminder>")
@@ -116,6 +121,8 @@ class ClaudeReader:
         self._entrypoint: str | None = None
 
     def read(self, line: bytes) -> Sequence[Event]:
+        if line.startswith(b'{"type":"api-request'):  # copies of the conversation, and much of the file
+            return ()
         try:
             record = _decode(line)
         except FAILURES:
@@ -123,7 +130,7 @@ class ClaudeReader:
         kind = record.type
         if kind in _BOOKKEEPING or (record.agent_id and record.agent_id.startswith(_HOUSEKEEPERS)):
             return ()
-        if kind == "assistant" or kind == "user":  # noqa: PLR1714, RUF100
+        if kind in ("assistant", "user"):
             message = record.message
             if not isinstance(message, _Message):
                 return [Skipped("claude record of unknown shape")]
@@ -199,7 +206,7 @@ class ClaudeReader:
         return events
 
     def _result(self, record: _Record, block: _Block, key: str) -> Sequence[Event]:
-        call, cwd = self._calls.pop(block.tool_use_id, None) or (_UNKNOWN_CALL, record.cwd)
+        call, cwd = self._calls.pop(block.tool_use_id, (_UNKNOWN_CALL, record.cwd))
         given, target = call.input, ""
         if isinstance(given, _Input):
             paths = given.command or given.file_path or given.notebook_path
@@ -262,7 +269,7 @@ class ClaudeReader:
         return ()  # the many other kinds are context that the program adds
 
     def _queued(self, record: _Record) -> Sequence[Event]:
-        """Before `queued_command`, the only trace of a message typed in mid-turn was its leaving the queue."""
+        """In older versions, the only trace of a message typed in mid-turn is its leaving the queue."""
         if record.operation == "enqueue":
             self._queue.append(words_of(parse(record.content, object)))
         elif record.operation == "popAll":

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from observerd.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of, words_of
+from observerd.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of
 from observerd.transcripts.reader import MAX_OPEN_CALLS
 from observerd.transcripts.records import Act, Compaction, Context, End, Event, Load, Skipped, Step
 from store.ids import digest
@@ -25,8 +25,8 @@ _QUIET_ITEMS = frozenset(
     EnteredReviewMode ExitedReviewMode""".split()  # noqa: SIM905
 )
 _QUIET_RESPONSES = frozenset(
-    """reasoning additional_tools web_search_call ghost_snapshot compaction compaction_summary tool_search_call
-    tool_search_output image_generation_call""".split()  # noqa: SIM905
+    """reasoning additional_tools web_search_call ghost_snapshot compaction compaction_summary
+    tool_search_call tool_search_output image_generation_call""".split()  # noqa: SIM905
 )
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -136,7 +136,7 @@ class CodexReader:
                 tokens = (parse(self._usage, _Usage) or _Usage()).last_token_usage.get("total_tokens")
                 return [Compaction("", first_text(payload.message), tokens, self._timestamp)]
             case "world_state" | "token_usage_record":
-                pass  # the instructions are taken from the message that carries them, which all versions write
+                pass  # the instructions are taken from the message that carries them, as in all versions
             case _:
                 return [Skipped("codex record of unknown type")]
         return ()

@@ -20,7 +20,7 @@ class Unusable(Exception):
 
 
 def forgiving(decode: Callable[[bytes], T], data: bytes, agent: str) -> T:
-    """Decode what msgspec refused: a byte order mark, NaN, half a surrogate pair, bytes that are not UTF-8."""
+    """Decode what msgspec refused: a byte order mark, NaN, half a surrogate pair, faulty UTF-8."""
     try:
         text = data.decode("utf-8", "replace").lstrip("\ufeff\0")
         value = json.loads(text, parse_constant=lambda _: None, strict=False)

@@ -55,10 +55,14 @@ def scan(unreadable: list[OSError]) -> Iterator[tuple[str, Agent]]:
             for entry in _entries(folder, unreadable):
                 if _named_like_one(agent, entry.path):
                     yield entry.path, agent
-                # A project's folder may be a link to another disk; deeper links could form a loop.
-                elif entry.is_dir(follow_symlinks=False) or (depth == 0 and os.path.isdir(entry)):
-                    if depth == 0 or entry.name not in _OTHER_FOLDERS:
-                        folders.append((entry.path, depth + 1))
+                elif _may_hold_some(entry, depth):
+                    folders.append((entry.path, depth + 1))
+
+
+def _may_hold_some(entry: os.DirEntry[str], depth: int) -> bool:
+    if depth == 0:  # a project's folder may be a link to another disk; deeper links could form a loop
+        return os.path.isdir(entry)
+    return entry.is_dir(follow_symlinks=False) and entry.name not in _OTHER_FOLDERS
 
 
 def _entries(folder: str, unreadable: list[OSError]) -> list[os.DirEntry[str]]:

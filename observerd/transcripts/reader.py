@@ -11,7 +11,7 @@ MAX_OPEN_CALLS = 1_000
 
 class Reader(Protocol):
     context: Context
-    # Set where the last record may have ended the turn without saying so: after this many quiet seconds, it did.
+    # If the last record may have ended the turn without saying so: the seconds of silence that settle it
     patience: float | None
 
     def read(self, line: bytes) -> Sequence[Event]:

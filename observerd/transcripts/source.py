@@ -31,7 +31,7 @@ class Source:
     plain: bool  # offsets are the file's own, so it can be tailed; any other form is read afresh
 
     def lines(self, start: int, *, ended: bool = False) -> Iterator[bytes | TooLong]:
-        """Whole lines. A last one without its line end is still being written, unless the file has `ended`."""
+        """Whole lines. One with no line end is still being written, unless the file has `ended`."""
         if self.plain:
             self.file.seek(start)
         else:
@@ -60,7 +60,7 @@ class Source:
         return TooLong(size) if size > MAX_LINE else buffer.getvalue(), bool(part)
 
     def fingerprint(self, size: int) -> int:
-        """A checksum of the first `size` bytes: of all of them up to 128 KB, then of even samples and both ends."""
+        """A checksum of the first `size` bytes. Past 128 KB, it takes both ends and even samples."""
         read = partial(os.pread, self.file.fileno())
         if sampled(size):
             starts = (index * (size - _WINDOW) // (_WINDOWS - 1) for index in range(_WINDOWS))

@@ -1,4 +1,4 @@
-"""Builders of transcripts in the shapes that the three agents write. Each call appends to the file at once."""
+"""Builds transcripts in the shapes that the three agents write. Each call appends to the file at once."""
 
 import json
 import re

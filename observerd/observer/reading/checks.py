@@ -35,7 +35,7 @@ class Accepted:
 
 
 def locate(quote: str, pieces: Sequence[Piece]) -> tuple[Piece, str] | None:
-    """The piece that holds the quote, spacing aside, and the quote as it stands there. The user's comes first."""
+    """The piece that holds the quote, spacing aside, and the quote to store. The user's words come first."""
     flat = " ".join(quote.split())
     if len(flat) >= MIN_QUOTE:
         for piece in sorted(pieces, key=lambda piece: piece.source != "user"):

@@ -47,8 +47,8 @@ def pieces_of(turn: Unread, first: int, step: Step, session: str, checkout: str)
 
 def _laid_out(step: Step, checkout: str) -> tuple[Source, str, str]:
     if step.role != "tool":
-        label = "prompt from a program or another agent" if step.role == "brief" else step.role
-        return "user" if step.role == "user" else "assistant", label, redact(step.text).strip()
+        speaker = "prompt from a program or another agent" if step.role == "brief" else step.role
+        return "user" if step.role == "user" else "assistant", speaker, redact(step.text).strip()
     target = _clipped(_clean(step.target, checkout), _SHOWN_TARGET)
     label = {"run": "ran", "read": "read", "edit": "edited"}.get(step.act, "tool")
     if step.act == "other":

@@ -18,9 +18,9 @@ FINDINGS_ROOM = 3_400
 NOTES_ROOM = 2_400
 MAX_FINDINGS = 6
 
-SYSTEM = f"""You read part of a coding agent's conversation and keep the few facts that an agent starting work \
-on the same project next month would regret not knowing. Most excerpts hold none. An empty answer is a good answer, \
-and one worthless finding does more harm than one missed.
+SYSTEM = f"""You read part of a coding agent's conversation and keep the few facts that an agent starting \
+work on the same project next month would regret not knowing. Most excerpts hold none. An empty answer is \
+a good answer, and one worthless finding does more harm than one missed.
 
 Keep only:
 - decision: a choice between real alternatives, with the reason that was given
@@ -38,13 +38,15 @@ Never keep:
 - secrets or personal data
 
 Answer with:
-- findings: at most {MAX_FINDINGS}. `text` is one or two plain sentences, under 300 characters, that stand alone, \
-in the present tense, and claim no more than the excerpt shows; put paths (relative to the repository), commands and \
-names in backticks. `quote` is 10 to 200 characters copied exactly from one entry of the conversation, without its \
-[label], that bear the finding out. `supersedes` has the ids (F1...) of known findings that it replaces. \
-`contradicts` has the ids (N1...) of notes that it shows to be false.
+- findings: at most {MAX_FINDINGS}. `text` is one or two plain sentences, under 300 characters, that stand \
+alone, in the present tense, and claim no more than the excerpt shows; put paths (relative to the \
+repository), commands and names in backticks. `quote` is 10 to 200 characters copied exactly from one \
+entry of the conversation, without its [label], that bear the finding out. `supersedes` has the ids \
+(F1...) of known findings that it replaces. `contradicts` has the ids (N1...) of notes that it shows to be \
+false.
 - confirmed: known findings that this excerpt shows afresh to be true, each with such a quote.
-- disproved: known findings that this excerpt shows to be false and that nothing replaces, each with such a quote.
+- disproved: known findings that this excerpt shows to be false and that nothing replaces, each with such \
+a quote.
 
 {RULE}"""
 
@@ -90,7 +92,8 @@ class Question:
         for piece in self.pieces:
             if previous is None or piece.turn is not previous.turn:
                 same = previous is None or piece.turn.path == previous.turn.path
-                yield f"== {'turn' if same else 'turn of another session'}{', continued' if piece.index else ''}"
+                heading = "== turn" if same else "== turn of another session"
+                yield f"{heading}, continued" if piece.index else heading
             yield piece.shown
             previous = piece
 

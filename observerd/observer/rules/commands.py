@@ -13,11 +13,12 @@ REACH = 3
 
 # Their failures are about the state of the moment, not about how to work in the project.
 _LOOKING = frozenset(
-    """ls cat head tail grep rg find fd tree wc echo printf pwd cd which type command stat file diff sed awk jq
-    git gh curl wget ps lsof sleep test [ true""".split()  # noqa: SIM905
+    """ls cat head tail grep rg find fd tree wc echo printf pwd cd which type command stat file diff sed awk
+    jq git gh curl wget ps lsof sleep test [ true""".split()  # noqa: SIM905
 )
 _CHANGING = re.compile(
-    r"\b(?:install|sync|add|ci|deps\.get|chmod|mkdir|touch|cp|mv|rm|ln|kill|pkill|checkout|switch|stash|pull|sed -i)\b|>"
+    r"\b(?:install|sync|add|ci|deps\.get|chmod|mkdir|touch|cp|mv|rm|ln"
+    r"|kill|pkill|checkout|switch|stash|pull|sed -i)\b|>"
 )
 _PURPOSES = {
     "test": r"test|\bjest\b|\brspec\b|\bmocha\b|\btox\b",
@@ -116,7 +117,8 @@ def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     if _CHANGING.search(worked.text) and not _CHANGING.search(failed.text):
         return False  # a repair, not a replacement
     if failed.text == worked.text:
-        return False  # the agent had strayed into another folder
+        # Coming back from a folder that it had strayed into teaches nothing; going down into one does.
+        return worked.folder.startswith(f"{failed.folder}/")
     if cause == "no such file" and failed.program == worked.program and _names(failed) != _names(worked):
         return False  # a wrong guess at a file's name
     old, new = _names(failed), _names(worked)

@@ -41,7 +41,8 @@ _CAUSES = (
     ("no such file", r"no such file or directory|file or directory not found"),
     (
         "unknown command or option",
-        r"(?:unknown|unrecognized|invalid|no such|unexpected) (?:sub)?(?:option|flag|argument|command|choice)",
+        r"(?:unknown|unrecognized|invalid|no such|unexpected) "
+        r"(?:sub)?(?:option|flag|argument|command|choice)",
     ),
     ("modules not found", r"no module named|cannot find module|could not resolve \"|cannot load such file"),
     ("not executable", r"^\S*sh: .{0,200}permission denied"),
@@ -83,10 +84,10 @@ def cause_of(output: str) -> str | None:
     return next((cause for cause, pattern in _CAUSES if re.search(pattern, ends, re.I | re.M)), None)
 
 
-def failed(step: Step) -> bool:
+def failed_quietly(step: Step) -> bool:
     """A pipe hides the exit code, so a short output that starts with a complaint counts too."""
-    if step.failed or step.act != "run" or "|" not in step.target or len(step.body) > 400:
-        return step.failed
+    if step.act != "run" or len(step.body) > 400:
+        return False
     first = step.text.lstrip().partition("\n")[0]
     return any(tell in first.lower() for tell in _TELLS) and cause_of(first) is not None
 

@@ -1,4 +1,4 @@
-"""Picks the standing instructions out of what a user typed. It knows English only, and prefers silence."""
+"""Picks standing instructions out of what a user typed. It knows English only, and prefers silence."""
 
 import re
 from collections.abc import Iterator
@@ -9,39 +9,44 @@ MAX_CASUAL = 1_200
 MAX_MESSAGE = 20_000
 MAX_SENTENCE = 300
 
-_CUES = ("always", "never", "now on", "forward", "future", "remember", " ever ", "rule", "we ", "in this ")
+_CUE = re.compile("always|never|now on|forward|future|remember| ever |a rule|we |in this ")
 _FILLER = re.compile(
-    r"(?i)(?:(?:no|nope|yes|ok|okay|oh|hey|wait|stop|thanks|actually|by the way|btw|again|important|note)\b[,:!.—– -]++"
-    r"|(?:also|and|but|so|please|just),? |[-*•] )*+"
+    r"(?i)(?:(?:no|nope|yes|ok|okay|oh|hey|wait|stop|thanks|actually|by the way|btw|again|important|note)"
+    r" ?[,:!—–-]++ ?|(?:ok|okay|btw|also|and|but|so|please|just),? |[-*•] )*+"
 )
 _LASTING = re.compile(
     r"(?i)(?:from now on|going forward|in (?:the )?future|for (?:the future|future reference)|as a rule"
     r"|(?:always )?remember(?=[:,]| that )(?: that)?)[:,]? (?:please )?"
 )
 _LASTING_END = re.compile(r"(?i),? (?:from now on|going forward)\b")
-_REMEMBER = re.compile(r"(?i)(?:please )?(?:remember|don't forget) (?:that|this)\b.{0,30}")
+_REMEMBER = re.compile(r"(?i)(?:please )?(?:remember|don['’]t forget) (?:that|this)\b.{0,30}")
 _DO = (
     "use|run|keep|write|put|store|prefer|call|add|commit|push|merge|rebase|squash|deploy|test|edit|import|log"
     "|mock|pin|name|install|touch|modify|format|ask|check|include|avoid"
 )
 _RULE = re.compile(
-    r"(?i)(?:always|never(?: ever)?|do(?:n't| not) ever) (?!mind\b|been\b|seen\b|heard\b|had\b|thought\b|the\b|an?\b)"
+    r"(?i)(?:always|never(?: ever)?|do(?:n['’]t| not) ever) "
+    r"(?!mind\b|been\b|seen\b|heard\b|had\b|thought\b|the\b|an?\b)"
     r"(?![a-z]{2,}(?:[^e]ed|ing|[^su]s)\b)[a-z]++ "
     r"|you (?:must|should) (?:always|never) "
-    r"|make sure (?:to|you) (?:always|never) "
+    r"|(?:make sure (?:to|you)|remember to) (?:always|never) "
     rf"|we (?:always|never|must always|must never|should always|should never) (?:{_DO}) "
     r"|we (?:only )?use \S.{0,60}?,? (?:not|never|instead of) "
-    r"|we do(?:n't| not) use \S++ (?:here|in this (?:repo|project|codebase))"
-    rf"|in this (?:repo|repository|project|codebase),? (?:we )?(?:always |never |only |don't |do not )?(?:{_DO}) "
+    r"|we do(?:n['’]t| not) use \S++ (?:here|in this (?:repo|project|codebase))"
+    r"|in this (?:repo|repository|project|codebase),? "
+    rf"(?:we )?(?:always |never |only |don['’]t |do not )?(?:{_DO}) "
     r"|(?!(?:it|this|that|these|they|the|i)\b)(?:[\w`./-]++ ){1,3}must (?:always|never) "
 )
+_ORDER = re.compile(rf"(?i)(?:do(?:n['’]t| not)|{_DO}) ")
 _PASSING = re.compile(
     r"(?i)\b(?:for now|right now|today|tonight|this time|until|maybe|perhaps|might|could"
-    r"|(?:this|the current) (?:task|pr|session|conversation|chat|change|commit|branch|file|function|one|case))\b"
+    r"|(?:this|the current) "
+    r"(?:task|pr|session|conversation|chat|change|commit|branch|file|function|one|case))\b"
 )
 # Without the conversation, these leave the reader guessing.
 _POINTING = re.compile(
-    r"(?i)(?:\S++ ){1,3}(?:it|that|this|these|those|them)\b(?! (?:repo|project|codebase))|.* (?:above|below|again)\b"
+    r"(?i)(?:\S++ ){1,3}(?:it|that|this|these|those|them)\b(?! (?:repo|project|codebase))"
+    r"|.* (?:above|below|again)\b"
 )
 _FOLLOWS = re.compile(r"(?:We|Because|It|They|Otherwise|Use|Instead)\b")
 
@@ -52,33 +57,21 @@ class Instruction(NamedTuple):
 
 
 def may_hold_one(message: str) -> bool:
-    if len(message) > MAX_MESSAGE:
-        return False
-    lowered = message.lower()
-    return any(cue in lowered for cue in _CUES)
+    return len(message) <= MAX_MESSAGE and _CUE.search(message.lower()) is not None
 
 
 def instructions_in(message: str, *, headless: bool) -> Iterator[Instruction]:
     """A script's prompt is full of rules for one run, so a `headless` one counts only if meant to last."""
+    casual = not headless and len(message) <= MAX_CASUAL
     for line in _own_lines(message):
-        sentences = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) ++", line.replace("’", "'"))
-        if len(message) > MAX_CASUAL and len(sentences) > 20:
-            continue
+        sentences = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) ++", line)
         for index, sentence in enumerate(sentences):
             following = sentences[index + 1 : index + 3]
             kept = any(map(_REMEMBER.fullmatch, following))
-            casual = not headless and len(message) <= MAX_CASUAL
-            if rule := _rule(sentence, enough=casual or kept):
-                reason = [s for s in following[:1] if _is_reason(s) and not _rule(s, enough=True)]
+            if rule := _rule(sentence, casual=casual, kept=kept):
+                reason = [s for s in following[:1] if _is_reason(s) and not _rule(s, casual=True)]
                 quote = " ".join([sentence, *reason])
-                yield Instruction(
-                    " ".join([rule, *reason]), quote if quote in line else _as_typed(quote, line)
-                )
-
-
-def _as_typed(quote: str, line: str) -> str:
-    start = max(0, line.replace("’", "'").find(quote))
-    return line[start : start + len(quote)]
+                yield Instruction(" ".join([rule, *reason]), quote)
 
 
 def _own_lines(message: str) -> Iterator[str]:
@@ -97,8 +90,8 @@ def _unfit(sentence: str) -> bool:
     return sentence.endswith(("?", ":")) or bool(_PASSING.search(sentence))
 
 
-def _rule(sentence: str, *, enough: bool) -> str | None:
-    """The instruction in a sentence. `enough`: the form of a rule will do, without words like "from now on"."""
+def _rule(sentence: str, *, casual: bool, kept: bool = False) -> str | None:
+    """In `casual` talk, the form of a rule will do. `kept`: the user went on to say "remember that"."""
     if len(sentence) > MAX_SENTENCE or _unfit(sentence):
         return None
     rule = _FILLER.sub("", sentence, count=1)
@@ -106,12 +99,13 @@ def _rule(sentence: str, *, enough: bool) -> str | None:
         rule = rule[lead.end() :]
     elif _LASTING_END.search(rule):
         rule = _LASTING_END.sub("", rule)
-    elif not (enough and _RULE.match(rule)):
+    elif not ((casual or kept) and _RULE.match(rule)) and not (kept and _ORDER.match(rule)):
         return None
+    rule = re.sub(r"(?i)^remember to ", "", rule)
     if (
         len(rule.split()) < 2
         or _POINTING.match(rule)
-        or re.match(r"(?i)(?:i|it|this|that)\b|we(?:'ll| will| may)", rule)
+        or re.match(r"(?i)(?:i|it|this|that)\b|we(?:['’]ll| will| may)", rule)
     ):
         return None
     first = rule.partition(" ")[0]

@@ -1,7 +1,8 @@
 """Watches a transcript's events go by, and keeps the little that each turn shows without a model."""
 
 import os
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from observerd.observer.rules import failures
 from observerd.observer.rules.commands import Variant, Variants
@@ -14,17 +15,14 @@ MAX_NOTES = 200
 MAX_NOTE_TEXT = 100_000
 
 
-@dataclass(slots=True)
-class Noticed:
+class Noticed(Struct, gc=False):
     """What one turn showed. Not redacted yet."""
 
-    messages: list[Step] = field(default_factory=list)  # the user's, where they may hold an instruction
-    absences: list[tuple[Absence, Step, dict[str, str]]] = field(
-        default_factory=list
-    )  # with the notes in sight
-    variants: list[Variant] = field(default_factory=list)
-    loads: list[str] = field(default_factory=list)
-    folders: set[str] = field(default_factory=set)
+    messages: list[Step] = []  # the user's, where they may hold an instruction
+    absences: list[tuple[Absence, Step, dict[str, str]]] = []  # with the notes in sight
+    variants: list[Variant] = []
+    loads: list[str] = []
+    folders: set[str] = set()
 
 
 class Watcher:
@@ -37,7 +35,7 @@ class Watcher:
         turn = self._turn
         if step.role == "tool":
             turn.folders.add(step.cwd)
-            failed = failures.failed(step)
+            failed = step.failed or ("|" in step.target and failures.failed_quietly(step))
             if failed:
                 self._variants = self._variants or Variants()
                 if len(turn.absences) < MAX_KEPT and (absence := failures.absence(step)):

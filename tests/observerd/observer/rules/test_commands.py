@@ -1,0 +1,77 @@
+import pytest
+
+from observerd.config import Config
+from observerd.observer.ingest import ingest
+from store import findings
+from tests.support.transcripts import Claude
+
+EDIT = object()
+NO_SCRIPT = ("./check_tests.sh", "bash: ./check_tests.sh: No such file or directory", 127)
+NO_PYTEST = ("pytest -q", "bash: pytest: command not found", 127)
+RED = ("pytest", "2 failed", 1)
+
+
+def found(world, db, *calls):
+    chat = Claude(world, "/shop").prompt("Go.")
+    for call in calls:
+        chat.edit("/shop/a.py") if call is EDIT else chat.run(*([call] if isinstance(call, str) else call))
+    chat.answer()
+    ingest(db, Config())
+    return [finding.text for finding in findings.latest(db, None)]
+
+
+@pytest.mark.parametrize(
+    ("calls", "text"),
+    [
+        (
+            [NO_PYTEST, "ls", "uv run pytest -q 2>&1 | tail"],
+            "Run `uv run pytest -q`, not `pytest -q`, which fails (not found).",
+        ),
+        (
+            [NO_SCRIPT, EDIT, "make test"],
+            "Run `make test`, not `./check_tests.sh`, which fails (no such file).",
+        ),
+        ([RED, "TZ=UTC pytest"], "Run `TZ=UTC pytest`, not `pytest`, which fails."),
+        (
+            [("npm test", 'npm error Missing script: "test"', 1), "npm run test:unit"],
+            "Run `npm run test:unit`, not `npm test`, which fails (no such script).",
+        ),
+        (
+            [("python gen.py | tail", "sh: python: command not found"), "python3 gen.py"],
+            "Run `python3 gen.py`, not `python gen.py`, which fails (not found).",
+        ),
+        (
+            [("node web/pack.js", "Cannot find module 'x'", 1), "cd /shop/web && node pack.js"],
+            "Run `cd web && node pack.js`, not `node web/pack.js`, which fails (modules not found).",
+        ),
+        (
+            [("cargo test", "error: could not find `Cargo.toml` in `/shop`", 101), "cd core && cargo test"],
+            "Run `cd core && cargo test`, not `cargo test`, which fails (no project there).",
+        ),
+    ],
+)
+def test_the_variant_that_worked_is_kept(world, db, calls, text):
+    assert found(world, db, *calls) == [text]
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [RED, EDIT, "pytest"],
+        [RED, EDIT, "TZ=UTC pytest"],
+        [RED, "pytest tests/test_a.py"],
+        [NO_PYTEST, "pip install pytest", "pytest -q"],
+        [NO_PYTEST, "python -m pytest -q", "pytest -q"],
+        [NO_PYTEST, "make docs"],
+        [NO_PYTEST, "uv run pytest --version"],
+        [NO_PYTEST, ("uv run pytest -q | tail", "sh: uv: command not found")],
+        [NO_PYTEST, "cd /elsewhere && uv run pytest -q"],
+        [("pytets", "pytets: command not found", 127), "pytest"],
+        [("pytest a_test.py", "ERROR: file or directory not found: a_test.py", 4), "pytest b_test.py"],
+        [("ls tests", "ls: tests: No such file or directory", 2), "ls src/tests"],
+        [("git commit", "hook failed", 1), "SKIP=1 git commit"],
+        [("make test", "denied", 1), "sudo make test"],
+    ],
+)
+def test_a_fix_a_slip_or_a_dodge_is_not(world, db, calls):
+    assert found(world, db, *calls) == []
