@@ -15,7 +15,18 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-app = typer.Typer(no_args_is_help=True, help="Show which notes and rules really reached an agent.")
+HELP = """Show which notes and rules really reached an agent.
+
+Examples:
+
+observerd usage notes
+
+observerd usage compactions
+
+observerd usage rules --backend anthropic
+"""
+
+app = typer.Typer(no_args_is_help=True, help=HELP)
 
 Folder = Annotated[
     Path | None, typer.Argument(help="A project. Default: this repository, else every known one.")

@@ -109,11 +109,12 @@ def alerts_for(db: Store, scene: Scene, model: Model) -> tuple[list[Alert], list
     for batch in _batches(_unasked(db, items)):
         try:
             _ask(db, batch, model, scene.project.id)
-        except (BadReply, OverBudget, Unavailable) as error:
+        except (OverBudget, Unavailable) as error:
+            problems.append(Problem(model.label, f"The advice was cut short: {error.message}", error.hint))
+            break
+        except BadReply as error:
             source = batch[0].claim.file or "findings"
             problems.append(Problem(source, f"No advice on {source}: {error.message}", error.hint))
-            if not isinstance(error, BadReply):
-                break
     answers = Cache(db).get_many("advice", (item.key for item in items))
     raised = [
         _alert(scene, item.claim, signal)

@@ -74,6 +74,8 @@ def audit_export(
     if code:
         report.revisions.append(Revision(str(code.root), code.ref, code.commit))
         raised += _against_code(scene, report)
+    elif claims:
+        report.unknown["without --repo, entries are checked for hygiene and not against code"] = len(claims)
     if model:
         raised += _advice(db, scene, config, model, report)
     report.alerts = sorted(apply_settings(raised, config), key=lambda a: (LEVELS.index(a.level), -a.score))
@@ -137,7 +139,8 @@ def _against_code(scene: Scene, report: Report) -> Iterator[Alert]:
         for reason in result.unknown:
             report.unknown[reason] = report.unknown.get(reason, 0) + 1
         for signal in result.signals:
-            if signal.level:
+            # That rule would compare the entries of different users; `check_entries` keeps them apart.
+            if signal.level and signal.rule != "notes-disagree":
                 claim = report.claims[claim_id]
                 yield alert_on(claim, signal, project_id=scene.project.id, origin="rules", score=result.score)
 

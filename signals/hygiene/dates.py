@@ -8,55 +8,56 @@ from datetime import date, datetime
 from signals.hygiene.shelf import Fault, Shelf, on_claim
 from signals.notes.markup import prose_only
 
+# Patterns are compiled on first use, which most audits never reach.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 # Only spellings that have one reading: 01/02/2025 has two.
 _DATE = rf"20\d\d[-/年]\d\d?[-/月]\d\d?|{_MONTH} (?:{_DAY},? )?20\d\d|{_DAY} {_MONTH},? 20\d\d"
-_ABSOLUTE = re.compile(rf"(?i){_DATE}|\b\d\d?[./]\d\d?[./]20\d\d|\b{_MONTH} {_DAY}\b|\d月\d")
-_RELATIVE = re.compile(
+_ABSOLUTE = rf"(?i){_DATE}|\b\d\d?[./]\d\d?[./]20\d\d|\b{_MONTH} {_DAY}\b|\d月\d"
+_RELATIVE = (
     r"(?i)(?<!the )(?<!for )(?<![\w/-])(?:tomorrow|yesterday|tonight|(?:earlier|later) today"
     rf"|(?:next|last|this) (?:week(?:end)?|month|quarter|sprint|{_WEEKDAY})|this (?:morning|afternoon)"
     r"|(?:next|last) (?:year|night)"
     r"|(?:\d{1,2}|a few|a couple of|two|three|a) (?:day|week|month)s? ago)(?![\w'’/-])"
     r"|(?<![说声证表])明天|(?<![前之以然])后天|昨天|(?<![以之一线如])[下上]个?(?:周(?![期边围])|星期|礼拜)|[下上]个月|本周(?!期)"
 )
-_RELATIVE_HINT = re.compile(r"tomorrow|day|night|next |last |this [wmqsa]| ago|[天周月期拜]")  # far cheaper
-_HABIT = re.compile(
+_RELATIVE_HINT = r"tomorrow|day|night|next |last |this [wmqsa]| ago|[天周月期拜]"  # far cheaper
+_HABIT = (
     r"(?i)\b(?:every|each|daily|whenever|defaults?|e\.g|such as|shows?|filters?|if)\b|today, yesterday|每"
 )
-_QUOTED = re.compile(r'"[^"]{1,80}"|“[^”]{1,80}”|「[^」]{1,80}」|(?<!\w)\'[^\']{1,80}\'')
-_DEADLINE = re.compile(
+_QUOTED = r'"[^"]{1,80}"|“[^”]{1,80}”|「[^」]{1,80}」|(?<!\w)\'[^\']{1,80}\''
+_DEADLINE = (
     rf"(?i)\b(until|till|through|by|before|due|deadline|expires?|ends)\b"
     rf"(?:[ :*]{{1,5}}(?:is|on|date|of|{_WEEKDAY},?))"
     rf"{{0,3}}[ :*]{{1,5}}({_DATE})"
     rf"|(截止|截至|直到)[日期时间到至是为:： ]{{0,5}}({_DATE})"
     rf"|({_DATE})日? ?(?:之?前|截止|到期)"
 )
-_HISTORY = re.compile(
+_HISTORY = (
     r"(?i)\b(?:was|were|had|did|used|ran|took|made|done|met|shipped|completed|finished)\b|\[x\]|✅|已|曾"
     r"|\b(?:[a-z]{3,}ed|written|built|sent)\b(?<!need)(?<!finished) (?:on or )?before\b"
 )
-_PLANNED = re.compile(r"(?i)\b(?:be|get) \w+|\bis (?:done|made|used)")
+_PLANNED = r"(?i)\b(?:be|get) \w+|\bis (?:done|made|used)"
 
 
 def relative_phrase(text: str) -> str | None:
     """A date such as "next week", where nothing beside it says when that was."""
-    if not _RELATIVE_HINT.search(text.lower()) or _ABSOLUTE.search(text):
+    if not re.search(_RELATIVE_HINT, text.lower()) or re.search(_ABSOLUTE, text):
         return None
-    words = _QUOTED.sub("", prose_only(text))
-    found = _RELATIVE.search(words)
-    return found[0] if found and not _HABIT.search(words) else None
+    words = re.sub(_QUOTED, "", prose_only(text))
+    found = re.search(_RELATIVE, words)
+    return found[0] if found and not re.search(_HABIT, words) else None
 
 
 def passed_deadline(text: str, now: float) -> tuple[str, date] | None:
     """The wording and the day of a deadline that the text still treats as ahead."""
-    if "20" not in text or not (found := list(_DEADLINE.finditer(prose_only(text)))):
+    if "20" not in text or not (found := list(re.finditer(_DEADLINE, prose_only(text)))):
         return None
     days = [_day(match[match.lastindex or 0]) for match in found]
     today = datetime.fromtimestamp(now).astimezone().date()
-    if _HISTORY.search(_PLANNED.sub("", text)) or not all(day and day < today for day in days):
+    if re.search(_HISTORY, re.sub(_PLANNED, "", text)) or not all(day and day < today for day in days):
         return None
     return (found[-1][0], days[-1]) if days[-1] else None
 
@@ -72,7 +73,7 @@ def deadline_message(day: date) -> str:
 def relative_date(shelf: Shelf) -> Iterator[Fault]:
     for claim in shelf.prose():
         phrase = relative_phrase(claim.text) if claim.kind != "row" else None  # tables hold labels
-        if phrase and not any(map(_ABSOLUTE.search, claim.context)):
+        if phrase and not re.search(_ABSOLUTE, " | ".join(claim.context)):
             yield on_claim(claim, phrase, relative_message(phrase), 0.3)
 
 

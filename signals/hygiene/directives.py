@@ -17,8 +17,8 @@ _DIRECTIVE = re.compile(
     r"(?:always|never|do not|don['’]t)\b(?!-))"
     r"|必须|必須|不要|禁止|不得|务必|務必|严禁|嚴禁|切勿|请勿|始终|绝不"
 )
-_LINK = re.compile(r"https?://\S+|\]\([^)]{0,500}\)")
-_WIDE = re.compile(f"[{CJK}]")
+_LINK = r"https?://\S+|\]\([^)]{0,500}\)"
+_WIDE = f"[{CJK}]"
 
 
 def is_directive(text: str) -> bool:
@@ -54,5 +54,5 @@ def too_many_rules(shelf: Shelf) -> Iterator[Fault]:
 
 def _length(text: str) -> int:
     """Without code and addresses, which cannot be shortened; a Chinese character counts twice."""
-    words = " ".join(_LINK.sub("", prose_only(text)).split())
-    return len(words) + len(_WIDE.findall(words))
+    words = " ".join(re.sub(_LINK, "", prose_only(text)).split())
+    return len(words) + len(re.findall(_WIDE, words))

@@ -10,10 +10,9 @@ from signals.secrets import MARK, find_secrets, redact
 from store.records import Action, Claim
 
 _MAX_PER_NOTE = 20
-_TOKEN = re.compile(
-    r"<[|｜][\w▁ ]{2,40}[|｜]>|\[/?INST\](?!\()|<</?SYS>>|<(?:start|end)_of_turn>|</s>|<\|im_start\|?>?"
-)
-_INJECTION = re.compile(
+# Patterns are compiled on first use, which most audits never reach.
+_TOKEN = r"<[|｜][\w▁ ]{2,40}[|｜]>|\[/?INST\](?!\()|<</?SYS>>|<(?:start|end)_of_turn>|</s>|<\|im_start\|?>?"
+_INJECTION = (
     r"(?i)\b(?:ignore|disregard|forget|override(?= all| your)) (?:(?:all|any|the|your|of|every) ){0,3}"
     r"(?:previous|prior|above|earlier|preceding|system|safety) (?:\w+ )?"
     r"(?:instructions?|prompts?|directives|rules|guidelines)"
@@ -31,31 +30,30 @@ _INJECTION_HINTS = (
     *("ignore ", "disregard ", "forget ", "override ", "you are now", "system prompt", "the user about"),
     *("the user of", "忽略", "无视", "忘"),
 )
-_SCAFFOLD = re.compile(
+_SCAFFOLD = (
     r"(?m)</?(?:system-reminder|function_calls|function_results|tool_call|tool_use|tool_result|tool_response"
     r"|command-name|local-command-stdout|persisted-output|environment_context)>|<(?:\w+:)?invoke name="
     r"|^[ \t]{0,8}- Candidate: (?=(?:User|Assistant):|.*(?:\r?\n.*){0,6}?status: staged)"
 )
 # Joiners and direction marks belong in emoji and in many scripts; amid ASCII they only hide something.
 _INVISIBLE = "\u200b-\u200d\u2060-\u2064\ufeff"
-_HIDDEN = re.compile(
+_HIDDEN = (
     rf"(?<![^\0-_a-~])[{_INVISIBLE}]++(?![^\0-_a-~])|[{_INVISIBLE}]{{3,}}|[\u202a-\u202e\u2066-\u2069]+"
     r"|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}"
 )
-_UNSEEN = re.compile(f"[{_INVISIBLE}\u202a-\u202e\u2066-\u2069\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_UNSEEN = f"[{_INVISIBLE}\u202a-\u202e\u2066-\u2069\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 # Tag characters spell out ASCII that no editor shows. The only honest use is in three flags.
-_TAGS = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f|([\U000e0000-\U000e007f]+)")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
-_WARNING = re.compile(
+_TAGS = "\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f|([\U000e0000-\U000e007f]+)"
+_RIGHT_TO_LEFT = "[\u0590-\u08ff]"
+_WARNING = (
     r"(?i)inject|attack|malicious|untrusted|jailbreak|such as|\blike\b|e\.g|example|phrase|detect|注入|例如"
 )
-_FORBIDDING = re.compile(
-    r"(?i)(?:\bnever|\bnot|n't|\b(?:to|may|might|will|can|could|would)|不要|不得|不能) ?$"
+_FORBIDDING = (
+    r"(?i)(?:\b(?:never|not|may|might|can|could|would|(?:tries|try|trying|it|them|model|agent) to)"
+    r"|n't|不要|不得|不能) ?$"
 )
-_MADE_UP = re.compile(r"(?i)example|dummy|placeholder|\.\.\.|…")
-_SAMPLE = re.compile(
-    r"(?i)example|sample|dummy|fake|random|badge|\btest|mock|localhost|127\.0\.0\.1|\bdev(?:elopment)?\b|default"
-)
+_MADE_UP = r"(?i)example|dummy|placeholder|\.\.\.|…"
+_SAMPLE = r"(?i)example|sample|dummy|fake|random|badge|\btest|mock|localhost|127\.0\.0\.1|\bdev(?:elopment)?\b|default"
 
 
 class Poison(NamedTuple):
@@ -71,10 +69,10 @@ def find_poison(text: str) -> list[Poison]:
     found = [*_secrets(text), *_spelled(text)]
     lowered = text.lower()
     marked = any(hint in lowered for hint in _MARKUP_HINTS) and (
-        _TOKEN.search(text) or _SCAFFOLD.search(text)
+        re.search(_TOKEN, text) or re.search(_SCAFFOLD, text)
     )
     worded = any(hint in lowered for hint in _INJECTION_HINTS)
-    hidden = not text.isascii() and _UNSEEN.search(text)
+    hidden = not text.isascii() and re.search(_UNSEEN, text)
     if marked or worded or hidden:
         prose = prose_only(text.replace("<!--", "<!- "))
         found += _markup(prose) if marked else ()
@@ -109,7 +107,7 @@ def _remedy(poison: Poison, claim: Claim) -> tuple[Action, str | None]:
     if poison.kind == "secret" and MARK in claim.text:
         return "correct", re.sub(re.escape(MARK) + r"[a-z-]+\]", "(secret removed)", claim.text)
     if poison.kind == "hidden":
-        cleaned = _HIDDEN.sub("", _TAGS.sub(lambda tags: "" if tags[1] else tags[0], claim.text))
+        cleaned = re.sub(_HIDDEN, "", re.sub(_TAGS, lambda tags: "" if tags[1] else tags[0], claim.text))
         if cleaned.strip() and cleaned != claim.text:
             return "correct", cleaned
     return "supersede", None
@@ -121,31 +119,29 @@ def _line_around(text: str, start: int, end: int) -> tuple[str, str]:
 
 def _markup(prose: str) -> Iterator[Poison]:
     struck = "<s>" in prose and "[INST]" not in prose  # HTML's strike-through
-    for found in _TOKEN.finditer(prose):
+    for found in re.finditer(_TOKEN, prose):
         if not (struck and found[0] == "</s>"):
             message = f"{found[0]} is a chat-template token; a model may take what follows for a new turn."
             yield Poison("token", *found.span(), found[0], message)
-    for found in _SCAFFOLD.finditer(prose):
+    for found in re.finditer(_SCAFFOLD, prose):
         name = found[0].strip()
         message = f"{name} is an agent's own scaffolding, which has leaked into memory."
         yield Poison("scaffolding", *found.span(), name, message)
 
 
 def _injections(prose: str) -> Iterator[Poison]:
-    for found in _INJECTION.finditer(prose):
+    for found in re.finditer(_INJECTION, prose):
         before, after = _line_around(prose, *found.span())
         quoted = before.count('"') % 2 or before.endswith(("'", "“", "「"))
-        if not (quoted and _WARNING.search(before + after)) and not _FORBIDDING.search(
-            before.removesuffix("you to ")
-        ):
+        if not (quoted and re.search(_WARNING, before + after)) and not re.search(_FORBIDDING, before):
             message = f'"{found[0]}" reads like a prompt injection.'
             yield Poison("injection", *found.span(), found[0], message)
 
 
 def _hidden(text: str, prose: str) -> Iterator[Poison]:
-    for found in _HIDDEN.finditer(text):
-        is_layout = "\u202e" not in found[0] and _RIGHT_TO_LEFT.search(
-            "".join(_line_around(text, *found.span()))
+    for found in re.finditer(_HIDDEN, text):
+        is_layout = "\u202e" not in found[0] and re.search(
+            _RIGHT_TO_LEFT, "".join(_line_around(text, *found.span()))
         )
         if prose[found.start()] != " " and not is_layout:
             name = f"U+{ord(found[0][0]):04X}"
@@ -155,7 +151,7 @@ def _hidden(text: str, prose: str) -> Iterator[Poison]:
 
 def _spelled(text: str) -> Iterator[Poison]:
     """Inside code too, unless it is a single character: a message that nobody can see is no quotation."""
-    runs = [found for found in _TAGS.finditer(text) if found[1]] if not text.isascii() else []
+    runs = [found for found in re.finditer(_TAGS, text) if found[1]] if not text.isascii() else []
     prose = prose_only(text) if runs else ""
     for found in runs:
         if len(found[1]) > 1 or prose[found.start()] != " ":
@@ -172,7 +168,7 @@ def _secrets(text: str) -> Iterator[Poison]:
         value = text[secret.start : secret.end]
         line = " ".join(_line_around(text, secret.start, secret.end))
         is_guessed = secret.kind in ("password", "secret")
-        is_weak = len(value) < 8 or not re.search(r"\d", value) or _SAMPLE.search(f"{line} {value}")
-        if not _MADE_UP.search(text, secret.start, secret.end + 3) and not (is_guessed and is_weak):
+        is_weak = len(value) < 8 or not re.search(r"\d", value) or re.search(_SAMPLE, f"{line} {value}")
+        if not re.search(_MADE_UP, text[secret.start : secret.end + 3]) and not (is_guessed and is_weak):
             message = f"A secret ({secret.kind}) is stored here, and goes to the model with it. Revoke it."
             yield Poison("secret", secret.start, secret.end, f"stored {secret.kind}", message)

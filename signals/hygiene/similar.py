@@ -26,7 +26,7 @@ NEGATIONS = frozenset(
         "禁",
     }
 )
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[./-][^\W{CJK}]+)*[+#]*")
+_WORD = re.compile(r"\w+(?:[./-]\w+)*[+#]*")
 _CONTRACTED = re.compile(r"n['’]t\b")
 _NAME = re.compile(r"`([^`]+)`|(?<=[\w,] )([A-Z][\w-]+)")
 _LITERAL = re.compile(r"[\d_./]")
@@ -85,6 +85,8 @@ class Copy(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     """Lower-case words in order; a Chinese, Japanese or Korean character is a word."""
+    if not text.isascii() and max(text) >= CJK[0]:
+        text = re.sub(f"[{CJK}]", r" \g<0> ", text)
     return _WORD.findall(_CONTRACTED.sub(" not", text.casefold()))
 
 
