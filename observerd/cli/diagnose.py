@@ -14,7 +14,7 @@ _PROJECT, _RECORDS, _MODEL = "A project's history", "MemEval records", "Model"
 
 def command(
     files: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE]...", help="MemEval files, folders or globs.")
+        list[str] | None, typer.Argument(metavar="FILE", help="MemEval files, folders or globs.")
     ] = None,
     question: Annotated[
         str | None, typer.Option(help="What the agent got wrong.", rich_help_panel=_PROJECT)

@@ -68,7 +68,7 @@ def _print(results: Sequence[Result], summary: Summary, method: Method, spent: S
     by = ", ".join(method.models) or "lookup alone, with no model"
     errors = plural(summary.errors, "error")
     say((f"{summary.completed:,} of {plural(summary.records, 'record')} diagnosed by {by}; {errors}", "bold"))
-    counts = Counter(result.stage or "right" for result in results if result.status == "completed")
+    counts = Counter[str](result.stage or "right" for result in results if result.status == "completed")
     for row in ("right", *STAGES) if summary.completed else ():
         say(f"  {row:<11}{counts[row]:>6,} {counts[row] / summary.completed:>5.0%}  ", (f"({errors})", "dim"))
         for label, count in summary.labels.items():
