@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from signals import watches
-from signals.anchors.extract import Reading, read_claim
+from signals.anchors.extract import Reading
+from signals.anchors.names import respellings
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
+from signals.facts.neighbours import Neighbours
 from signals.facts.runtime import search_word
 from signals.git.command import GitError
 from signals.rules.registry import RULES
@@ -17,13 +19,11 @@ from store.records import Assessment, Claim, Signal
 
 def assess(scene: Scene, claims: Sequence[Claim]) -> dict[str, Assessment]:
     """By claim id. What git cannot answer becomes `unknown`."""
-    code = Codebase(scene, scene.repo) if scene.repo else None
-    readings = [read_claim(claim) for claim in claims]
+    neighbours = Neighbours(scene)
+    code = Codebase(neighbours, scene.repo) if scene.repo and claims else None
+    inquiries = [Inquiry(neighbours, code, claim) for claim in claims]
     if code:
-        code.words.expect(word for reading in readings for word in _words(reading))
-    inquiries = (
-        Inquiry(scene, code, claim, reading) for claim, reading in zip(claims, readings, strict=True)
-    )
+        code.words.expect(word for inquiry in inquiries for word in _words(inquiry.reading))
     found = {inquiry.claim.id: _assessment(inquiry) for inquiry in inquiries}
     if code:
         code.save()
@@ -36,6 +36,7 @@ def _words(reading: Reading) -> Iterator[str]:
             yield search_word(mention.value)
         elif mention.kind in ("symbol", "value"):
             yield from words_in(mention.value)
+            yield from respellings(mention.value) if mention.form == "span" else ()
 
 
 def _assessment(inquiry: Inquiry) -> Assessment:

@@ -1,15 +1,19 @@
 """Keys that tie a claim to what could change its assessment. A commit re-scores only the claims it hits."""
 
+import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from signals.anchors.topics import topics
 from signals.git.changes import differences
 from signals.git.command import GitError, git, text
-from signals.git.snapshot import Snapshot
+from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.files import is_searched, may_be_build_file
 from signals.symbols.tokens import tokens
+from signals.text import read_bytes
+from store.errors import UserError
 from store.records import Claim
 
 ALWAYS = "always"  # any commit
@@ -19,7 +23,7 @@ BUILD = "build"  # a manifest, a task file or a program's main file changes
 
 _MAX_CHANGED = 2000  # files; past this, assessing everything is no slower
 _SUBJECT = re.compile(r"[A-Za-z_][\w.-]{2,80}\w")
-_DISTINCT = re.compile(r"[a-z][A-Z]|\w[_.-]\w")
+_HUMP = re.compile(r"[a-z][A-Z]|\w[_.]\w")
 
 
 def name_key(path: str) -> str:
@@ -67,12 +71,29 @@ def changed_keys(repo: Snapshot, since: str) -> set[str] | None:
 
 def note_keys(claims: Iterable[Claim]) -> set[str]:
     """The keys that other claims watch, if they could contradict one of these."""
-    keys = set()
+    found = set()
     for claim in claims:
-        subjects = [word for word in _SUBJECT.findall(claim.text) if _DISTINCT.search(word)]
-        subjects += [Path(claim.file).name] if claim.file else []
-        keys |= {subject_key(part) for subject in subjects for part in (subject, *subject.split("."))}
-    return keys
+        found |= subjects(claim.text) | {os.path.basename(claim.file or "")}
+    return set(map(subject_key, found - {""}))
+
+
+def subjects(text: str) -> set[str]:
+    """The file names and compound names in a text: by these, claims about one thing find each other."""
+    words = (word for word in _SUBJECT.findall(text[:4000]) if not word.isalpha() or _HUMP.search(word))
+    return {part for word in words for part in (word, *word.split(".")) if _HUMP.search(part)}
+
+
+def uncommitted_keys(repo: Snapshot) -> set[str]:
+    """The keys that the checkout's uncommitted changes hit."""
+    try:
+        paths = sorted(repo.uncommitted)[:_MAX_CHANGED]
+    except GitError:
+        return set()
+    keys = {name_key(part) for path in paths for part in path.split("/")}
+    for path in filter(is_searched, paths):
+        with suppress(FileNotFoundError, UserError):
+            keys |= {word_key(word.decode()) for word in set(tokens(read_bytes(repo.root / path, MAX_BLOB)))}
+    return keys | ({BUILD} if any(map(may_be_build_file, paths)) else set())
 
 
 def subject_key(subject: str) -> str:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from signals.anchors.mention import Mention
 from signals.anchors.pieces import Piece, Pieces
@@ -84,7 +85,7 @@ def commands_in(pieces: Pieces) -> Iterator[Command]:
 
 def tasks_in(command: Command) -> Iterator[Task]:
     words = command.words
-    for option, value in zip(words, words[1:], strict=False):
+    for option, value in pairwise(words):
         runner = _NAMED_BY_OPTION.get(command.program, {}).get(option.value)
         if runner and _NAME.fullmatch(value.value):
             yield Task(value, runner, False)

@@ -40,6 +40,7 @@ _GONE = r"""removed deleted dropped retired renamed replaced superseded moved me
 _GONE_UNSPACED = "削除 廃止 撤去 移除 删除 刪除 废弃 弃用 不存在 存在しない 삭제 제거 폐기"
 
 GONE = Cue(_GONE, _GONE_UNSPACED)
+REMOVED = Cue("removed deleted no_longer_exists?", "削除 删除 移除 삭제")
 DENIES_NEXT = Cue(
     rf"""{_GONE} no not never don['’]t doesn['’]t isn['’]t without avoid instead_of rather_than neither nor
     lacks? former(?:ly)? previously old was were replac(?:es|ing) supersedes forbidden banned nicht
@@ -56,7 +57,7 @@ AFFIRMS = Cue("edit modify touch change forget skip bypass only just in into to 
 PAST = Cue(
     rf"""{_GONE} no_longer used_to former(?:ly)? previous(?:ly)? originally legacy deprecated old was were had
     migrated extracted split consolidated replac(?:es?|ing) renam(?:es?|ing) remov(?:e|al|ing)
-    delet(?:e|ion|ing) not_exist \w+n['’]t_exist stale outdated historical\w* dead unused früher
+    delet(?:e|ion|ing) not_exist \w+n['’]t_exist stale outdated historical\w* früher
     ancien\w{{0,3}} antes раньше""",
     f"{_GONE_UNSPACED} 旧 以前 原来 移行 迁移 重命名 替代 已删 이전",
 )
@@ -69,7 +70,7 @@ EXAMPLE = Cue(
 EXAMPLES_BELOW = Cue("examples? naming template beispiele? exemples? ejemplos? exemplos?", "例 命名 예시")
 PLANNED = Cue(
     r"""todo planned plans? proposed proposal future roadmap will would could might to_be not_yet upcoming
-    next_steps? consider suggest\w* recommend\w* target_(?:structure|state|layout|architecture) phase_\d
+    next_steps? consider (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture)
     backlog ideas? geplant prévue?s? planead[oa]""",
     "予定 計画 今後 计划 规划 待实现 未実装 예정 계획",
 )

@@ -63,3 +63,14 @@ def _mention(found: re.Match[str], offset: int, form: Form) -> Iterator[Mention]
     owner = _OWNER.search(before) if before.endswith((".", ":", "#", ">")) else None
     start, end = offset + found.start(), offset + found.end()
     yield Mention("symbol", name, start, end, form, owner=owner[1] if owner else "", is_call=is_call)
+
+
+def parts_of(name: str) -> list[str]:
+    return [part.lower() for part in re.findall(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])", name)]
+
+
+def respellings(name: str) -> list[str]:
+    """Serialisers, settings libraries and flag parsers derive `max-size` from `maxSize` or `max_size`."""
+    parts = parts_of(name)
+    pascal = "".join(map(str.capitalize, parts))
+    return sorted({"_".join(parts), pascal, pascal[:1].lower() + pascal[1:]} - {name}) if parts[1:] else []

@@ -16,6 +16,9 @@ _LINKING = re.compile(
 )
 _OPENING = re.compile(r"[\W\d]{0,30}")
 _DATED = re.compile(r"\[[xX]\]|\W{0,4}20\d\d-\d\d-\d\d")
+_JOURNAL = re.compile(
+    r"(?i)(?:^|[/_-])20\d\d[_-]?[01]\d[_-]?[0-3]\d|(?:^|/)(?:journal|archive|changelog|history)\b"
+)
 _OF_WHOLE_CLAIM = (
     (cues.PAST, Stance.PAST),
     (cues.PLANNED, Stance.PLANNED),
@@ -28,6 +31,8 @@ _OF_WHOLE_CLAIM = (
 def stance_of_claim(claim: Claim, pieces: Pieces) -> Stance:
     """What holds for everything that the claim names."""
     stance = _inherited(claim.context) | _of_whole(" ".join(pieces.prose.split()))
+    if _JOURNAL.search("/".join((claim.file or "").split("/")[-2:])):
+        stance |= Stance.RECORD
     return stance | Stance.EXAMPLE if claim.kind == "code" else stance
 
 

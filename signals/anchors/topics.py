@@ -1,10 +1,12 @@
 """The telling words of a claim, a commit subject or a file name, in one spelling."""
 
 import re
+from functools import lru_cache
 
 from signals.symbols.files import words
 
-_PART = re.compile(r"[A-Z]?[a-z]{2,20}|[A-Z]{3,12}(?![a-z])")
+_PART = re.compile(r"[A-Za-z][a-z]{2,20}|[A-Z]{3,12}(?![a-z])")
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ed|es|(?<!s)s|e)$")
 _COMMON = words(
     """the and for with from into that this these those then than when where which while what how why who not
     are was were has have had been being does can may must should will would could all any each every both per
@@ -16,13 +18,13 @@ _COMMON = words(
 
 
 def topics(text: str) -> frozenset[str]:
-    stems = (_stem(part.lower()) for part in _PART.findall(text) if len(part) > 2)
-    return frozenset(stem for stem in stems if stem not in _COMMON_STEMS)
+    return frozenset(map(_stem, _PART.findall(text))) - _COMMON_STEMS
 
 
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    word = re.sub(r"ies$", "y", word)
-    return re.sub(r"(?<=\w{3})(?:ations?|ings?|ed|es|(?<!s)s|e)$", "", word)
+    word = word.lower()
+    return _ENDING.sub("", word[:-3] + "y" if word.endswith("ies") else word)
 
 
 _COMMON_STEMS = frozenset(map(_stem, _COMMON))

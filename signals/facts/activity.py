@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from heapq import nsmallest
 
 from signals import watches
 from signals.anchors.topics import topics
@@ -14,7 +15,8 @@ from signals.symbols.files import role
 
 _FEW_HOLDERS = 5  # a name in more files than this does not point at any of them
 _MAX_TOPICS = 24
-_MAX_COMMITS = 3000
+_MAX_ECHOES = 20
+_MAX_COMMITS = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ def echoes(inquiry: Inquiry) -> list[Echo]:
         return []
     index = inquiry.code.once(_by_topic)
     counts = Counter(sha for topic in said for sha in index.get(topic, ()) if sha in later)
-    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    ranked = nsmallest(_MAX_ECHOES, counts.items(), key=lambda item: (-item[1], item[0]))
     return [Echo(inquiry.code.history.by_sha[sha], shared) for sha, shared in ranked]
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 
+from signals.anchors.names import parts_of
 from signals.facts.codebase import Codebase
 from signals.git.pickaxe import removed_lines
 from signals.manifests.dependencies import LOCK_FILES, dependencies, is_manifest
@@ -112,3 +113,10 @@ def once_declared(code: Codebase) -> frozenset[str]:
 def past_aliases(code: Codebase) -> frozenset[str]:
     words = (word.lower().removeprefix("tool.") for word in code.once(once_declared))
     return frozenset(alias for word in words for alias in aliases(word))
+
+
+def project_words(code: Codebase) -> frozenset[str]:
+    """The first word of each program's name, unless a dependency has it too."""
+    programs = code.once(task_lists, None).get("program", {}).values()
+    firsts = {part for listed in programs for name in listed.names for part in parts_of(name)[:1]}
+    return frozenset(firsts - {part for name in code.once(requirements, None) for part in parts_of(name)})

@@ -9,11 +9,11 @@ import msgspec
 from signals.facts.dating import Dating
 from signals.facts.ignores import Ignores
 from signals.facts.listing import Listing
+from signals.facts.neighbours import Neighbours
 from signals.facts.words import Words
 from signals.git.command import GitError
 from signals.git.history import History
 from signals.git.snapshot import MAX_BLOB, Snapshot
-from signals.scene import Scene
 from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition, definitions
 from signals.symbols.files import extension, is_searched
@@ -29,9 +29,10 @@ _MAX_DIRTY = 500  # uncommitted files that are read
 class Codebase:
     """Where a method takes a commit, None means the snapshot's own. Any member may raise GitError."""
 
-    def __init__(self, scene: Scene, repo: Snapshot) -> None:
-        self.scene, self.repo, self.cache = scene, repo, scene.cache
-        self.words = Words(repo, scene.cache)
+    def __init__(self, neighbours: Neighbours, repo: Snapshot) -> None:
+        self.neighbours, self.scene = neighbours, neighbours.scene
+        self.repo, self.cache = repo, self.scene.cache
+        self.words = Words(repo, self.cache)
         self.ignores = Ignores(repo)
         self._memo: dict[Hashable, Any] = {}
         self._parsed: dict[str, bytes] = {}
@@ -100,9 +101,9 @@ class Codebase:
         blob = self.blob(path, commit)
         return self.once(_live, blob, path) if blob else ""
 
-    def definitions(self, path: str, commit: str | None = None) -> list[Definition]:
+    def definitions(self, path: str, commit: str | None = None, name: str = "") -> list[Definition]:
         blob = self.blob(path, commit)
-        return self.once(Codebase._definitions, blob, path) if blob else []
+        return self.once(Codebase._definitions, blob, path, name) if blob else []
 
     def parsed(self, parser: Callable[[str, str], T], path: str, commit: str | None = None) -> T:
         """`parser(path, text)`, run once for each version of the file."""
@@ -122,11 +123,11 @@ class Codebase:
         self.words.save()
         self.cache.put_many("definitions-1", self._parsed)
 
-    def _definitions(self, blob: str, path: str) -> list[Definition]:
-        key = f"{blob}.{extension(path)}"
+    def _definitions(self, blob: str, path: str, name: str) -> list[Definition]:
+        key = f"{blob}.{extension(path)}:{name}"
         if saved := self.cache.get("definitions-1", key):
             return msgspec.msgpack.decode(saved, type=list[Definition])
-        found = definitions(path, self.once(_text, blob, path))
+        found = definitions(path, self.once(_text, blob, path), name)
         self._parsed[key] = msgspec.msgpack.encode(found)
         return found
 

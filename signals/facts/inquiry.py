@@ -7,23 +7,21 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from signals import watches
-from signals.anchors.extract import Reading
 from signals.anchors.mention import Mention, Stance
 from signals.facts.codebase import Codebase
 from signals.facts.dating import relative
+from signals.facts.neighbours import Neighbours
 from signals.git.history import Commit
 from signals.notes.markup import breaks_in
-from signals.scene import Scene
 from store.records import Claim
 
 T = TypeVar("T")
 
-_LOOK_BACK = (1, 20, 200)  # commits
-
 
 class Inquiry:
-    def __init__(self, scene: Scene, code: Codebase | None, claim: Claim, reading: Reading) -> None:
-        self.scene, self.claim, self.reading = scene, claim, reading
+    def __init__(self, neighbours: Neighbours, code: Codebase | None, claim: Claim) -> None:
+        self.neighbours, self.scene = neighbours, neighbours.scene
+        self.claim, self.reading = claim, neighbours.reading(claim)
         self._code = code
         self._memo: dict[object, Any] = {}
         self.checked = False  # some rule could measure the claim
@@ -64,8 +62,7 @@ class Inquiry:
     def earlier(self, mention: Mention | None = None) -> list[Commit]:
         """The commit of the writing, then a few before it: notes are often committed after the change."""
         written = self.written(mention)
-        before = (self.code.history.before(written.sha, steps) for steps in _LOOK_BACK)
-        return list(dict.fromkeys([written, *filter(None, before)]))
+        return [written, *self.code.once(_milestones, written.sha)]
 
     def is_later(self, commit: Commit, mention: Mention | None = None) -> bool:
         """Whether the commit came after the words were written."""
@@ -91,3 +88,7 @@ class Inquiry:
     def holders(self, word: str) -> list[str]:
         self.watch(watches.word_key(word))
         return self.code.words.holders(word)
+
+
+def _milestones(code: Codebase, sha: str) -> list[Commit]:
+    return code.history.milestones(sha)

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from signals import watches
-from signals.anchors.mention import Mention
+from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import is_compound
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
 from signals.facts.usage import Use, candidates, is_in_dirty_code, uses
 from signals.git.history import Commit
+from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.tokens import find_word
 
 # lost: live code held it at an earlier commit. unseen: no commit that was looked at did.
 State = Literal["alive", "lost", "unseen"]
@@ -53,9 +55,7 @@ def homes(code: Codebase, name: str, paths: tuple[str, ...], commit: str | None 
     likely = dict.fromkeys(
         use.path for use in uses(code, name, sources, commit) if may_define(use.text, name)
     )
-    return [
-        Home(path, found) for path in likely for found in code.definitions(path, commit) if found.name == name
-    ]
+    return [Home(path, found) for path in likely for found in code.definitions(path, commit, name)]
 
 
 def may_define(line: str, name: str) -> bool:
@@ -79,28 +79,48 @@ def _name(inquiry: Inquiry, mention: Mention) -> Name:
     if is_in_dirty_code(code, word):
         inquiry.wait()
         return Name(mention, "alive")
-    lingers = next(uses(code, word, holders), None) is not None
     if code.once(homes, word, tuple(holders)):
         return Name(mention, "alive")
-    for commit in inquiry.earlier(mention):
+    lingers = next(uses(code, word, holders), None) is not None
+    is_pointed = mention.form == "span" and not inquiry.stance(mention) & ~Stance.INCIDENTAL
+    for commit in inquiry.earlier(mention) if is_pointed else [inquiry.written(mention)]:
         if lost := _lost(code, mention, commit, lingers):
             return lost
-    return Name(mention, "alive" if lingers else "unseen")
+    return Name(mention, "alive" if lingers or _is_in_a_sentence(code, word) else "unseen")
 
 
 def _is_in_product(code: Codebase, word: str) -> bool:
-    paths = [path for path in code.words.holders(word) if role(path) == "code"]
+    paths = [path for path in code.words.holders(word) if _is_product_source(path)]
     return len(paths) >= _SURELY_ALIVE or next(uses(code, word, paths), None) is not None
 
 
+def _is_product_source(path: str) -> bool:
+    return role(path) == "code" and extension(path) in SOURCE_EXTENSIONS
+
+
+def _is_in_a_sentence(code: Codebase, word: str) -> bool:
+    """In a longer string of the product, as column names are in SQL and event names in log formats."""
+    paths = filter(_is_product_source, code.words.holders(word))
+    return any(find_word(live_code(path, code.text(path), keep_strings=True), word) >= 0 for path in paths)
+
+
 def _lost(code: Codebase, mention: Mention, commit: Commit, lingers: bool) -> Name | None:
-    """A name that lingers in tests or workflows is lost only if the product itself had it."""
+    """A name that lingers in tests or workflows is lost only if the product itself had it.
+
+    One that lingers in the product's strings or configuration is lost only if it was a function or a type.
+    """
     word = mention.value
     paths = [path for path in candidates(code, word, commit.sha) if role(path) == "code" or not lingers]
-    if defined := code.once(homes, word, tuple(paths), commit.sha):
-        home = defined[0]
-        use = next(use for use in uses(code, word, [home.path], commit.sha) if may_define(use.text, word))
-        return Name(mention, "lost", commit, use, home.definition)
-    used = list(uses(code, word, paths[:6], commit.sha)) if is_compound(word) else []
+    if not paths:
+        return None
+    product = [path for path in code.words.holders(word) if role(path) == "code"]
+    is_near = next(uses(code, word, product), None) is not None or _is_in_a_sentence(code, word)
+    for home in code.once(homes, word, tuple(paths), commit.sha):
+        if not is_near or home.definition.kind != "value":
+            found = uses(code, word, [home.path], commit.sha)
+            use = next(use for use in found if may_define(use.text, word))
+            return Name(mention, "lost", commit, use, home.definition)
+    paths = [path for path in paths if extension(path) not in ("txt", "jsonl")]
+    used = list(uses(code, word, paths[:6], commit.sha)) if is_compound(word) and not is_near else []
     declared = [use for use in used if may_define(use.text, word)]
     return Name(mention, "lost", commit, (declared or used)[0]) if used else None

@@ -68,7 +68,7 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
     was = _last_removed(inquiry, mention, tail, [path for path in exact if path in code.gone], is_exact=True)
     if elsewhere and not (was and _has_moved_away(inquiry, was, elsewhere)):
         return Place(mention, "present", tail, tuple(elsewhere))
-    if any(inquiry.on_disk(code.repo.root / path) for path in exact[:4]) or code.dirty.ending(loose):
+    if any(_is_on_disk(inquiry, path) for path in exact[:4]) or code.dirty.ending(loose):
         if code.dirty.ending(loose):
             inquiry.wait()
         return Place(mention, "untracked", tail)
@@ -84,6 +84,12 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
             inquiry.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
         return Place(mention, "unknown", tail)
     return Place(mention, "missing", tail, tuple(exact))
+
+
+def _is_on_disk(inquiry: Inquiry, path: str) -> bool:
+    """A checkout that stands on another commit has that commit's files, which do not count here."""
+    code = inquiry.code
+    return inquiry.on_disk(code.repo.root / path) and (code.repo.ref == "HEAD" or path in code.ignores)
 
 
 def _written_path(inquiry: Inquiry, mention: Mention) -> str:

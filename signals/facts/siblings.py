@@ -1,30 +1,56 @@
-"""Whether the list or tree that a claim stands in describes real files."""
+"""Whether the list or tree that a claim stands in describes things that are really in the repository."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
-from signals.anchors.extract import read_claim
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
-from signals.facts.places import Place, places
+from signals.facts.names import homes, names
+from signals.facts.places import places
 from store.records import Claim
 
+OPENING = 4  # characters of mark-up that may come before the subject of an entry
 _MAX_SIBLINGS = 40
 
 Group = tuple[str | None, str, tuple[str, ...]]
+# Whether the subject of an entry is real. None if it has none of the kind.
+Test = Callable[[Inquiry], bool | None]
 
 
-def is_among_real_paths(inquiry: Inquiry, place: Place) -> bool:
-    """At least two, and half, of the entries beside this one open with a path that some commit held."""
-    real, judged, keys = inquiry.code.once(_tally, _group(inquiry.claim))
-    inquiry.watch(*keys)
+def is_among_real_paths(inquiry: Inquiry) -> bool:
+    claim = inquiry.claim
+    real, judged = _count(inquiry, _group(claim), _opens_with_real_path)
     if real >= 2 and real * 2 >= judged:
         return True
-    if place.mention.form != "entry" or inquiry.claim.context[-1] == "./":
+    if claim.kind != "tree":
         return False
-    # A short branch of a tree is judged by the whole tree, if the folder that it hangs from is real.
-    real, judged, keys = inquiry.code.once(_tally, (inquiry.claim.file, "forest", inquiry.claim.context[:-1]))
-    inquiry.watch(*keys)
+    # A short branch is judged by its whole tree.
+    real, judged = _count(inquiry, (claim.file, "forest", claim.context[:-1]), _opens_with_real_path)
     return real >= 4 and real * 3 >= judged * 2
+
+
+def is_among_own_names(inquiry: Inquiry) -> bool:
+    real, judged = _count(inquiry, _group(inquiry.claim), _opens_with_own_name)
+    return real >= 2 and real * 2 >= judged
+
+
+def _opens_with_real_path(sibling: Inquiry) -> bool | None:
+    states = [place.state for place in places(sibling)[:1] if place.mention.start <= OPENING]
+    return {"present": True, "gone": True, "untracked": True, "missing": False}.get("".join(states))
+
+
+def _opens_with_own_name(sibling: Inquiry) -> bool | None:
+    for name in names(sibling)[:1]:
+        word = name.mention.value
+        if name.mention.start <= OPENING and name.mention.form == "span":
+            return bool(name.definition or sibling.code.once(homes, word, tuple(sibling.holders(word))))
+    return None
+
+
+def _count(inquiry: Inquiry, group: Group, test: Test) -> tuple[int, int]:
+    real, judged, keys = inquiry.code.once(_tally, group, test)
+    inquiry.watch(*keys)
+    return real, judged
 
 
 def _group(claim: Claim) -> Group:
@@ -34,17 +60,15 @@ def _group(claim: Claim) -> Group:
 def _groups(code: Codebase) -> dict[Group, list[Claim]]:
     groups = defaultdict(list)
     for claim in code.scene.claims:
-        groups[_group(claim)].append(claim)
+        if claim.file:
+            groups[_group(claim)].append(claim)
         if claim.kind == "tree":
             groups[claim.file, "forest", claim.context[:-1]].append(claim)
     return groups
 
 
-def _tally(code: Codebase, group: Group) -> tuple[int, int, set[str]]:
-    states, keys = [], set()
-    for claim in code.once(_groups)[group][:_MAX_SIBLINGS]:
-        sibling = Inquiry(code.scene, code, claim, read_claim(claim))
-        states += [place.state for place in places(sibling)[:1] if place.mention.start <= 4]
-        keys |= sibling.watched
-    real = sum(state in ("present", "gone", "untracked") for state in states)
-    return real, real + states.count("missing"), keys
+def _tally(code: Codebase, group: Group, test: Test) -> tuple[int, int, set[str]]:
+    siblings = [Inquiry(code.neighbours, code, claim) for claim in code.once(_groups)[group][:_MAX_SIBLINGS]]
+    code.words.expect(mention.value for sibling in siblings for mention in sibling.reading.of_kind("symbol"))
+    results = [result for sibling in siblings if (result := test(sibling)) is not None]
+    return sum(results), len(results), {key for sibling in siblings for key in sibling.watched}

@@ -12,6 +12,7 @@ from store.cache import Cache
 
 MAX_COMMITS = 20_000
 _RESAVE_AFTER = 200  # commits; until then, reading the increment is cheaper than writing the whole
+_STRIDES = (16, 256)
 _STATUSES = "AMD"
 
 
@@ -81,12 +82,15 @@ class History:
             self._later[sha] = frozenset(later)
         return self._later[sha]
 
-    def before(self, sha: str, steps: int) -> Commit | None:
-        """The commit that many first parents back, or the oldest one. None if `sha` has no parent."""
-        found, commit = None, self.by_sha.get(sha)
-        while steps and commit and commit.parents and (commit := self.by_sha.get(commit.parents[0])):
-            found, steps = commit, steps - 1
-        return found
+    def milestones(self, sha: str) -> list[Commit]:
+        """The parent of `sha`, then ever older ancestors. Nearby commits share these, and so their cost."""
+        commit, line = self.by_sha[sha], []
+        while commit.parents and commit.parents[0] in self.by_sha:
+            commit = self.by_sha[commit.parents[0]]
+            line.append(commit)
+        line.reverse()
+        depths = [len(line) - 1, *(max(0, (len(line) - step // 2) // step * step) for step in _STRIDES)]
+        return [line[depth] for depth in dict.fromkeys(depths)] if line else []
 
     def current_at(self, time: float) -> Commit:
         """The newest commit of the main line that is not younger than `time`, or else its oldest."""

@@ -75,7 +75,9 @@ def _measures(inquiry: Inquiry, mention: Mention) -> Iterator[tuple[str, Measure
     named = [place.path for place in inquiry.once(places) if place.state == "present"][:4]
     inquiry.watch(watches.name_key(noun))
     called = [path for path in code.now.ending(noun) if path in code.now.children and not is_test(path + "/")]
-    for path in dict.fromkeys([*named, *(called if len(called) <= 2 else ())]):
+    for path in dict.fromkeys(
+        [*named, *(called if len(called) <= 2 and not inquiry.reading.pieces.code else ())]
+    ):
         if path in code.now.files:
             yield path, partial(_in_file, code, path, noun)
         elif noun not in _ROUGH and (noun != "tests"):

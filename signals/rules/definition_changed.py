@@ -1,15 +1,18 @@
 """The rule `definition-changed`."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from signals.anchors.names import is_compound
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
-from signals.facts.names import Home, homes, names
+from signals.facts.names import Home, homes, may_define, names
+from signals.facts.usage import Use, uses
 from signals.rules.rule import Remark, rule
 from signals.symbols.files import role
 
 _MAX_HOLDERS = 25
+_MAX_CANDIDATES = 4  # files that may define the name
 _LARGE = 80  # lines; so large a definition changes all the time, and mostly in parts that no note is about
 
 
@@ -38,12 +41,26 @@ def definition_changed(inquiry: Inquiry) -> Iterator[Remark]:
 
 
 def _changed(code: Codebase, name: str, owner: str, written: str) -> Home | None:
-    holders = tuple(path for path in code.words.holders(name) if role(path) == "code")
-    if len(holders) > _MAX_HOLDERS or not any(code.history.changes_after(path, written) for path in holders):
+    holders = [path for path in code.words.holders(name) if role(path) == "code"]
+    touched = [path for path in holders if code.history.changes_after(path, written)]
+    if len(holders) > _MAX_HOLDERS or not touched:
         return None
-    found = code.once(homes, name, holders)
+    likely = [use for use in uses(code, name, holders) if may_define(use.text, name)]
+    if len({use.path for use in likely}) > _MAX_CANDIDATES:
+        return None
+    if all(use.path not in touched or _is_as_before(code, use, written) for use in likely):
+        return None
+    found = code.once(homes, name, tuple(holders))
     found = [home for home in found if home.definition.owner == owner] or found
-    if len({home.path for home in found}) != 1 or not code.history.changes_after(found[0].path, written):
+    if len({home.path for home in found}) != 1 or found[0].path not in touched:
         return None  # with several of that name, which one the note means is unknown
     before = {home.definition.body for home in code.once(homes, name, (found[0].path,), written)}
     return next((home for home in found if before and home.definition.body not in before), None)
+
+
+def _is_as_before(code: Codebase, use: Use, written: str) -> bool:
+    """Spares the parser if the indented block that starts at this line is in the old version as it is."""
+    first, *rest = code.text(use.path).split("\n")[use.line - 1 :]
+    indent = len(first) - len(first.lstrip())
+    inside = takewhile(lambda line: not line[: indent + 1].strip(" \t)]{}"), rest)
+    return "\n".join([first, *inside]).rstrip() + "\n" in code.text(use.path, written) + "\n"

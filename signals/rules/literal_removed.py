@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from signals import watches
 from signals.anchors.mention import Mention
+from signals.anchors.names import respellings
 from signals.anchors.paths import has_extension
 from signals.facts.inquiry import Inquiry
 from signals.facts.places import places
@@ -39,7 +40,7 @@ def literal_removed(inquiry: Inquiry) -> Iterator[Remark]:
         cut = code.once(removal, literal, written.sha, use.path)
         commit = cut.commit if cut else None
         message = f"{literal} was removed from {use.path}{since(commit)}, and no code has it now."
-        level = "suspect" if _may_be_assembled(inquiry, mention, use.path) else level
+        level = "suspect" if _may_be_assembled(inquiry, mention) else level
         yield Remark(level, mention, message, 0.5, commit, evidence=(code.evidence(use.path, text=use.text),))
 
 
@@ -61,15 +62,12 @@ def _is_alive(inquiry: Inquiry, literal: str) -> bool:
     return is_spelt or is_in_dirty_code(code, literal)
 
 
-def _may_be_assembled(inquiry: Inquiry, mention: Mention, old_home: str) -> bool:
+def _may_be_assembled(inquiry: Inquiry, mention: Mention) -> bool:
     """Routes are joined from prefixes, and flags and keys are derived from names in other spellings."""
-    if mention.value.startswith("~/"):
-        return True
-    parts = words_in(mention.value)
-    if mention.value.startswith("/"):
-        return parts[-1] in words_in(inquiry.code.live(old_home)) or any(
-            role(path) == "code" for path in candidates(inquiry.code, " ".join(parts[-2:]))
-        )
-    pascal = "".join(map(str.capitalize, parts))
-    spellings = ("_".join(parts), pascal, pascal[0].lower() + pascal[1:]) if len(parts) > 1 else ()
-    return any(map(inquiry.holders, spellings))
+    if not mention.value.startswith("/"):
+        return mention.value.startswith("~/") or any(map(inquiry.holders, respellings(mention.value)))
+    last = words_in(mention.value)[-1]
+    product = [path for path in inquiry.holders(last) if role(path) == "code"]
+    spellings = (f"/{last}", f'"{last}"', f"'{last}'", f":{last}")
+    is_routed = any(s in use.text for use in uses(inquiry.code, last, product) for s in spellings)
+    return is_routed or len(product) > _MAX_CANDIDATES

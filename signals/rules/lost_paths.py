@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from signals import watches
-from signals.anchors.mention import Stance
 from signals.anchors.paths import has_extension
 from signals.facts.inquiry import Inquiry
 from signals.facts.moves import successor
@@ -47,9 +46,10 @@ def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
     is_specific = "/" in place.tail or mention.form in ("entry", "link")
     if not was_true and not is_specific and not _is_recent(inquiry, place):
         return None
-    if is_made_at_run_time(inquiry, place) or (not is_specific and Stance.EXAMPLE in stance):
+    if is_made_at_run_time(inquiry, place):
         return "suspect" if was_true else None
-    return "suspect" if mention.form == "snippet" or (is_vague and mention.form == "prose") else level
+    is_doubtful = is_vague and mention.form == "prose" and not place.is_exact
+    return "suspect" if mention.form == "snippet" or is_doubtful else level
 
 
 def _is_recent(inquiry: Inquiry, place: Place) -> bool:

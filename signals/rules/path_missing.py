@@ -9,7 +9,7 @@ from signals.facts.inquiry import Inquiry
 from signals.facts.listing import stem
 from signals.facts.places import Place, places
 from signals.facts.runtime import is_made_at_run_time
-from signals.facts.siblings import is_among_real_paths
+from signals.facts.siblings import OPENING, is_among_real_paths
 from signals.rules.rule import Remark, rule
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 from store.records import Level
@@ -37,7 +37,7 @@ def _is_meant_literally(inquiry: Inquiry, place: Place) -> bool:
         return False
     is_folder = mention.value.endswith("/") and mention.form != "prose"
     is_file = has_extension(place.tail) and (mention.form != "prose" or "/" in place.tail)
-    return (is_folder or is_file or mention.form == "link") and not inquiry.stance(mention)
+    return (is_folder or is_file) and not inquiry.stance(mention)
 
 
 def _level(inquiry: Inquiry, place: Place) -> Level | None:
@@ -46,7 +46,7 @@ def _level(inquiry: Inquiry, place: Place) -> Level | None:
     is_authored = suffix in SOURCE_EXTENSIONS or suffix in PROSE_EXTENSIONS
     if mention.form == "link":
         return "stale" if not inquiry.is_private and not mention.value.startswith("/") else None
-    if (mention.form == "entry" or mention.start <= 4) and is_among_real_paths(inquiry, place):
+    if (mention.form == "entry" or mention.start <= OPENING) and is_among_real_paths(inquiry):
         return "stale" if is_authored or not suffix else "suspect"
     if "/" not in place.tail:
         return None

@@ -7,6 +7,8 @@ from signals.rules.definition_changed import definition_changed
 from signals.rules.dependency_removed import dependency_removed
 from signals.rules.glob_empty import glob_empty
 from signals.rules.literal_removed import literal_removed
+from signals.rules.module_removed import module_removed
+from signals.rules.notes_disagree import notes_disagree
 from signals.rules.outside_path_missing import outside_path_missing
 from signals.rules.path_deleted import path_deleted
 from signals.rules.path_missing import path_missing
@@ -15,6 +17,7 @@ from signals.rules.rule import Rule
 from signals.rules.status_outdated import status_outdated
 from signals.rules.subcommand_missing import subcommand_missing
 from signals.rules.subject_touched import subject_touched
+from signals.rules.summary_disagrees import summary_disagrees
 from signals.rules.symbol_missing import symbol_missing
 from signals.rules.symbol_moved import symbol_moved
 from signals.rules.symbol_removed import symbol_removed
@@ -31,6 +34,7 @@ RULES: dict[str, Rule] = {
         glob_empty,
         outside_path_missing,
         symbol_removed,
+        module_removed,
         symbol_moved,
         symbol_missing,
         definition_changed,
@@ -44,6 +48,8 @@ RULES: dict[str, Rule] = {
         commit_lost,
         absence_ended,
         status_outdated,
+        notes_disagree,
+        summary_disagrees,
         subject_touched,
     )
 }

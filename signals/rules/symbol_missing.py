@@ -3,43 +3,62 @@
 import re
 from collections.abc import Iterator
 
+from signals import watches
 from signals.anchors.mention import Mention, Stance
-from signals.anchors.names import is_compound
+from signals.anchors.names import is_compound, parts_of, respellings
 from signals.anchors.paths import is_placeholder
+from signals.facts.builds import project_words
 from signals.facts.inquiry import Inquiry
 from signals.facts.names import homes, names
 from signals.facts.places import places
+from signals.facts.siblings import OPENING, is_among_own_names
+from signals.facts.usage import uses
 from signals.rules.rule import Remark, rule
 from signals.symbols.files import SOURCE_EXTENSIONS, extension
+from store.records import Level
 
 
 @rule("symbol-missing")
 def symbol_missing(inquiry: Inquiry) -> Iterator[Remark]:
-    """Beside the project's own files or names, the note has one that the code does not."""
+    """Among the project's own names, the note has one that the code does not have, and did not then."""
     for name in inquiry.once(names):
-        mention = name.mention
-        if name.state != "unseen" or mention.form != "span" or not is_compound(mention.value):
+        mention, word = name.mention, name.mention.value
+        if name.state != "unseen" or mention.form != "span" or is_placeholder(word):
             continue
-        if inquiry.stance(mention) & ~(Stance.GENERATED | Stance.OPTIONAL) or is_placeholder(mention.value):
+        if not (is_compound(word) or mention.owner) or inquiry.stance(mention) & ~Stance.INCIDENTAL:
             continue
-        message = f"{mention.value} is nowhere in the code, nor was it when this was written."
-        if _is_spelt_otherwise(inquiry, mention):
-            continue
-        if _is_among_own(inquiry, mention):
-            yield Remark("suspect", mention, message, 0.4)
-        else:
-            yield Remark(None, mention, message, 0.35)
+        if not inquiry.code.history.complete:
+            inquiry.unknown.append(
+                f"{word} is not in the code, and this clone lacks the history to say if it was"
+            )
+        elif not any(map(inquiry.holders, respellings(word))):
+            message = f"{word} is nowhere in the code, nor was it when this was written."
+            yield Remark(_level(inquiry, mention), mention, message, 0.4)
 
 
-def _is_spelt_otherwise(inquiry: Inquiry, mention: Mention) -> bool:
-    """Serialisers and settings libraries derive `max_size` from `maxSize`, and the other way round."""
-    parts = [part.lower() for part in re.findall(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])", mention.value)]
-    pascal = "".join(map(str.capitalize, parts))
-    spellings = {"_".join(parts), pascal, pascal[:1].lower() + pascal[1:]} - {mention.value}
-    return any(map(inquiry.holders, sorted(spellings)))
+def _level(inquiry: Inquiry, mention: Mention) -> Level | None:
+    if mention.value.isupper():
+        if _is_own_variable(inquiry, mention.value):
+            return "stale"
+    elif mention.start <= OPENING and is_among_own_names(inquiry):
+        return "stale"
+    return "suspect" if _is_beside_own(inquiry, mention) else None
 
 
-def _is_among_own(inquiry: Inquiry, mention: Mention) -> bool:
+def _is_own_variable(inquiry: Inquiry, word: str) -> bool:
+    """It starts with the project's name, and the code does not put such names together from a prefix."""
+    prefix = parts_of(word)[0]
+    inquiry.watch(watches.BUILD)
+    if prefix not in inquiry.code.once(project_words) or inquiry.holders(f"{prefix.upper()}_"):
+        return False
+    for spelling in (prefix, prefix.upper(), f"{prefix}_"):
+        found = uses(inquiry.code, spelling, inquiry.holders(spelling))
+        if any(re.search(r"(?i)prefix|env", use.text) for use in found):
+            return False
+    return True
+
+
+def _is_beside_own(inquiry: Inquiry, mention: Mention) -> bool:
     if any(p.state == "present" and extension(p.path) in SOURCE_EXTENSIONS for p in inquiry.once(places)):
         return True
     others = [name.mention.value for name in inquiry.once(names) if name.state == "alive"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from signals.anchors.mention import Stance
-from signals.anchors.names import is_compound
+from signals.anchors.names import is_compound, parts_of
 from signals.facts.inquiry import Inquiry
 from signals.facts.names import Name, may_define, names
 from signals.facts.usage import Removal, removal
@@ -53,7 +53,7 @@ def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
     is_generic = Stance.EXAMPLE in stance and (role(name.use.path) != "code" or name.definition is None)
     is_plain_word = not is_compound(mention.value) and mention.value.islower() and not mention.is_call
     if level and (not is_own or is_generic or is_plain_word):
-        return "suspect" if was_true else None
+        return "suspect" if was_true and mention.form == "span" else None
     return level
 
 
@@ -74,5 +74,4 @@ def _new_name(inquiry: Inquiry, old: str, cut: Removal) -> str | None:
 
 
 def _are_related(old: str, new: str) -> bool:
-    parts = [{part.lower() for part in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", name)} for name in (old, new)]
-    return bool(parts[0] & parts[1])
+    return not set(parts_of(old)).isdisjoint(parts_of(new))

@@ -29,10 +29,8 @@ def task_missing(inquiry: Inquiry) -> Iterator[Remark]:
             offering = [path for path, listed in now.items() if _offers(listed, task)]
             inquiry.checked |= bool(offering)
             meant = _meant(inquiry, task, now)
-            if (
-                (offering
-                and (meant is None or meant in offering))
-                or _is_found_otherwise(inquiry, task, offering)
+            if (offering and (meant is None or meant in offering)) or _is_found_otherwise(
+                inquiry, task, offering
             ):
                 continue
             remark = _removed(inquiry, task, meant if offering else None, offering)
@@ -128,10 +126,8 @@ def _never_there(inquiry: Inquiry, task: Task, now: dict[str, Tasks]) -> Remark 
         or inquiry.stance(mention) & ~Stance.GENERATED
     ):
         return None
-    if (
-        not all(listed.is_complete for listed in now.values())
-        or (inquiry.code.repo.submodules
-        and task.is_elsewhere)
+    if not all(listed.is_complete for listed in now.values()) or (
+        inquiry.code.repo.submodules and task.is_elsewhere
     ):
         return None
     path = _meant(inquiry, task, now) or next(iter(now))

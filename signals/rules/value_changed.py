@@ -15,6 +15,11 @@ from signals.symbols.files import role
 
 _MAX_HOLDERS = 20
 _UNITS = (1, 1000, 60, 60_000, 3600, 1024, 1024 * 1024, 0.01, 0.001)  # "30 s" of a note is 30000 in code
+# What stands between a name and its literal: an assignment, a key's colon, or a fallback.
+_GIVES_VALUE = re.compile(
+    r"""(?:[^=(]{0,40}(?<![=!<>])=|\s*:|,|\s*(?:\|\||\?\?)|\)?\.unwrap_or\(|\) or |\s)\s*"""
+    r"""(?:[\w.:]{1,40}\((?:default=)?|[\[({])?\s*(?:[-\d"']|[Tt]rue|[Ff]alse)"""
+)
 
 
 @rule("value-changed")
@@ -43,6 +48,8 @@ def _said(inquiry: Inquiry, symbol: Mention) -> list[Mention]:
     """The value that is said of the name, or else any literal between it and the next name."""
     if stated := [m for m in inquiry.reading.of_kind("value") if m.owner == symbol.value]:
         return stated
+    if inquiry.claim.kind == "code":
+        return []
     later = [m.start for m in inquiry.reading.of_kind("symbol") if m.start > symbol.end]
     text = inquiry.reading.pieces.text
     start = 0 if len(inquiry.reading.of_kind("symbol")) == 1 else symbol.end
@@ -61,9 +68,7 @@ def _values(code: Codebase, word: str, commit: str | None) -> dict[str, Use]:
     found: dict[str, Use] = {}
     for use in uses(code, word, paths, commit) if len(paths) <= _MAX_HOLDERS else ():
         rest = re.split(rf"\b{word}\b[\"'\]]{{0,2}}", use.text, maxsplit=1)[-1]
-        if re.match(
-            r"[^=(]{0,40}(?<![=!<>])=(?![=>])|\s*(?::|,|\|\||\?\?|\)?\.unwrap_or|\) or |\s[\d\"])", rest
-        ):
+        if _GIVES_VALUE.match(rest):
             for literal in literals_in(rest):
                 found.setdefault(normal(literal[0]), use)
     return found

@@ -1,7 +1,8 @@
 """The definitions in a source file: by parsing where a grammar is known, and otherwise by their keywords."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -37,23 +38,32 @@ class Definition(Struct, frozen=True, array_like=True):
     body: str = ""  # a hash that ignores comments and spacing
 
 
-def definitions(path: str, source: str) -> list[Definition]:
-    """In source order. Local variables are left out."""
+def definitions(path: str, source: str, name: str = "") -> list[Definition]:
+    """In source order, without local variables. Asking for one name is much quicker than for all."""
     if path.endswith((".vue", ".svelte", ".astro")) and (script := _SCRIPT.search(source)):
         code = re.split(r"</script>|\n---", source[script.end() :], maxsplit=1)[0]
         path, source = "script.ts", "\n" * source.count("\n", 0, script.end()) + code
-    lines = live_code(path, source, keep_strings=True).split("\n")
     grammar = grammar_of(path)
     if grammar is None:
-        return list(_by_keyword("\n".join(lines)))
+        found = _by_keyword(live_code(path, source, keep_strings=True))
+        return [definition for definition in found if name in ("", definition.name)]
+    spans = _nodes(source, path.rpartition(".")[2])
+    if name:
+        spans = [(start, end, node) for start, end, node in spans if source.find(name, start, end) >= 0]
+    return list(_by_grammar((node for _, _, node in spans), grammar, path, name))
+
+
+@lru_cache(maxsize=8)
+def _nodes(source: str, suffix: str) -> "list[tuple[int, int, SgNode]]":
     from ast_grep_py import SgRoot
 
-    root = SgRoot(source, grammar.language).root()
-    nodes = root.find_all(any=[{"kind": kind} for kind in grammar.kinds])
-    return list(_by_grammar(nodes, grammar, lines))
+    grammar = grammar_of(f"file.{suffix}")
+    assert grammar is not None
+    nodes = SgRoot(source, grammar.language).root().find_all(any=[{"kind": kind} for kind in grammar.kinds])
+    return [((span := node.range()).start.index, span.end.index, node) for node in nodes]
 
 
-def _by_grammar(nodes: "list[SgNode]", grammar: Grammar, lines: list[str]) -> Iterator[Definition]:
+def _by_grammar(nodes: "Iterable[SgNode]", grammar: Grammar, path: str, wanted: str) -> Iterator[Definition]:
     around: list[tuple[int, Kind, str]] = []  # the definitions that are still open: end, kind, name
     for node in nodes:
         span = node.range()
@@ -73,8 +83,9 @@ def _by_grammar(nodes: "list[SgNode]", grammar: Grammar, lines: list[str]) -> It
         owner = _receiver(node) or next((outer for _, of, outer in reversed(around) if of != "value"), "")
         if kind != "value":
             around.append((span.end.index, kind, name))
-        if kind != "scope":
-            body = _fingerprint(lines[span.start.line : span.end.line + 1], grammar.language == "python")
+        if kind != "scope" and wanted in ("", name):
+            lines = live_code(path, " " * span.start.column + node.text(), keep_strings=True).split("\n")
+            body = _fingerprint(lines, grammar.language == "python")
             yield Definition(name, kind, span.start.line + 1, span.end.line + 1, owner, value, body)
 
 

@@ -1,0 +1,55 @@
+"""Finds the other claims about a subject, without comparing all pairs."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from signals.anchors import cues
+from signals.anchors.extract import Reading, read_claim
+from signals.scene import Scene
+from signals.watches import subjects
+from store.records import Claim
+
+_MAX_CLAIMS = 40  # about one subject
+
+
+class Neighbours:
+    """Every claim that an agent reads in one scene."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._removals: dict[str, bool] = {}
+        self._claims = (*scene.claims, *scene.neighbours)
+        self._readings: dict[tuple[str | None, str, str], Reading] = {}
+
+    def reading(self, claim: Claim) -> Reading:
+        key = claim.file, claim.key, claim.id
+        if key not in self._readings:
+            self._readings[key] = read_claim(claim)
+        return self._readings[key]
+
+    def tells_of_removal(self, claim: Claim) -> bool:
+        """A quick test, which spares reading most claims."""
+        if claim.text not in self._removals:
+            self._removals[claim.text] = bool(cues.REMOVED.search(claim.text[:1000]))
+        return self._removals[claim.text]
+
+    def of_note(self, file: str) -> list[Claim]:
+        return self._by_file.get(file, [])
+
+    def naming(self, subject: str) -> list[Claim]:
+        return self._by_subject.get(subject, [])[:_MAX_CLAIMS]
+
+    @cached_property
+    def _by_file(self) -> dict[str | None, list[Claim]]:
+        found = defaultdict(list)
+        for claim in self._claims:
+            found[claim.file].append(claim)
+        return found
+
+    @cached_property
+    def _by_subject(self) -> dict[str, list[Claim]]:
+        found = defaultdict(list)
+        for claim in self._claims:
+            for subject in subjects(claim.text):
+                found[subject].append(claim)
+        return found

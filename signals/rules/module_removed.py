@@ -1,0 +1,48 @@
+"""The rule `module-removed`."""
+
+from collections.abc import Iterator
+
+from signals import watches
+from signals.anchors.mention import Mention
+from signals.facts.inquiry import Inquiry
+from signals.facts.moves import successor
+from signals.facts.names import names
+from signals.facts.usage import candidates, is_in_dirty_code, uses
+from signals.rules.rule import Remark, cite, level_of_loss, rule
+from signals.symbols.files import role
+
+
+@rule("module-removed")
+def module_removed(inquiry: Inquiry) -> Iterator[Remark]:
+    """The note calls a module, a package or a component by the name of a file or folder that is gone."""
+    code = inquiry.code
+    for mention in _named(inquiry):
+        name = mention.value
+        inquiry.watch(watches.name_key(name))
+        olds = [path for path in code.gone.alike(name) if path.rpartition("/")[2].partition(".")[0] == name]
+        if not olds or code.now.alike(name) or code.dirty.alike(name) or is_in_dirty_code(code, name):
+            continue
+        written = inquiry.written(mention).sha
+        old = next(
+            (path for path in olds if path in code.files_at(written) and path not in code.ignores), None
+        )
+        product = [path for path in candidates(code, name) if role(path) == "code"]
+        if old is None or next(uses(code, name, product), None):
+            continue
+        changes = (
+            change for file in code.gone.below(old) for change in code.history.changes_after(file, written)
+        )
+        commit = max((c.commit for c in changes), key=lambda c: code.history.position[c.sha], default=None)
+        level = level_of_loss(inquiry.stance(mention), was_true=True)
+        if commit and level:
+            new = code.once(successor, old, commit)
+            message = f"{old} was {f'renamed to {new}' if new else 'deleted'} in {cite(commit)}."
+            yield Remark(level, mention, message, 0.6, commit, evidence=(code.evidence(new or old),))
+
+
+def _named(inquiry: Inquiry) -> list[Mention]:
+    unseen = [name.mention for name in inquiry.once(names) if name.state == "unseen"]
+    hyphenated = [
+        m for m in inquiry.reading.of_kind("value") if not m.owner and m.value.replace("-", "").isalnum()
+    ]
+    return [mention for mention in unseen + hyphenated if mention.form == "span"]

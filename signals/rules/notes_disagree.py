@@ -1,0 +1,90 @@
+"""The rule `notes-disagree`."""
+
+import os
+from collections.abc import Iterator
+
+from signals import watches
+from signals.anchors import cues
+from signals.anchors.extract import Reading
+from signals.anchors.figures import normal
+from signals.anchors.mention import Mention, Stance
+from signals.facts.inquiry import Inquiry
+from signals.rules.rule import Remark, rule
+from store.records import Claim, Evidence
+
+_ASIDE = Stance.EXAMPLE | Stance.PLANNED | Stance.RECORD | Stance.FOREIGN | Stance.OPTIONAL
+
+
+@rule("notes-disagree", needs_code=False)
+def notes_disagree(inquiry: Inquiry) -> Iterator[Remark]:
+    """Two claims give one name different values, or one uses what the other calls removed."""
+    reading = inquiry.reading
+    for mention in reading.mentions if inquiry.claim.kind not in ("code", "command") else ():
+        subject = _subject(mention)
+        if subject not in watches.subjects(subject):
+            continue
+        inquiry.watch(watches.subject_key(subject))
+        for other in inquiry.neighbours.naming(subject):
+            if (
+                other.id != inquiry.claim.id
+                and other.kind not in ("code", "command")
+                and _share_scope(inquiry.claim, other)
+            ):
+                if _clash(reading, mention, other, inquiry):
+                    yield disagreement(mention, subject, other)
+                    break
+
+
+def disagreement(mention: Mention | None, subject: str, other: Claim) -> Remark:
+    where = os.path.basename(other.file) if other.file else "Another record"
+    said = " ".join(other.text.split())[:160]
+    evidence = (Evidence(other.file, other.line_start, said),) if other.file else ()
+    return Remark(
+        "suspect", mention, f'{where} says otherwise: "{said}"', 0.5, evidence=evidence, subject=subject
+    )
+
+
+def _subject(mention: Mention) -> str:
+    if mention.kind == "value":
+        return mention.owner
+    return os.path.basename(mention.value) if mention.kind in ("path", "symbol") else ""
+
+
+def _share_scope(claim: Claim, other: Claim) -> bool:
+    """The instructions of two sibling packages may each have their own `MAX_SIZE`."""
+    files = [file for file in (claim.file, other.file) if file and file.endswith(("CLAUDE.md", "AGENTS.md"))]
+    folders = sorted(os.path.dirname(file) + "/" for file in files)
+    return len(folders) < 2 or folders[1].startswith(folders[0])
+
+
+def _clash(reading: Reading, mention: Mention, claim: Claim, inquiry: Inquiry) -> bool:
+    if mention.kind == "value":
+        other = inquiry.neighbours.reading(claim)
+        ours, theirs = _values(reading, mention.owner), _values(other, mention.owner)
+        return bool(ours and theirs) and ours.isdisjoint(theirs)
+    if inquiry.neighbours.tells_of_removal(reading.claim) == inquiry.neighbours.tells_of_removal(claim):
+        return False
+    other = inquiry.neighbours.reading(claim)
+    same = [m for m in other.of_kind(mention.kind) if m.value == mention.value]
+    return bool(same) and {_existence(reading, mention), _existence(other, same[0])} == {True, False}
+
+
+def _values(reading: Reading, name: str) -> set[str]:
+    """`NAME=1` sets a variable for one run, and says nothing about its value."""
+    text = reading.pieces.text
+    stated = [
+        m for m in reading.of_kind("value") if m.owner == name and not text[: m.start].endswith(f"{name}=")
+    ]
+    return {normal(m.value) for m in stated if not reading.stance(m) & (_ASIDE | Stance.PAST | Stance.DENIED)}
+
+
+def _existence(reading: Reading, mention: Mention) -> bool | None:
+    """True if the claim takes the thing to exist, False if it calls it removed."""
+    stance = reading.stance(mention)
+    if not stance:
+        return True
+    is_partial = (
+        " from " in reading.pieces.prose or " in " in reading.pieces.prose[mention.end : mention.end + 9]
+    )
+    beside = reading.pieces.prose[max(0, mention.start - 14) : mention.end + 24]
+    return False if Stance.DENIED in stance and cues.REMOVED.search(beside) and not is_partial else None
