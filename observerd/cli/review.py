@@ -283,7 +283,7 @@ def _report(outcomes: Sequence["Receipt | UserError"], format: str) -> None:
     else:
         console = render.open_console()
         for block in filter(None, [*map(render.receipt, receipts), render.reminder(receipts)]):
-            console.print(block)
+            console.print(block, soft_wrap=True)
     for error in errors:
         output.complain("error", error.message, error.hint)
     if errors:

@@ -90,10 +90,16 @@ def approve(
         except UserError as error:
             outcomes.append(error)
     recovery.catch_up(db, config)
-    for outcome in outcomes:
-        if isinstance(outcome, Receipt) and outcome.decision:
-            outcome.copies.extend(verifying.surviving_copies(db, config, outcome.decision))
-    return outcomes[::-1]
+    return [_with_copies(db, config, one) if isinstance(one, Receipt) else one for one in reversed(outcomes)]
+
+
+def _with_copies(db: Store, config: Config, receipt: Receipt) -> Receipt:
+    decision = receipt.decision
+    if decision is None:
+        return receipt
+    checks = verifying.check_again(receipt.checks, decision, root_of(db, decision.project_id))
+    copies = verifying.surviving_copies(db, config, decision)
+    return Receipt(receipt.proposals, decision, receipt.warnings, checks, copies)
 
 
 def approve_one(

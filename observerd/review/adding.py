@@ -29,7 +29,7 @@ def draft_addition(draft: Draft, proposal: Proposal, root: Path, to: Destination
     text = _inert(proposal.fix or addition.text)
     if addition.note:
         _list_note(draft, addition, Path(addition.note), text, root)
-    elif to == "agents":
+    elif addition.into or to == "agents":
         _add_to_agents(draft, addition, text, root)
     else:
         _add_to_memory(draft, addition, text, root)
@@ -92,15 +92,16 @@ def _list_note(draft: Draft, addition: Addition, note: Path, hook: str, root: Pa
 
 
 def _add_to_agents(draft: Draft, addition: Addition, text: str, root: Path) -> None:
-    path = Path(os.path.realpath(root / "AGENTS.md"))
+    named = root / (addition.into or "AGENTS.md")
+    path = Path(os.path.realpath(named))
     if not path.is_relative_to(root):
         raise UserError(
-            f"{root / 'AGENTS.md'} is a link to {path}, outside the project; nothing was written.",
+            f"{named} is a link to {path}, outside the project; nothing was written.",
             hint="Add the note to auto-memory instead, with `--to memory`.",
         )
     _append_items(draft, _writable(draft, path), [f"- {' '.join(text.split())}"], addition.id)
     for loaded in trace(root, "codex", edits=draft.new_texts(), nearby=False).loaded:
-        if loaded.truncated:
+        if loaded.truncated and os.path.realpath(loaded.file) == str(path):
             raise UserError(
                 f"{path} is full ({loaded.cap}), so Codex would not see the new line; nothing was written.",
                 hint="Shorten it first, or add the note to auto-memory with `--to memory`.",

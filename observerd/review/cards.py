@@ -82,15 +82,14 @@ class Card:
 
     @property
     def has_destination(self) -> bool:
-        return self.first.addition is not None and self.first.addition.note is None
+        return self.first.addition is not None and not (self.first.addition.note or self.first.addition.into)
 
-    def name(self, path: str) -> str:
-        """Relative to the project where it lies there."""
-        return (
-            str(Path(path).relative_to(self.root))
-            if Path(path).is_relative_to(self.root)
-            else short_path(path)
-        )
+    def name(self, file: str) -> str:
+        """Short: `checkouts` has the folders in full."""
+        path = Path(file)
+        if path.is_relative_to(self.root):
+            return str(path.relative_to(self.root))
+        return f"memory/{path.name}" if path.parent.name == "memory" else short_path(path)
 
 
 def title_of(proposals: Sequence[Proposal]) -> str:

@@ -49,6 +49,7 @@ class Sheet:
     before: bytes | None
     mode: int
     ledger: Ledger
+    foreign: bool  # not the file that review last wrote, or a descendant of it
     touched: bool = False
 
     @property
@@ -90,12 +91,13 @@ class Draft:
             ledger = None
             with contextlib.suppress(UserError):  # a lost archive must not stop new approvals
                 ledger = ledger_since(last, file, data) if last else None
+            foreign = ledger is None
             if ledger is None:
                 ledger = begin(decode(data or b""))
                 ledger.removed_by = "someone" if data is None else ""
             modes = [change.mode for change in last.changes if change.file == file] if last else []
             mode = [*modes, NEW_FILE_MODE][0] if data is None else stat.S_IMODE(os.stat(file).st_mode)
-            self.sheets[file] = Sheet(file, data, mode, ledger)
+            self.sheets[file] = Sheet(file, data, mode, ledger, foreign)
         return self.sheets[file]
 
     def edit(

@@ -40,8 +40,7 @@ def catch_up(ledger: Ledger, content: Decoded) -> None:
     for edit in list(ledger.edits):
         if f"{MARK} {edit.mark}" in old_text and f"{MARK} {edit.mark}" not in new_text:
             edit.mark = ""  # a mark that was tidied away stays away
-        removed = words[edit.id][0]
-        if edit.how == "cut" and new_text.count(removed) > old_text.count(removed):
+        if edit.old and new_text.count(edit.old) > old_text.count(edit.old):
             ledger.forget(edit)  # someone put the text back; an undo must not double it
     while damaged := [edit for edit in ledger.edits if ledger.words_of(edit) != words[edit.id]]:
         ledger.forget(damaged[0])

@@ -34,6 +34,7 @@ class Edit(Struct, kw_only=True):
     decision_id: str
     how: Literal["cut", "rewrite", "insert"]
     kind: ClaimKind = "sentence"
+    old: str = ""  # the whole text that was cut or rewritten
     mark: str = ""  # the id that a cut shows in its mark, if it may leave one
     proposal_id: str = ""  # empty for an edit that only follows from another
     follows_removal_of: str = ""  # the archived file that this edit took a link to
@@ -66,12 +67,13 @@ class Ledger(Struct, kw_only=True):
         return None if text is None else Decoded(text, self.encoding, self.bom).encode(text)
 
     def cut(self, edit: Edit, start: int, end: int) -> None:
+        edit.old = self.text[start:end]
         self.edits.append(edit)
         self._cut(edit, start, end)
 
     def rewrite(self, edit: Edit, start: int, end: int, new: str) -> None:
         """Only the words that differ are touched, so that another correction can stand beside this one."""
-        old = self.text[start:end]
+        old = edit.old = self.text[start:end]
         splices = [_with_foothold(old, splice) for splice in differences(old, new)]
         if any(first.end > second.start for first, second in pairwise(splices)):
             splices = [Splice(0, len(old), new)]

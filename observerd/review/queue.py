@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from observerd.auditing.standing import standing_alerts
 from observerd.config import Config
 from observerd.display import short_path
+from signals.git.locate import checkout_of
 from store import additions, claims, decisions, findings, projects
 from store.db import Store
 from store.decisions import Proposal
@@ -101,8 +103,16 @@ def with_fix(proposal: Proposal, fix: str) -> Proposal:
 def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[list[Proposal]]:
     """The queue as decisions: proposals with one cause go together, where the first of them stood."""
     groups: dict[object, list[Proposal]] = {}
+    causes: dict[object, object] = {}
     for proposal in queue:
-        groups.setdefault(proposal.id if proposal.id in alone else _cause(proposal), []).append(proposal)
+        # Two checks may propose the very same edit.
+        edit = (
+            (proposal.claim.id, proposal.alert.subject, proposal.fix)
+            if proposal.claim and proposal.alert
+            else proposal.id
+        )
+        cause = proposal.id if proposal.id in alone else causes.setdefault(edit, _cause(proposal))
+        groups.setdefault(cause, []).append(proposal)
     return list(groups.values())
 
 
@@ -110,10 +120,12 @@ def _cause(proposal: Proposal) -> object:
     alert = proposal.alert
     if alert is None or alert.level != "stale" or alert.origin != "rules":
         return proposal.id
+    # Someone else may be at work in a linked worktree, so its notes are a decision of their own.
+    checkout = checkout_of(Path(proposal.file).parent) if proposal.file else None
+    worktree = checkout if checkout and (checkout / ".git").is_file() else None
     # One commit may delete many unrelated things. What it renamed is one cause, since no text is lost.
-    if alert.broke_in and alert.action == "correct":
-        return alert.project_id, alert.rule, alert.broke_in
-    return alert.project_id, alert.rule, alert.broke_in, alert.subject, alert.action
+    subject = None if alert.broke_in and alert.action == "correct" else alert.subject
+    return alert.project_id, worktree, alert.rule, alert.broke_in, alert.action, subject
 
 
 def full_id(prefix: str, ids: Collection[str]) -> str | None:

@@ -134,28 +134,18 @@ def refusal(error: UserError) -> Text:
     )
 
 
-def receipt(done: Receipt) -> RenderableType:
+def receipt(done: Receipt) -> Text:
     files = ", ".join(short_path(change.file) for change in done.decision.changes) if done.decision else ""
     ids = done.proposals[0].id + (f" and {len(done.proposals) - 1} more" if done.proposals[1:] else "")
-    lines: list[RenderableType] = [
-        _text((done.headline, "bold"), f" {ids}", (f"  {files}" * bool(files), "dim"))
-    ]
-    checks = [
-        (
-            _text((f" {c.result}", f"bold {_RESULTS[c.result]}")),
-            _text(QUESTIONS[c.question], (f" ({c.detail})", "dim")),
-        )
-        for c in done.checks
-    ]
-    lines += [_grid(checks)] * bool(checks) + [_warning(warning) for warning in done.warnings]
-    lines += [
-        _text(
-            f" {short_path(copy.file)}:{copy.line} says the same: ",
-            (f"observerd review approve {copy.proposal_id}", "bold"),
-        )
-        for copy in done.copies
-    ]
-    return Group(*lines)
+    lines = [_text((done.headline, "bold"), f" {ids}", (f"  {files}" * bool(files), "dim"))]
+    for check in done.checks:
+        result = (f" {check.result} ", f"bold {_RESULTS[check.result]}")
+        lines.append(_text(result, QUESTIONS[check.question], (f" ({check.detail})", "dim")))
+    lines += map(_warning, done.warnings)
+    for copy in done.copies:
+        offer = (f"observerd review approve {copy.proposal_id}", "bold")
+        lines.append(_text(f" {short_path(copy.file)}:{copy.line} says the same: ", offer))
+    return Text("\n").join(lines)
 
 
 def reminder(receipts: Sequence[Receipt]) -> Text | None:

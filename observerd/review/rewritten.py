@@ -1,5 +1,6 @@
 """Flags superseded text that is back in a note, or that another note still repeats."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -36,8 +37,10 @@ def repeats(claim: Claim, rewrite: Rewrite, subject: str = "") -> str | None:
             if said == old and claim.context[-1:] == rewrite.claim.context[-1:]:
                 return stale
             continue
-        quoted = words.mentions(said, old) and old not in words.plain(rewrite.became)
-        if quoted or _rewords(claim.text, stale, rewrite.became, subject):
+        # Inside a longer sentence the words may be denied, or be history.
+        quoted = re.search(rf"(?:^|[.:!?\]] ){re.escape(old)}(?:$|[.!?] )", said)
+        kept = old in words.plain(rewrite.became)
+        if (quoted and not kept) or _rewords(claim.text, stale, rewrite.became, subject):
             return stale
     return None
 
@@ -66,13 +69,13 @@ def refresh(db: Store, scenes: Sequence[Scene]) -> None:
     project_id = scenes[0].project.id
     approvals = decisions.standing(db, "approve", project_id)
     gone = [(decision, *pair) for decision in approvals for pair in false_rewrites(decision)]
-    present = [c for scene in scenes for c in scene.claims if c.file] if gone else []
+    present = [(c, c.text.casefold()) for scene in scenes for c in scene.claims if c.file] if gone else []
     found: dict[str, Alert] = {}
     for decision, alert, rewrite in gone:
         # The rarest-looking word spares nearly every claim the full comparison.
         clues = [max(words.plain(stale).split() or [""], key=len) for stale in rewrite.stale]
-        for claim in present:
-            if any(clue in claim.text.casefold() for clue in clues) and _shares_code(claim, rewrite.claim):
+        for claim, folded in present:
+            if any(clue in folded for clue in clues) and _shares_code(claim, rewrite.claim):
                 stored = replace(claim, text=redact(claim.text))
                 if repeats(stored, rewrite, alert.subject) and not _holds_now(db, stored, alert):
                     found[claim.id] = _alert(db, stored, decision, alert, rewrite)

@@ -101,7 +101,7 @@ class Sitting:
         self.seen += 1
 
     def _keep(self, receipt: Receipt) -> None:
-        self.console.print(render.receipt(receipt), "")
+        self.console.print(render.receipt(receipt), end="\n\n")
         self.upcoming += [copy.proposal_id for copy in receipt.copies if copy.proposal_id]
         if receipt.decision:
             self.receipts.append(receipt)
@@ -121,7 +121,7 @@ class Sitting:
     def _undo(self) -> None:
         last = self.receipts[-1]
         assert last.decision is not None
-        self.console.print(render.receipt(actions.undo(self.db, self.config, last.decision.id)), "")
+        self.console.print(render.receipt(actions.undo(self.db, self.config, last.decision.id)), end="\n\n")
         self.receipts.pop()
         self.upcoming = [proposal.id for proposal in last.proposals]
         self.passed -= set(self.upcoming)

@@ -3,7 +3,7 @@
 from observerd.review import archive
 from observerd.review.draft import Draft, Sheet, ledger_since
 from observerd.review.ledger import Edit, Ledger
-from signals.secrets import redact
+from observerd.review.locating import stored_form
 from store import decisions
 from store.decisions import Decision
 from store.errors import UserError
@@ -18,10 +18,8 @@ def draft_undo(draft: Draft, decision: Decision) -> None:
         edits = _edits_of(left, decision)
         made += edits
         _prefer_own_ledger(sheet, decision, edits)
-        if left.removed_by == decision.id and sheet.before not in (
-            None,
-            archive.versions(decision, sheet.file)[0],
-        ):
+        before, _ = archive.versions(decision, sheet.file)
+        if left.removed_by and sheet.foreign and sheet.before not in (None, before):
             raise _refusal(decision, f"{sheet.file} has been written again since it was archived")
         kept = _edits_of(sheet.ledger, decision)
         missed += [
@@ -59,11 +57,11 @@ def _is_back(sheet: Sheet, decision: Decision, edit: Edit) -> bool:
     if edit.how == "insert":
         return sheet.before is None
     old = {
-        r.claim.text
+        (r.claim.text, r.claim.context[-1:])
         for r in decision.rewrites
         if (r.claim.file, r.proposal_id) == (sheet.file, edit.proposal_id)
     }
-    return old <= {redact(claim.text) for claim in sheet.claims()}
+    return old <= {(claim.text, claim.context[-1:]) for claim in map(stored_form, sheet.claims())}
 
 
 def _bring_back(draft: Draft, sheet: Sheet, undone: Decision) -> None:

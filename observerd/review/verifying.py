@@ -82,9 +82,7 @@ def side_effects(draft: Draft, root: Path) -> list[str]:
 def check(draft: Draft, decision: Decision, root: Path) -> list[Check]:
     if not decision.changes:
         return []
-    places = [
-        (f, agent) for f in _start_folders((c.file for c in decision.changes), root) for agent in AGENTS
-    ]
+    places = _sessions(decision, root)
     after = [trace(folder, agent) for folder, agent in places]
     before = [trace(folder, agent, edits=draft.old_texts(), nearby=False) for folder, agent in places]
     checks = []
@@ -93,6 +91,19 @@ def check(draft: Draft, decision: Decision, root: Path) -> list[Check]:
     elif any(rewritten.false_rewrites(decision)):
         checks.append(_gone(decision, after))
     return [*checks, _neighbours(draft, before, after)]
+
+
+def check_again(checks: list[Check], decision: Decision, root: Path) -> list[Check]:
+    """A copy that failed the check may have gone with a later decision of the same command."""
+    if not any(one.question == "gone" and one.result == "FAIL" for one in checks):
+        return checks
+    traces = [trace(folder, agent) for folder, agent in _sessions(decision, root)]
+    return [_gone(decision, traces) if one.question == "gone" else one for one in checks]
+
+
+def _sessions(decision: Decision, root: Path) -> list[tuple[Path, Agent]]:
+    folders = _start_folders((change.file for change in decision.changes), root)
+    return [(folder, agent) for folder in folders for agent in AGENTS]
 
 
 def _names(agents: Iterable[Agent]) -> str:

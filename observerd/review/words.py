@@ -59,8 +59,9 @@ def plain(text: str) -> str:
 
 def mentions(text: str, name: str) -> list[tuple[int, int]]:
     """Where `name` stands in `text` as a whole, and not as part of a longer name or path."""
-    pattern = rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)"
-    return [match.span() for match in re.finditer(pattern, text)] if name else []
+    spaced = r"\s+".join(map(re.escape, name.split()))
+    pattern = rf"(?<![\w/.-]){spaced}(?![\w/-]|\.\w)"
+    return [match.span() for match in re.finditer(pattern, text)] if spaced else []
 
 
 def likeness(one: str, other: str) -> float:

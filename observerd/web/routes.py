@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 from observerd import config, display, home
 from observerd.config import Config
 from observerd.failures import explain
+from observerd.observer.listing import origin
 from observerd.review import actions, archive, cards, queue, recovery, verifying
 from observerd.review.actions import Receipt
 from observerd.review.settings import Destination
@@ -75,6 +76,7 @@ def _templates() -> jinja2.Environment:
         "plural": display.plural,
         "basename": lambda path: Path(path).name,
         "moment": lambda at: time.strftime("%Y-%m-%d %H:%M", time.localtime(at)),
+        "origin": origin,
         "level": queue.level_of,
         "reason": queue.reason_for,
         "place": queue.place_of,

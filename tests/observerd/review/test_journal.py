@@ -1,0 +1,133 @@
+import errno
+import os
+import signal
+
+import pytest
+
+from observerd import config, home
+from observerd.review import actions, journal, recovery
+from store import decisions
+from store.errors import UserError
+from tests.support.reviewing import Desk, contents, rotten
+
+MEMORY = {
+    "MEMORY.md": "- [Ship](ship.md) — how\n- [Money](money.md) — cents\n",
+    "ship.md": "Run `scripts/deploy.sh`.\n",
+    "money.md": "Whole cents, as in [[ship]].\n",
+}
+AFTER = {"MEMORY.md": b"- [Money](money.md) \xe2\x80\x94 cents\n", "money.md": b"Whole cents, as in ship.\n"}
+
+
+@pytest.fixture
+def shop(world):
+    repo = rotten(world, memory=MEMORY)
+    with home.open_store() as db:
+        return repo, repo.claude_dir / "memory", Desk(db, repo).about("scripts/deploy.sh")
+
+
+def notes(folder):
+    return {name: data for name, data in contents(folder).items() if name.endswith(".md")}
+
+
+def killed(act, when):
+    """Run `act(db)` in a child that is killed at the first sync for which `when(count)` holds."""
+    if (child := os.fork()) == 0:
+        try:
+            counts, sync = iter(range(1, 1000)), os.fsync
+            os.fsync = lambda fd: os.kill(os.getpid(), signal.SIGKILL) if when(next(counts)) else sync(fd)
+            with home.open_store() as db:
+                act(db)
+        finally:
+            os._exit(0)
+    return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("undoing", [False, True])
+def test_a_kill_at_any_write_leaves_the_old_notes_or_the_new_and_the_store_agrees(shop, undoing):
+    repo, memory, proposal = shop
+    before, settings, outcomes = notes(memory), config.load(), set()
+
+    def set_state(db, approved):
+        if approved:
+            actions.approve_one(db, settings, [proposal])
+        else:
+            actions.undo(db, settings, proposal.id)
+
+    for point in range(1, 100):
+        with home.open_store() as db:
+            if bool(decisions.standing(db)) != undoing:
+                set_state(db, undoing)
+        if not killed(lambda db: set_state(db, not undoing), point.__eq__):
+            break
+        assert all(data in (before[name], AFTER.get(name)) for name, data in notes(memory).items())
+        with home.open_store() as db:
+            assert recovery.catch_up(db, settings) == []
+            approved = bool(decisions.standing(db))
+            assert notes(memory) == (AFTER if approved else before)
+            assert (proposal.id in [p.id for p in Desk(db, repo).queue()]) != approved
+            outcomes.add(approved)
+    assert outcomes == {False, True}
+    assert contents(memory) == notes(memory)  # no scratch file is left
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_an_edit_made_between_a_kill_and_the_restart_is_kept(shop):
+    repo, memory, proposal = shop
+    before, index = notes(memory), memory / "MEMORY.md"
+    assert killed(
+        lambda db: actions.approve_one(db, config.load(), [proposal]),
+        lambda _: "ship" not in index.read_text(),
+    )
+    index.write_text(index.read_text() + "- New.\n")
+    repo.run("review", "undo", proposal.id)
+    assert notes(memory) == before | {"MEMORY.md": before["MEMORY.md"] + b"- New.\n"}
+
+
+@pytest.mark.parametrize("name", ["", "MEMORY.md"])
+def test_a_read_only_folder_or_note_is_named_and_nothing_changes(shop, name):
+    repo, memory, proposal = shop
+    before = contents(memory)
+    (memory / name).chmod(0o555)
+    refused = repo.run("review", "approve", proposal.id, code=2)
+    (memory / name).chmod(0o755)
+    assert f"{memory / name} is read-only; nothing was written" in refused.stderr
+    assert contents(memory) == before
+    repo.run("review", "approve", proposal.id)
+    assert contents(memory) == AFTER
+
+
+@pytest.mark.parametrize("full_at", ["superseded.txt", "money.md"])
+def test_a_full_disk_changes_no_note_and_the_proposal_stays(shop, db, monkeypatch, full_at):
+    repo, memory, proposal = shop
+    before, real_open = contents(memory), os.open
+
+    def open_on_full_disk(path, *args, **options):
+        if str(path).endswith(f".{full_at}.observerd-tmp"):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return real_open(path, *args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", open_on_full_disk)
+        with pytest.raises(UserError, match=r"No space left on device\. No note was changed") as refusal:
+            actions.approve_one(db, config.load(), [proposal])
+    assert "disk space" in refusal.value.hint
+    assert contents(memory) == before
+    assert decisions.unfinished(db) == decisions.standing(db) == []
+    Desk(db, repo).approve(proposal)
+    assert contents(memory) == AFTER
+
+
+def test_what_an_agent_writes_during_an_approval_is_not_overwritten(shop, db, monkeypatch):
+    _, memory, proposal = shop
+    before, write = contents(memory), journal.write_atomically
+
+    def agent_is_quicker(path, *args, **options):
+        if path.name == "money.md":
+            path.write_text("The agent's own words.\n")
+        write(path, *args, **options)
+
+    monkeypatch.setattr(journal, "write_atomically", agent_is_quicker)
+    with pytest.raises(UserError, match="changed just now"):
+        actions.approve_one(db, config.load(), [proposal])
+    assert contents(memory) == before | {"money.md": b"The agent's own words.\n"}
