@@ -95,6 +95,12 @@ def overrule(db: Store, finding_id: str, reason: str, successor: str | None, at:
         _log(db, finding_id, "superseded", reason, successor, by_user=False, at=at)
 
 
+def settle(db: Store, new: Finding, old: Finding) -> None:
+    """Of two that cannot both hold, the later stands: a backfill reads the past after the present."""
+    loser, winner = (old, new) if new.at >= old.last_seen else (new, old)
+    overrule(db, loser.id, f"replaced by {winner.id}", winner.id, max(new.at, old.last_seen))
+
+
 def supersede(db: Store, finding_id: str, reason: str, correction: str | None = None) -> None:
     """The user's decision. A correction becomes a finding of its own, with the same origin."""
     with transaction(db):

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -52,33 +52,34 @@ class Backlog(Struct):
 
 def add(db: Store, transcript: int, place: Place) -> Literal["new", "longer", "known"]:
     """Record a turn once, however many files hold it. Its place follows the latest whole copy."""
-    if db.execute(
-        """INSERT OR IGNORE INTO turns
-        (id, last, steps, project_id, at, headless, continues, start, stop, line, context, transcript)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        (*place, transcript),
-    ).rowcount:
+    if _insert(db, transcript, place) or (_take_in_its_end(db, place) and _insert(db, transcript, place)):
         return "new"
-    # A fork that copied only the end of this turn may have been read first.
-    query = "UPDATE turns SET id = ?, steps = 0, continues = 0, last = ? WHERE last = ? AND continues"
-    known = db.execute("SELECT 1 FROM turns WHERE id = ?", (place.id,)).fetchone()
-    if not known and not place.continues:
-        db.execute(query, (place.id, f"in {place.id}", place.last))
-    query = "SELECT 1 FROM turns WHERE id = ? AND last != ? AND steps < ?"
-    if longer := db.execute(query, (place.id, place.last, place.steps)).fetchone():
-        # It now takes in what was stored as its continuation.
-        query = "UPDATE turns SET last = 'in ' || id, transcript = NULL WHERE last = ? AND continues"
-        db.execute(query, (place.last,))
-        db.execute(
-            "UPDATE OR IGNORE turns SET last = ?, steps = ?, state = 'waiting' WHERE id = ?",
-            (place.last, place.steps, place.id),
-        )
+    longer = db.execute(
+        """UPDATE OR IGNORE turns SET last = ?1, steps = ?2, state = 'waiting'
+        WHERE id = ?3 AND last != ?1 AND steps < ?2""",
+        (place.last, place.steps, place.id),
+    ).rowcount
     db.execute(
         """UPDATE turns SET transcript = ?, start = ?, stop = ?, line = ?, context = ?
         WHERE id = ? AND (last = ? OR transcript IS NULL)""",
         (transcript, place.start, place.stop, place.line, place.context, place.id, place.last),
     )
     return "longer" if longer else "known"
+
+
+def _insert(db: Store, transcript: int, place: Place) -> bool:
+    query = """INSERT OR IGNORE INTO turns
+        (id, last, steps, project_id, at, headless, continues, start, stop, line, context, transcript)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    return bool(db.execute(query, (*place, transcript)).rowcount)
+
+
+def _take_in_its_end(db: Store, place: Place) -> bool:
+    """The end of this turn may have been stored by itself: from a fork, or after a long pause."""
+    query = (
+        "UPDATE turns SET last = 'in ' || id, state = 'read', transcript = NULL WHERE last = ? AND continues"
+    )
+    return not place.continues and bool(db.execute(query, (place.last,)).rowcount)
 
 
 def expect_many(db: Store) -> None:
@@ -109,9 +110,9 @@ def unknown_records(db: Store) -> dict[str, int]:
     return dict(db.execute(query))
 
 
-def count_loads(db: Store, loads: Mapping[tuple[str, str], int]) -> None:
+def count_loads(db: Store, project_id: str, file: str, times: int) -> None:
     query = "INSERT INTO loads VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
-    db.executemany(query, [(*project_and_file, times) for project_and_file, times in loads.items()])
+    db.execute(query, (project_id, file, times))
 
 
 def load_counts(db: Store, project_id: str) -> dict[str, int]:

@@ -10,7 +10,7 @@ from observerd.cli import options
 
 def command(
     project: Annotated[
-        Path | None, typer.Option("--project", metavar="PATH", help="Let the model read only this project.")
+        Path | None, typer.Option("--project", metavar="PATH", help="Read only this project's turns.")
     ] = None,
     backfill: Annotated[
         bool,

@@ -155,11 +155,7 @@ class _Job:
         for new, replaced in accepted.findings:
             self.result.findings += findings.add(db, new)
             for old in replaced:
-                # A backfill reads the past after the present; the later statement stands.
-                loser, winner = (old, new) if new.at >= old.last_seen else (new, old)
-                findings.overrule(
-                    db, loser.id, f"replaced by {winner.id}", winner.id, max(new.at, old.last_seen)
-                )
+                findings.settle(db, new, old)
         for old, piece in accepted.confirmed:
             findings.confirm(db, old.id, piece.turn.id, piece.turn.at)
         for old, piece in accepted.disproved:

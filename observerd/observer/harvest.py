@@ -9,10 +9,11 @@ from observerd.observer.rules.commands import Variant, spelled
 from observerd.observer.rules.instructions import instructions_in
 from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail
-from observerd.observer.wording import ECHO, Statements, paragraphs
+from observerd.observer.wording import ECHO, Statements, opposite, paragraphs, words
 from observerd.transcripts.records import Span
 from signals.secrets import MARK, redact
 from store import findings
+from store.db import Store
 from store.findings import Finding
 from store.records import Project
 from store.stumbles import Stumble
@@ -27,12 +28,22 @@ def stumbles_of(span: Span, noticed: Noticed, path: str) -> Iterator[Stumble]:
                 kind=absence.kind,
                 subject=absence.subject,
                 cwd=redact(absence.folder),
-                at=step.at or span.at,
+                at=min(step.at or span.at, span.at),
                 transcript=path,
                 line=step.line,
                 loaded=tuple(notes),
                 named_in=tuple(file for file, text in notes.items() if name in text),
             )
+
+
+def keep(db: Store, finding: Finding) -> bool:
+    """Store it, and say whether it is new. Of an instruction and its very opposite, the later one stands."""
+    new = findings.add(db, finding)
+    if finding.kind == "instruction":
+        for other in findings.related(db, finding.project_id, words(finding.text), 10):
+            if other.kind == "instruction" and other.id != finding.id and opposite(finding.text, other.text):
+                findings.settle(db, finding, other)
+    return new
 
 
 class Harvester:
@@ -58,7 +69,7 @@ class Harvester:
         for step in noticed.messages:
             for text, quote in instructions_in(redact(step.text), headless=span.context.headless):
                 if MARK not in text and not self._echoes(text, home.project, tail):
-                    finding_id = findings.id_of(project_id, text)
+                    finding_id = findings.id_of(project_id, " ".join(words(text)))
                     yield found(
                         id=finding_id,
                         kind="instruction",

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from observerd.config import Config
-from observerd.observer.harvest import Harvester, stumbles_of
+from observerd.observer.harvest import Harvester, keep, stumbles_of
 from observerd.observer.places import Home, Places, is_own_call
 from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail, load_cursor, stamp_of
@@ -18,11 +18,11 @@ from observerd.transcripts.history import unreadable
 from observerd.transcripts.records import Span
 from observerd.transcripts.source import open_source
 from signals.text import well_formed
-from store import findings, projects, stumbles, transcripts, turns
+from store import projects, stumbles, transcripts, turns
 from store.db import Store, transaction
 from store.findings import Finding
 from store.ids import digest
-from store.records import Agent, Problem
+from store.records import Agent, Problem, Project
 from store.stumbles import Stumble
 from store.transcripts import Tailed
 
@@ -34,7 +34,7 @@ BATCH = 5_000
 class Ingested:
     turns: int = 0  # new ones, as are the findings
     findings: int = 0
-    excluded: int = 0  # turns that the project settings leave out
+    excluded: int = 0  # turns of other projects than those wanted
     project_ids: set[str] = field(default_factory=set)  # of the new turns
     rewound: dict[str, str] = field(default_factory=dict)  # by path, why it was read again from the start
     problems: list[Problem] = field(default_factory=list)
@@ -48,9 +48,14 @@ class _Turn(msgspec.Struct, gc=False):
     stumbles: list[Stumble]
 
 
-def ingest(db: Store, config: Config, paths: Iterable[Path | str] | None = None) -> Ingested:
-    """Read what is new in these transcripts, or in all. Two processes may do so at once."""
-    job = _Job(db, config)
+def ingest(
+    db: Store, config: Config, paths: Iterable[Path | str] | None = None, *, only: Project | None = None
+) -> Ingested:
+    """Read what is new in these transcripts, or in all. Two processes may do so at once.
+
+    Turns left out, by `only` or by the settings, are read by the first pass that wants them.
+    """
+    job = _Job(db, config, only)
     for path, agent in job.changed(paths):
         job.read(path, agent)
     job.commit()
@@ -58,11 +63,11 @@ def ingest(db: Store, config: Config, paths: Iterable[Path | str] | None = None)
 
 
 class _Job:
-    def __init__(self, db: Store, config: Config) -> None:
+    def __init__(self, db: Store, config: Config, only: Project | None) -> None:
         self.result = Ingested()
         self._db = db
-        self._filter = digest(repr((config.projects.include, config.projects.exclude)))
-        self._places = Places(db, config.projects)
+        self._filter = digest(repr((config.projects.include, config.projects.exclude, only)))
+        self._places = Places(db, config.projects, only)
         self._harvester = Harvester()
         self._batch: list[tuple[Tailed, bool, list[_Turn]]] = []
         self._size = 0
@@ -196,7 +201,8 @@ class _Job:
                             loads[turn.place.project_id, file] += 1
                     if outcome != "known" and turn.home:
                         self._keep(turn, turn.home)
-            turns.count_loads(self._db, loads)
+            for (project_id, file), times in loads.items():
+                turns.count_loads(self._db, project_id, os.path.realpath(file), times)
         self._batch, self._size = [], 0
 
     def _keep(self, turn: _Turn, home: Home) -> None:
@@ -209,7 +215,7 @@ class _Job:
             if not os.path.isdir(project.root):
                 projects.mark_missing(self._db, project.id)
         for finding in turn.findings:
-            self.result.findings += findings.add(self._db, finding)
+            self.result.findings += keep(self._db, finding)
         for stumble in turn.stumbles:
             stumbles.add(self._db, project.id, turn.place.id, stumble)
 

@@ -57,7 +57,8 @@ def _signal(scene: Scene, claim: Claim, assessment: Assessment, tried: list[Stum
     met = [
         (stumble, named)
         for stumble in tried
-        if (named := _named(reading, stumble)) and _was_shown(scene, claim, assessment, stumble)
+        if (named := _named(reading, stumble, scene.project.root))
+        and _was_shown(scene, claim, assessment, stumble)
     ]
     if not met:
         return None
@@ -72,18 +73,18 @@ def _signal(scene: Scene, claim: Claim, assessment: Assessment, tried: list[Stum
         strength=0.9,
         subject=named,
         message=f"This note misled an agent{times} on {when(latest.at)}: "
-        f'it tried `{named}` and met "{_MET[latest.kind]}".',
+        f'it went for `{named}` and met "{_MET[latest.kind]}".',
         line=next((doubt.line for doubt in doubts), None),
         # The first time alone, so that each repeat does not bring back an alert that the user rejected.
         evidence=(Evidence(first.transcript, first.line, _MET[first.kind]),),
     )
 
 
-def _named(reading: Reading, stumble: Stumble) -> str | None:
+def _named(reading: Reading, stumble: Stumble, root: str) -> str | None:
     """The claim's own words for what the agent tried, if the claim puts it forward as being there."""
     if stumble.kind == "path":
         tried = os.path.normpath(os.path.join(stumble.cwd, stumble.subject))
-        named = [m for m in reading.of_kind("path") if f"/{tried}".endswith(f"/{os.path.normpath(m.value)}")]
+        named = [m for m in reading.of_kind("path") if _leads_to(m.value, tried, root)]
     elif stumble.kind == "script":
         tasks = (task for command in reading.commands for task in tasks_in(command))
         named = [task.mention for task in tasks if task.mention.value == stumble.subject]
@@ -94,17 +95,34 @@ def _named(reading: Reading, stumble: Stumble) -> str | None:
     return next((mention.value for mention in named if not reading.stance(mention)), None)
 
 
+def _leads_to(named: str, tried: str, root: str) -> bool:
+    """The agent tried this path, or a folder that it should lie in."""
+    path = os.path.normpath(named)
+    return f"/{tried}".endswith(f"/{path}") or os.path.join(root, path).startswith(f"{tried}/")
+
+
 def _was_shown(scene: Scene, claim: Claim, assessment: Assessment, stumble: Stumble) -> bool:
     assert claim.file is not None
-    if claim.file in map(os.path.realpath, stumble.named_in):
+    if _among(claim.file, stumble.named_in):
         return True
-    if stumble.loaded:
-        loaded = claim.file in map(os.path.realpath, stumble.loaded)
-    else:  # older transcripts do not say what was loaded
+    loaded = _among(claim.file, stumble.loaded)
+    if not any(
+        map(_loads_at_start, stumble.loaded)
+    ):  # older transcripts do not say what a session began with
         folder, name = os.path.split(claim.file)
         nearby = f"{stumble.cwd}/".startswith(folder.removesuffix("/.claude") + "/") or name == "MEMORY.md"
-        loaded = nearby and name.lower() in _ALWAYS_LOADED
+        loaded |= nearby and _loads_at_start(name)
     return loaded and _written_by(scene, claim, assessment, stumble.at)
+
+
+def _loads_at_start(file: str) -> bool:
+    return os.path.basename(file).lower() in _ALWAYS_LOADED
+
+
+def _among(file: str, loaded: Sequence[str]) -> bool:
+    """Codex records every AGENTS.md from the top of the repository down as one, that of its own folder."""
+    above = (f / "AGENTS.md" for name in loaded if name.endswith("/AGENTS.md") for f in Path(name).parents)
+    return file in map(os.path.realpath, (*loaded, *map(str, above)))
 
 
 def _written_by(scene: Scene, claim: Claim, assessment: Assessment, moment: float) -> bool:

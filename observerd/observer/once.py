@@ -35,7 +35,7 @@ class Observed:
 def observe(
     db: Store, config: Config, model: "Model | None", only: Project | None, *, backfill: bool
 ) -> Observed:
-    ingested = ingest(db, config)
+    ingested = ingest(db, config, only=only)
     observed = Observed(ingested, model, backfill, problems=list(ingested.problems))
     ids = [project_id for project_id in turns.projects(db) if only is None or project_id == only.id]
     if only and not ids and not os.path.isdir(only.root):

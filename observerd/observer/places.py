@@ -47,8 +47,8 @@ def _usable(folder: str) -> bool:
 class Places:
     """Remembers its answers, so it must not outlive one pass."""
 
-    def __init__(self, db: Store, settings: ProjectSettings) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self, db: Store, settings: ProjectSettings, only: Project | None = None) -> None:
+        self._db, self._settings, self._only = db, settings, only
         self._not_excluded = ProjectSettings(exclude=settings.exclude)
         self._home = cache(self._find)
         self._covers = cache(lambda folder: self._settings.covers(os.path.realpath(folder)))
@@ -60,9 +60,11 @@ class Places:
 
     def wanted(self, context: Context, visited: Iterable[str] = ()) -> bool:
         """Its project is included, and it touched no folder that is excluded."""
-        if not self._settings.include and not self._settings.exclude:
+        if not (self._settings.include or self._settings.exclude or self._only):
             return True
         home = self.home(context)
+        if home and self._only and home.project.id != self._only.id:
+            return False
         if home is None or not (self._covers(home.project.root) or self._covers(home.checkout)):
             return False
         return all(

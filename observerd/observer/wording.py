@@ -72,6 +72,11 @@ def _agree(text: str, other: str) -> bool:
     return numbers and (bool(mine & theirs) or not (theirs or mine & stems(other)))
 
 
+def opposite(text: str, other: str) -> bool:
+    """The same words, with something else denied."""
+    return stems(text) == stems(other) and not _agree(text, other)
+
+
 def paragraphs(note: str) -> list[str]:
     """A note's list items and paragraphs: a rough split, which needs no Markdown parser."""
     return [part for part in re.split(r"\n(?=[ \t]{0,12}(?:[-*+#|>\r\n]|\d{1,3}\.))", note) if part.strip()]

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from observerd.observer import memory
 from observerd.observer.reading.pieces import Piece
 from observerd.observer.reading.prompt import MAX_FINDINGS, Found, Mention, Question, Reply
@@ -111,7 +113,12 @@ class Checker:
             at=piece.turn.at,
         )
         shown = (question.findings[label] for label in found.supersedes if label in question.findings)
-        return finding, [old for old in shown if old.id != finding.id and _may_overrule(piece, old)]
+        replaced = [old for old in shown if old.id != finding.id and _may_overrule(piece, old)]
+        # Under the id of a known finding that says the same, it is stored as a confirmation of that one.
+        same = (old for old in question.findings.values() if Statements([old.text]).state(text, ECHO))
+        if not replaced and not contradicts and (known := next(same, None)):
+            finding = replace(finding, id=known.id)
+        return finding, replaced
 
     def _in_repository(self, anchor: Anchor) -> bool:
         path = anchor.value.removeprefix("./").rstrip("/")

@@ -33,7 +33,7 @@ def test_the_card_of_a_stale_claim_says_that_it_misled_an_agent(world, agent):
 
 
 def test_a_failure_raises_a_claim_that_no_commit_broke_until_the_file_is_there(world):
-    repo = world.repo({"CLAUDE.md": NOTE, "scripts/other.sh": ""})
+    repo = world.repo({"CLAUDE.md": NOTE, "other.sh": ""})
     Claude(world, repo.root, headless=True).load(repo.root / "CLAUDE.md").turn("Check.", GONE)
 
     [alert] = raised(repo, "misled-agent")
@@ -56,12 +56,12 @@ def test_a_missing_script_is_evidence_too(world):
 @pytest.mark.parametrize("case", ["wrong folder", "not loaded", "written later", "denied"])
 def test_a_note_is_not_blamed_for_what_it_did_not_cause(world, case):
     text = "- `scripts/check.sh` was removed.\n" if case == "denied" else NOTE
-    repo = world.repo({"CLAUDE.md": text, "other.txt": "Hi.\n", "web/a.js": ""})
+    repo = world.repo({"CLAUDE.md": text, "web/CLAUDE.md": "Hi.\n", "web/a.js": ""})
     if case == "wrong folder":
         repo.commit({"scripts/check.sh": "true\n"})
     chat = Claude(world, repo.root / "web" if case == "wrong folder" else repo.root, age=30 * 86_400)
     if case != "written later":
-        chat.load(repo.root / ("other.txt" if case == "not loaded" else "CLAUDE.md"))
+        chat.load(repo.root / ("web/CLAUDE.md" if case == "not loaded" else "CLAUDE.md"))
     chat.turn("Check.", GONE)
     repo.run("observe")
     assert "misled" not in str(repo.alerts("--all"))
@@ -123,3 +123,11 @@ def test_a_finding_is_audited_like_any_claim_and_kept_when_superseded(world):
 
     assert (stale["action"], queue(repo)) == ("supersede", [])
     assert [finding["status"] for finding in repo.json("findings", "--all")["findings"]] == ["superseded"]
+
+
+def test_codex_in_a_sub_folder_was_given_the_notes_above_it(world):
+    repo = world.repo({"AGENTS.md": NOTE, "web/a.js": ""})
+    chat = Codex(world, repo.root / "web")
+    chat.message("user", f"# AGENTS.md instructions for {chat.cwd}\n\n<INSTRUCTIONS>\n{NOTE}</INSTRUCTIONS>")
+    chat.turn("Check.", ("ls ../scripts", "ls: cannot access '../scripts': No such file or directory", 2))
+    assert [alert["subject"] for alert in raised(repo, "misled-agent")] == ["scripts/check.sh"]

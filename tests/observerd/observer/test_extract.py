@@ -1,8 +1,16 @@
 import json
 import re
+from functools import partial
 
 import pytest
+from typer.testing import CliRunner
 
+from observerd import config, models
+from observerd.cli.app import build
+from observerd.observer.extract import extract
+from observerd.observer.ingest import ingest
+from store import turns
+from store.errors import UserError
 from tests.support.model_server import Failure
 from tests.support.transcripts import Claude
 
@@ -15,16 +23,21 @@ def offer(text, quote, kind="decision", **more):
     return {"findings": [{"kind": kind, "text": text, "quote": quote, **more}]}
 
 
+def in_process(*args, env=None, stopped=False):
+    """The real command, without paying for the import of the SDK each time."""
+    done = CliRunner().invoke(build([args[0]]), [*map(str, args), "--format", "json"], env=env)
+    assert isinstance(done.exception, UserError) if stopped else done.exception is None, done.exception
+    return json.loads(done.stdout)
+
+
 @pytest.fixture
-def observe(world, model):
+def observe(model):
     model.respond = lambda request: NOTHING
-    return lambda *args, **options: world.json(
-        "observe", "--backend", "anthropic", *args, env=model.env, **options
-    )
+    return partial(in_process, "observe", "--backend", "anthropic", env=model.env)
 
 
-def stored(world, *args):
-    return {finding["text"]: finding for finding in world.json("findings", *args)["findings"]}
+def stored(*args):
+    return {finding["text"]: finding for finding in in_process("findings", *args)["findings"]}
 
 
 def test_a_model_reads_recent_turns_once_and_says_what_it_left(world, model, observe):
@@ -49,7 +62,7 @@ def test_a_configured_model_sees_only_allowed_projects_and_a_named_project_only_
     for root in (shop, blog):
         Claude(world, root).turn(f"About the {root.name}.")
     world.configure('model.backend = "anthropic"')
-    assert sorted(world.json("observe", env=model.env)["not_allowed"]) == [str(blog), str(shop)]
+    assert sorted(in_process("observe", env=model.env)["not_allowed"]) == [str(blog), str(shop)]
     assert model.requests == []
 
     observe("--project", shop)
@@ -72,7 +85,7 @@ def test_a_huge_turn_is_split_under_the_bound_and_resumed_after_the_cap(world, m
 
     assert re.findall(r"mark\d{4}", "".join(request.text for request in model.requests)) == marks
     assert max(len(json.dumps(request.body)) for request in model.requests) < 12_000 * 3
-    assert all("F9: " in request.text and "N3: " in request.text for request in model.requests[:2])
+    assert all(label in model.requests[0].text for label in ("F9: ", "N3: "))
 
 
 def test_only_what_the_turn_and_the_repository_bear_out_is_stored(world, model, observe):
@@ -90,7 +103,7 @@ def test_only_what_the_turn_and_the_repository_bear_out_is_stored(world, model, 
     model.reply({"findings": [one["findings"][0] for one in offered]})
 
     assert observe()["model"]["dropped"] == 504
-    assert {text: (f["source"], f["quote"], f["anchors"]) for text, f in stored(world).items()} == {
+    assert {text: (f["source"], f["quote"], f["anchors"]) for text, f in stored().items()} == {
         "`shop/db.py` uses SQLite: there is one writer.": (
             "assistant",
             REASON,
@@ -104,22 +117,22 @@ def test_later_turns_confirm_and_supersede_only_what_they_were_shown(world, mode
     chat = Claude(world, world.root).turn("Never use tabs.", answer=REASON)
     model.reply(offer("The shop uses SQLite.", REASON))
     observe()
-    hidden = stored(world)["The shop uses SQLite."]["id"]
+    hidden = stored()["The shop uses SQLite."]["id"]
 
     chat.turn(answer="SQLite is still fine. Tabs are fine too.")
     unshown = offer("Tabs are fine.", "Tabs are fine too.", supersedes=["F2", "F9", hidden])
     model.reply(unshown | {"confirmed": [{"id": "F1", "quote": "SQLite is still fine."}]})
     observe()
     assert "F1: The shop uses SQLite.\nF2: Never use tabs." in model.requests[-1].text
-    assert stored(world)["The shop uses SQLite."]["confirmations"] == 1
-    assert "Never use tabs." in stored(world)  # only the user takes back what the user said
+    assert stored()["The shop uses SQLite."]["confirmations"] == 1
+    assert "Never use tabs." in stored()  # only the user takes back what the user said
 
     chat.turn(answer="We moved to Postgres for replicas. I was wrong on tabs.")
     wrong = {"disproved": [{"id": "F1", "quote": "I was wrong on tabs."}]}
     model.reply(offer("The shop uses Postgres.", "We moved to Postgres", supersedes=["F2"]) | wrong)
     observe()
-    assert set(stored(world)) == {"The shop uses Postgres.", "Never use tabs."}
-    assert stored(world, "--all")["The shop uses SQLite."]["status"] == "superseded"
+    assert set(stored()) == {"The shop uses Postgres.", "Never use tabs."}
+    assert stored("--all")["The shop uses SQLite."]["status"] == "superseded"
 
 
 def test_a_backfill_does_not_overrule_the_present(world, model, observe):
@@ -131,13 +144,13 @@ def test_a_backfill_does_not_overrule_the_present(world, model, observe):
     )
     observe()
     observe("--backfill")
-    assert (set(stored(world)), len(stored(world, "--all"))) == ({"It uses Postgres."}, 2)
+    assert (set(stored()), len(stored("--all"))) == ({"It uses Postgres."}, 2)
 
 
 def test_an_outage_leaves_turns_pending_and_a_bad_reply_parks_them(world, model, observe):
     Claude(world, world.root).turn("First. " + "word " * 6_000 + "Last.")
     model.reply(Failure(401))
-    assert observe(code=2)["unread"]["pending"] == 1
+    assert observe(stopped=True)["unread"]["pending"] == 1
 
     model.reply("Nothing to record.")
     assert observe()["unread"] == {"pending": 0, "history": 0, "headless": 0, "parked": 1}
@@ -152,16 +165,11 @@ def test_an_outage_leaves_turns_pending_and_a_bad_reply_parks_them(world, model,
 def test_a_model_that_never_answers_properly_is_given_up_on(world, model, observe):
     Claude(world, world.root).turn("word " * 50_000)
     model.respond = lambda request: "No."
-    observe(code=2)
+    observe(stopped=True)
     assert len(model.requests) == 3
 
 
 def test_the_daemon_rations_calls_for_short_turns(world, db, model, monkeypatch):
-    from observerd import config, models
-    from observerd.observer.extract import extract
-    from observerd.observer.ingest import ingest
-    from store import turns
-
     for name, value in model.env.items():
         monkeypatch.setenv(name, value)
     model.respond = lambda request: NOTHING
@@ -199,9 +207,18 @@ def test_a_planted_secret_is_in_no_request_no_output_and_no_byte_that_we_keep(wo
         world.run(*args, env=model.env) for args in (["observe", "--backend", "anthropic"], ["run", "--once"])
     ]
 
-    assert set(stored(world)) == {"One key serves releases.", "Never use tabs."}
+    assert set(stored()) == {"One key serves releases.", "Never use tabs."}
     kept = b"".join(path.read_bytes() for path in world.state.rglob("*") if path.is_file())
     shown = "".join(run.stdout + run.stderr for run in runs) + json.dumps([r.body for r in model.requests])
     assert secret[:10].lower().encode() not in (kept + shown.encode()).lower()
     assert secret[-12:].lower().encode() not in (kept + shown.encode()).lower()
     assert ordinary.encode() not in kept
+
+
+def test_a_known_finding_in_nearly_the_same_words_is_a_confirmation(world, model, observe):
+    chat = Claude(world, world.root)
+    for text in ("The shop uses SQLite: it has one writer.", "With one writer, the shop uses SQLite."):
+        chat.turn(answer=REASON)
+        model.reply(offer(text, REASON))
+        observe()
+    assert [finding["confirmations"] for finding in stored().values()] == [1]

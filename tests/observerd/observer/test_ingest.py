@@ -222,3 +222,24 @@ def test_loads_are_counted_once_for_a_turn_and_its_copies(world, db):
     ).answer()
     ingest(db, CONFIG)
     assert turns.load_counts(db, project_of(note.parent).id) == {str(note): 2}
+
+
+def test_a_pass_over_one_project_leaves_the_others_for_later(world):
+    shop, blog = world.repo({}, "shop").root, world.repo({}, "blog").root
+    Claude(world, shop).turn()
+    Claude(world, blog).turn().turn()
+    assert world.json("observe", "--project", shop)["turns"] == 1
+    assert world.json("observe")["turns"] == 3
+    assert "no transcript names it" in world.run("observe", "--project", world.root / "typo", code=2).stderr
+
+
+def test_of_two_opposite_instructions_the_later_stands_and_a_repeat_confirms(world, db):
+    chat = Claude(world, world.root)
+    for said, standing in (
+        ("Always use tabs.", ("Always use tabs.", 0)),
+        ("Never use tabs.", ("Never use tabs.", 0)),
+        ("From now on, use tabs!", ("Always use tabs.", 1)),
+    ):
+        chat.turn(said)
+        ingest(db, CONFIG)
+        assert [(finding.text, finding.confirmations) for finding in findings.latest(db, None)] == [standing]

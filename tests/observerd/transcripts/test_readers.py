@@ -6,6 +6,8 @@ import time
 import pytest
 import zstandard
 
+from observerd.config import Config
+from observerd.observer.ingest import ingest
 from observerd.transcripts.assemble import Assembler
 from observerd.transcripts.history import turns_in
 from observerd.transcripts.locations import agent_of
@@ -195,9 +197,6 @@ def mutated(value, rng):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_no_damage_to_a_record_crashes_a_pass_or_hides_later_turns(world, db, name):
-    from observerd.config import Config
-    from observerd.observer.ingest import ingest
-
     chat = FORMATS[name](world).turn(
         "Never use tabs.", ("./t", "./t: No such file or directory", 1), "pytest"
     )
