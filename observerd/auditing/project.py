@@ -105,7 +105,7 @@ def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, 
     now = {
         "hygiene": digest(texts, time.strftime("%F"), repr(config.rules)),
         "transcripts": digest(texts, findings, commits, str(turn_count)) if turn_count else "",
-        "rewritten": digest(texts, repr(decided)) if any(decided) else "",
+        "rewritten": digest(texts, commits, repr(decided)) if any(decided) else "",
     }
     due = {name for name, stamp in now.items() if stamp != before.get(name, "")}
     if "hygiene" in due:

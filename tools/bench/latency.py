@@ -48,10 +48,13 @@ def build(home: Path, files: int, claims: int) -> scratch.Repository:
         f".claude/rules/part{first}.md": "".join(map(_claim, range(first, first + CLAIMS_PER_NOTE)))
         for first in range(0, claims, CLAIMS_PER_NOTE)
     }
-    repo.write({_path(number): _source(number) for number in range(files)} | notes)
-    repo.git("add", "--all")
-    repo.commit({}, "Start")
-    repo.git("repack", "-adq")
+    tree = {_path(number): _source(number) for number in range(files)} | notes
+    head = (
+        f"commit refs/heads/main\ncommitter B <b@example.invalid> {int(time.time())} +0000\ndata 5\nStart\n"
+    )
+    entries = (f"M 644 inline {name}\ndata {len(text)}\n{text}\n" for name, text in tree.items())
+    repo.git("fast-import", "--quiet", stdin=head + "".join(entries))
+    repo.git("reset", "--quiet", "--hard")
     return repo
 
 
