@@ -24,7 +24,7 @@ PRICES = {
 }
 FREE = Price(0, 0)
 # A paid model of unknown price must not slip under the money cap.
-UNLISTED = Price(15, 75)
+UNLISTED = Price(10, 50)
 
 
 class Estimate(Struct, frozen=True):

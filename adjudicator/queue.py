@@ -13,7 +13,6 @@ from adjudicator.settings import ModelSettings
 
 MAX_CLAIMS = 240
 MAX_TRIES = 2
-OUTPUT_PER_CLAIM = 64  # tokens, thinking included
 PARKED_SECONDS = 86_400
 
 
@@ -41,7 +40,7 @@ def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> I
     """As few hearings as hold the claims, of even size. After a failure they are half as large."""
     for failed in (False, True):
         group = [case for case in cases if bool(case.docket.failures) == failed]
-        most = max(1, min(MAX_CLAIMS, settings.max_output_tokens // OUTPUT_PER_CLAIM) // (1 + failed))
+        most = max(1, min(MAX_CLAIMS, settings.max_output_tokens // sizes.OUTPUT_PER_CLAIM) // (1 + failed))
         even = -(-len(group) // -(-len(group) // most)) if group else 0
         chosen: list[Case] = []
         used = 0

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 BackendName = Literal["none", "anthropic", "claude-cli", "codex-cli", "openai"]
 Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
@@ -42,3 +42,15 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     max_input_tokens: Annotated[int, Meta(ge=4_000, le=1_000_000)] = 40_000
     prices: dict[str, Price] = {}  # by model id, over the built-in ones
     second_opinion: SecondOpinion = SecondOpinion()
+
+    def using(self, backend: BackendName | None, name: str | None) -> "ModelSettings":
+        """These settings with another back end or model."""
+        kept = self
+        if backend and self.backend not in ("none", backend):
+            # One service's key must never be sent to another.
+            kept = structs.replace(self, name="", key_file="", base_url="", command="")
+        return structs.replace(kept, backend=backend or kept.backend, name=name or kept.name)
+
+    def voter(self) -> "ModelSettings":
+        """Of the model that gives second opinions."""
+        return self.using(self.second_opinion.backend or None, self.second_opinion.name)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from adjudicator.backends.anthropic_api import AnthropicApi
 from adjudicator.backends.base import Backend
 from adjudicator.backends.claude_cli import ClaudeCli
@@ -29,8 +27,8 @@ def for_run(
     db: Store, config: Config, backend: BackendName | None, name: str | None, max_calls: int | None, yes: bool
 ) -> Model | None:
     """The model of a one-off command. Raises UserError if its key or program is missing."""
-    settings = _switch(config.model, backend, name)
-    return _open(settings, config.model, _run_budget(db, max_calls, yes), chosen_by_flag=backend is not None)
+    settings = config.model.using(backend, name)
+    return _open(settings, _run_budget(db, max_calls, yes), chosen_by_flag=backend is not None)
 
 
 def for_panel(
@@ -38,7 +36,7 @@ def for_panel(
 ) -> list[Model]:
     """Several models, each a back end and a name, under one run's cap."""
     budget = _run_budget(db, max_calls, yes)
-    chosen = [_switch(config.model, backend, name) for backend, name in members]
+    chosen = [config.model.using(backend, name) for backend, name in members]
     return [Model(_BACKENDS[each.backend](each), each, budget, chosen_by_flag=True) for each in chosen]
 
 
@@ -53,31 +51,17 @@ def for_daemon(
     budget = Budget(
         db, max_calls=max_calls, daily=DailyCaps(config.model.daily_calls, config.model.daily_usd)
     )
-    return _open(
-        _switch(config.model, backend, name), config.model, budget, chosen_by_flag=backend is not None
-    )
+    return _open(config.model.using(backend, name), budget, chosen_by_flag=backend is not None)
 
 
 def _run_budget(db: Store, max_calls: int | None, yes: bool) -> Budget:
     return Budget(db, max_calls=DEFAULT_RUN_CAP if max_calls is None and not yes else max_calls)
 
 
-def _switch(settings: ModelSettings, backend: BackendName | None, name: str | None) -> ModelSettings:
-    if backend and settings.backend not in ("none", backend):
-        # One service's key must never be sent to another.
-        settings = replace(settings, name="", key_file="", base_url="", command="")
-    return replace(settings, backend=backend or settings.backend, name=name or settings.name)
-
-
-def _open(
-    settings: ModelSettings, configured: ModelSettings, budget: Budget, *, chosen_by_flag: bool
-) -> Model | None:
+def _open(settings: ModelSettings, budget: Budget, *, chosen_by_flag: bool) -> Model | None:
     if settings.backend == "none":
         return None
-    opinion, second = settings.second_opinion, None
-    if opinion.backend or opinion.name:
-        base = configured if opinion.backend == configured.backend else settings
-        other = _switch(base, opinion.backend or None, opinion.name)
-        second = Model(_BACKENDS[other.backend](other), other, budget)
+    voter = settings.voter()
+    second = None if voter == settings else Model(_BACKENDS[voter.backend](voter), voter, budget)
     backend = _BACKENDS[settings.backend](settings)
     return Model(backend, settings, budget, chosen_by_flag=chosen_by_flag, second=second)

@@ -15,6 +15,7 @@ from store.verdicts import Docket, Verdict
 BASE_EVIDENCE, EVIDENCE_PER_CLAIM = 5_000, 100
 BASE_OUTLINE, OUTLINE_PER_CLAIM = 600, 7
 FRAMING = 1_500  # fences and the words between rounds
+BASE_OUTPUT, OUTPUT_PER_CLAIM = 8_000, 64  # tokens, thinking included
 INSTRUCTIONS = len(SYSTEM) + len(json.dumps(schema_of(Reply)))
 
 
@@ -42,10 +43,14 @@ class Batch:
     def outline_size(self) -> int:
         return BASE_OUTLINE + OUTLINE_PER_CLAIM * len(self.cases)
 
+    def reply_size(self, settings: ModelSettings) -> int:
+        """Tokens. No more than it needs, because the money cap holds this much back for every call."""
+        return min(settings.max_output_tokens, BASE_OUTPUT + OUTPUT_PER_CLAIM * len(self.cases))
+
     def most(self, brief: int, settings: ModelSettings) -> estimate.Estimate:
         """The cost if every round is used, nothing is cached, and each reply is as long as it may be."""
-        calls = ROUNDS + 1 + settings.second_opinion.wanted
-        opening = INSTRUCTIONS + FRAMING + brief + self.outline_size
-        return estimate.cost(
-            settings, calls, int(calls * (opening + self.allowance) / estimate.CHARS_PER_TOKEN)
-        )
+        size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.allowance
+        sent, reply = int(size / estimate.CHARS_PER_TOKEN), self.reply_size(settings)
+        calls, votes = ROUNDS + 1, settings.second_opinion.wanted
+        voting = estimate.cost(settings.voter(), votes, votes * sent, votes * reply)
+        return estimate.cost(settings, calls, calls * sent, calls * reply) + voting

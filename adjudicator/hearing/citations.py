@@ -42,7 +42,9 @@ def check(citation: Citation, exhibits: Mapping[int, Exhibit]) -> Proof | None:
     if quote and (line := _quoted(citation.quote, exhibit)):
         return Proof(exhibit, line)
     if quote in _plain(str(exhibit)):  # nothing, the remark, or a run of names
-        return Proof(exhibit, None) if _shows_absence(exhibit) else None
+        return (
+            Proof(exhibit, None) if _shows_absence(exhibit) and not 0 < len(quote) < SHORTEST_QUOTE else None
+        )
     for other in exhibits.values():  # the right line under the wrong number
         if line := _quoted(citation.quote, other):
             return Proof(other, line) if line.number else None

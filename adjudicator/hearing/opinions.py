@@ -28,6 +28,7 @@ def weigh(hearing: Hearing, verdicts: Mapping[int, Verdict]) -> dict[int, Verdic
             reply=Reply,
             purpose="second opinion",
             project_id=hearing.batch.prober.scene.project.id,
+            max_tokens=hearing.batch.reply_size(voter.settings),
         )
         return rulings.verdicts(hearing, reply)
 

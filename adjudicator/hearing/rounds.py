@@ -68,6 +68,7 @@ class Hearing:
             reply=Reply,
             purpose="adjudicate",
             project_id=scene.project.id,
+            max_tokens=self.batch.reply_size(self.model.settings),
             cache=True,
         )
         scene.cache.put(_PAID, key, msgspec.json.encode(reply))

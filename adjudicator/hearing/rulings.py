@@ -98,7 +98,8 @@ def _proofs(hearing: Hearing, accusation: Accusation) -> tuple[list[citations.Pr
 
 
 def _rests_on_a_note(proof: citations.Proof, hearing: Hearing) -> bool:
-    return bool(proof.line and proof.line.number and hearing.batch.prober.is_note(proof.line.path))
+    lines = [proof.line] if proof.line else proof.exhibit.lines
+    return any(line.number and hearing.batch.prober.is_note(line.path) for line in lines)
 
 
 def _is_present(exhibit: Exhibit, hearing: Hearing) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathspec import GitIgnoreSpec
 
 from adjudicator.probes.result import ProbeError, Result
+from signals.facts.ignores import Ignores
 from signals.git.snapshot import Snapshot
 from signals.symbols.files import role
 
@@ -99,6 +100,8 @@ def require_visible(repo: Snapshot, name: str) -> None:
     real = os.path.realpath(repo.root / name)
     if name and real.startswith(f"{repo.root}/") and os.path.lexists(real):
         raise ProbeError(f"{name} exists, but is not committed")
+    if name in Ignores(repo):
+        raise ProbeError(f"{name} is ignored by git, so a build or a run may make it")
 
 
 def nothing_at(repo: Snapshot, selection: Selection, *, past: bool) -> Result:

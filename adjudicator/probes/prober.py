@@ -1,5 +1,6 @@
 """Runs probes on one repository, and tells whether a result has changed since."""
 
+import dataclasses
 import posixpath
 import re
 from collections.abc import Collection
@@ -12,12 +13,14 @@ from adjudicator.probes.result import Line, ProbeError, Result
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
 from signals.scene import Scene
-from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension
+from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_searched
 from store.ids import digest
 from store.verdicts import Measurement, Probe
 
-MAX_ARGUMENT = 1_000
-MAX_NAMES = 60
+MAX_ARGUMENT = 4_000
+MAX_NAMES = 100
+MAX_UNSEARCHED = 0.1  # of the files
+_NO_WORD = "no such word"
 _FILE_TYPES = SOURCE_EXTENSIONS | DATA_EXTENSIONS
 
 _NOTE = re.compile(
@@ -31,6 +34,7 @@ class Prober:
         self.scene = scene
         self.repo = repo
         self._results: dict[Probe, Result] = {}
+        self._legible: dict[tuple[str, ...], set[str]] = {}
         self._past: dict[str, Prober] = {}
         self._changes: dict[str, frozenset[str] | None] = {}
 
@@ -85,7 +89,7 @@ class Prober:
         pattern = _word(name) if probe.tool == "symbol" else probe.pattern
         found = search.counts(self.repo, pattern, readable, selection.pathspecs)
         if not found:
-            return Result(remark="no match")
+            return Result(remark="no match", aside=self._unsearched(readable, selection))
         if probe.tool == "files":
             return search.files(found)
         if probe.tool == "count":
@@ -94,7 +98,25 @@ class Prober:
             return symbols.with_uses(
                 self.repo, name, search.hits(self.repo, pattern, found), sum(found.values())
             )
-        return search.grep(self.repo, pattern, found, probe.context)
+        result = search.grep(self.repo, pattern, found, probe.context)
+        return (
+            dataclasses.replace(result, aside=self._unsearched(readable, selection))
+            if result.lacks
+            else result
+        )
+
+    def _unsearched(self, readable: frozenset[str], selection: paths.Selection) -> str:
+        """Qualifies an absence. Where much could not be searched, there is no absence to report."""
+        key = tuple(selection.pathspecs)
+        if key not in self._legible:
+            self._legible[key] = search.legible(self.repo, key)
+        passed = readable - self._legible[key] - self.repo.symlinks
+        texts = sorted(path for path in passed if extension(path) in _FILE_TYPES and is_searched(path))
+        empty = {path for path, data in self.repo.read_many(texts).items() if not data}
+        unread = [path for path in texts if path not in empty]
+        if len(unread) > MAX_UNSEARCHED * len(readable):
+            raise ProbeError(f"git cannot search {unread[0]}; try to read it")
+        return f"{len(unread)} files could not be searched, such as {unread[0]}" if unread else ""
 
     def _missing(self, probe: Probe, selection: paths.Selection, selected: list[str]) -> Result:
         """Which of many names are neither a path nor a word of the code. Cheap, and slow to change."""
@@ -113,6 +135,8 @@ class Prober:
             if state and "/" not in name and extension(name) not in _FILE_TYPES:
                 state = self._word_state(name, readable, selection)
             absent += [f"{name}: {state}"] if state else []
+        if any(state.endswith(_NO_WORD) for state in absent):
+            unknown += filter(None, [self._unsearched(readable, selection)])
         return Result(
             remark="; ".join(absent) or "none is missing", aside="; ".join(unknown), lacks=bool(absent)
         )
@@ -127,7 +151,7 @@ class Prober:
     def _word_state(self, name: str, readable: Collection[str], selection: paths.Selection) -> str:
         found = search.counts(self.repo, _word(name), readable, selection.pathspecs)
         if not found:
-            return "no such word"
+            return _NO_WORD
         best = search.by_rank(found)[0]
         return f"only outside the main code, as in {best}" if paths.rank(best) else ""
 

@@ -51,6 +51,11 @@ def counts(
     return {path: int(number) for path, number in rows if path in readable}
 
 
+def legible(repo: Snapshot, pathspecs: Sequence[str]) -> set[str]:
+    """The files in which git can find anything. It passes silently over binary, UTF-16 and missing ones."""
+    return set(re.findall(r"[0-9a-f]+:([^\0]+)\0", _grep(repo, "^", ["-l"], pathspecs)))
+
+
 def hits(repo: Snapshot, pattern: str, found: dict[str, int]) -> list[Hit]:
     """The matching lines of the most telling of those files."""
     chosen, total = [], 0

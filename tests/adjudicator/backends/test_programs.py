@@ -1,0 +1,109 @@
+"""The back ends that run a program, against small stand-ins for it."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from msgspec import Struct
+
+from adjudicator.errors import BadReply, Unavailable
+from observerd import config, models
+from tests.support.world import wait_for
+
+USAGE = {"input_tokens": 50, "output_tokens": 5}
+LINGERS = 'sleep 600 & echo $$ $! > "$HOME/pids.new"; mv "$HOME/pids.new" "$HOME/pids"; wait'
+
+
+class Answer(Struct):
+    value: int
+
+
+def install(world, script, settings=""):
+    path = world.home / "program"
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o700)
+    world.configure(f'[model]\ncommand = "{path}"\n{settings}')
+
+
+def prints(*events):
+    return "cat <<'END'\n" + "\n".join(map(json.dumps, events)) + "\nEND"
+
+
+def ask(db, backend):
+    model = models.for_run(db, config.load(), backend, None, None, yes=False)
+    return model.ask(system="Count.", messages=["How many?"], reply=Answer, purpose="test"), model.spent
+
+
+def all_ended(world):
+    pids = (world.home / "pids").read_text().split()
+    states = subprocess.run(["ps", "-o", "stat=", "-p", ",".join(pids)], capture_output=True, text=True)
+    return all(state.startswith("Z") for state in states.stdout.split())
+
+
+def test_claude_runs_in_an_empty_folder_with_the_prompt_on_its_input(world, db):
+    result = {"is_error": False, "structured_output": {"value": 2}, "usage": USAGE}
+    install(
+        world, '{ ls -A; cat; echo " $CLAUDE_CODE_DISABLE_FILE_MENTIONS"; } > "$HOME/seen"\n' + prints(result)
+    )
+    answer, spent = ask(db, "claude-cli")
+    assert (answer, spent.input_tokens) == (Answer(2), 50)
+    assert (world.home / "seen").read_text() == "How many? 1\n"
+
+
+def test_codex_counts_cached_input_once(world, db):
+    message = {"type": "item.completed", "item": {"type": "agent_message", "text": '{"value": 2}'}}
+    end = {"type": "turn.completed", "usage": USAGE | {"cached_input_tokens": 30}}
+    install(world, "echo a warning\n" + prints(message, end))
+    answer, spent = ask(db, "codex-cli")
+    assert (answer, spent.input_tokens, spent.cached_tokens) == (Answer(2), 20, 30)
+
+
+@pytest.mark.parametrize(
+    ("backend", "script", "error", "words"),
+    [
+        ("claude-cli", prints({"is_error": False, "result": "Two.", "usage": USAGE}), BadReply, "no JSON"),
+        (
+            "claude-cli",
+            prints({"is_error": True, "subtype": "success", "result": "Log in"}),
+            Unavailable,
+            "Log in",
+        ),
+        ("claude-cli", "echo unknown option >&2; exit 1", Unavailable, "unknown option"),
+        ("codex-cli", prints({"type": "turn.failed", "error": {"message": "Limit"}}), Unavailable, "Limit"),
+        ("codex-cli", prints({"type": "turn.completed", "usage": USAGE}), BadReply, "empty"),
+    ],
+)
+def test_a_failure_is_told_in_the_program_s_own_words(world, db, backend, script, error, words):
+    install(world, script)
+    with pytest.raises(error, match=words):
+        ask(db, backend)
+
+
+def test_a_hung_program_is_ended_with_its_children(world, db):
+    install(world, LINGERS, "timeout_seconds = 2")
+    with pytest.raises(Unavailable, match="did not answer"):
+        ask(db, "claude-cli")
+    wait_for(lambda: all_ended(world), "the program to end")
+
+
+def test_a_kill_in_mid_call_leaves_no_process(world):
+    install(world, LINGERS)
+    repo = world.repo({"CLAUDE.md": "- Jobs run in order.\n"})
+    audit = world.start("audit", "--backend", "codex-cli", cwd=repo.root, env={"TMPDIR": str(world.root)})
+    wait_for((world.home / "pids").exists, "the program to start")
+    assert not all_ended(world)
+    os.kill(audit.pid, signal.SIGKILL)
+    wait_for(lambda: all_ended(world), "the program to end")
+
+
+def test_a_repository_cannot_supply_the_program(world):
+    repo = world.repo({"CLAUDE.md": "- Jobs run in order.\n", "bin/claude": '#!/bin/sh\ntouch "$HOME/ran"\n'})
+    (repo.root / "bin/claude").chmod(0o700)
+    tools = world.root / "tools"
+    tools.mkdir()
+    (tools / "git").symlink_to(subprocess.check_output(["sh", "-c", "command -v git"], text=True).strip())
+    done = repo.run("audit", "--backend", "claude-cli", env={"PATH": f"bin:{tools}"}, code=2)
+    assert "was not found" in done.stderr
+    assert not (world.home / "ran").exists()

@@ -1,0 +1,217 @@
+"""Asking a model: what is sent, what counts as an answer, and what it costs."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from msgspec import Struct
+
+from adjudicator.errors import BadReply, OverBudget, Unavailable
+from observerd import config, models
+from store import spend
+from store.db import StoreError
+from store.errors import UserError
+from tests.support.model_server import HANG, Failure, Stopped
+
+both = pytest.mark.parametrize("backend", ["anthropic", "openai"])
+
+
+class Answer(Struct):
+    value: int
+
+
+def ask(asked, text="How many?"):
+    return asked.ask(system="Count.", messages=[text], reply=Answer, purpose="test", project_id="shop")
+
+
+def one_off(db, backend="anthropic", name=None, max_calls=None, yes=False):
+    return models.for_run(db, config.load(), backend, name, max_calls, yes)
+
+
+def daemon(db):
+    return models.for_daemon(db, config.load(), "anthropic")
+
+
+@both
+def test_a_call_is_billed_once_for_each_kind_of_token(world, db, model, backend):
+    world.configure("[model.prices]\nsmall = {input = 2, output = 10}")
+    model.usage = {"input": 1000, "output": 100, "cached": 5000}
+    model.reply({"value": 3})
+    asked = one_off(db, backend, "small")
+
+    assert ask(asked) == Answer(3)
+
+    assert asked.spent == spend.today(db) == spend.by_project(db)["shop"]
+    assert asked.spent == spend.Spend(1, 1000, 5000, 100, pytest.approx(0.004))
+    assert list(spend.by_day(db)) == [time.strftime("%Y-%m-%d")]
+
+
+@both
+def test_secrets_and_broken_characters_are_not_sent(db, model, backend):
+    token = "ghp_" + "aB3dE6gH9" * 4
+    model.reply({"value": 1})
+
+    ask(one_off(db, backend), f"use {token} \ud800 here")
+
+    assert token not in str(model.requests[0].body)
+    assert "here" in model.requests[0].text
+
+
+@both
+@pytest.mark.parametrize(
+    "reply",
+    [Stopped('{"value": 1}'), Stopped('{"value": 1}', "refusal"), "", "No.", '{"value": "x"}', Failure(413)],
+)
+def test_an_unclean_reply_is_unknown_and_still_counted(db, model, backend, reply):
+    model.reply(reply)
+    with pytest.raises(BadReply):
+        ask(one_off(db, backend))
+    assert spend.today(db).calls == len(model.requests) == 1
+
+
+@both
+def test_a_run_sits_out_short_rate_limits_and_counts_each_attempt(db, model, backend):
+    model.reply(Failure(429), Failure(529), {"value": 1})
+    asked = one_off(db, backend)
+
+    assert ask(asked) == Answer(1)
+    assert (asked.spent.calls, asked.spent.input_tokens, asked.calls_left) == (3, 1000, 17)
+
+
+@pytest.mark.parametrize(
+    ("failure", "max_calls", "attempts"),
+    [
+        (Failure(529), 20, 3),
+        (Failure(529), 2, 2),
+        (Failure(429, retry_after=4_000_000), 20, 1),
+        (Failure(401), 20, 1),
+    ],
+)
+def test_retries_end(db, model, failure, max_calls, attempts):
+    model.respond = lambda request: failure
+    with pytest.raises(Unavailable, match=str(failure.status)):
+        ask(one_off(db, max_calls=max_calls))
+    assert len(model.requests) == attempts
+    assert spend.today(db).usd == 0
+
+
+@both
+def test_a_server_that_trickles_for_ever_is_left_and_counted_at_the_worst(world, db, model, backend):
+    world.configure("[model]\ntimeout_seconds = 0.3\n[model.prices]\nsmall = {input = 2, output = 10}")
+    model.reply(HANG)
+    with pytest.raises(Unavailable, match="did not answer"):
+        ask(one_off(db, backend, "small"))
+    assert spend.today(db).calls == 1
+    assert spend.today(db).usd >= 16_000 * 10 / 1e6
+
+
+@both
+def test_a_server_that_is_down_costs_nothing(db, model, backend):
+    model.close()
+    with pytest.raises(Unavailable, match="could not be reached"):
+        ask(one_off(db, backend, "claude-opus-5-6"))
+    assert spend.today(db) == spend.Spend(calls=1)
+
+
+def test_threads_cannot_pass_the_run_cap(db, model):
+    model.respond = lambda request: {"value": 1}
+    asked = one_off(db, max_calls=3)
+    with ThreadPoolExecutor(6) as pool:
+        errors = [job.exception() for job in [pool.submit(ask, asked) for _ in range(6)]]
+    assert sum(isinstance(error, OverBudget) for error in errors) == 3
+    assert len(model.requests) == 3
+
+
+def test_yes_lifts_only_the_default_cap(db, model):
+    assert one_off(db).calls_left == 20
+    assert one_off(db, yes=True).calls_left > 10**6
+    assert one_off(db, max_calls=5, yes=True).calls_left == 5
+
+
+def test_the_daily_cap_on_calls_survives_a_restart_and_ends_with_the_day(world, db, model, monkeypatch):
+    world.configure("[model]\ndaily_calls = 2")
+    model.respond = lambda request: {"value": 1}
+    ask(daemon(db))
+    ask(daemon(db))
+    with pytest.raises(OverBudget, match="2 model calls"):
+        ask(daemon(db))
+
+    monkeypatch.setattr(spend, "_day", lambda: "2999-01-01")
+    assert daemon(db).calls_left == 2
+
+
+def test_the_daily_cap_on_money_holds_even_if_every_reply_is_as_long_as_it_may_be(db, model):
+    model.usage["output"] = 16_000
+    model.usage["input"] = 10
+    model.respond = lambda request: {"value": 1}
+    for _ in range(6):
+        ask(daemon(db))
+    with pytest.raises(OverBudget, match=r"\$1\.00"):
+        ask(daemon(db))
+    assert 0.9 < spend.today(db).usd <= 1
+
+
+def test_a_paid_model_of_unknown_price_is_not_free(db, model):
+    model.reply({"value": 1}, {"value": 1})
+    ask(one_off(db, "openai"))
+    assert spend.today(db).usd == 0
+    ask(one_off(db, "anthropic", "claude-future"))
+    assert spend.today(db).usd > 0
+
+
+def test_the_daemon_backs_off_across_restarts_for_longer_each_time(db, model, monkeypatch):
+    start = time.time()
+    model.reply(Failure(529), Failure(429), {"value": 1})
+    for seconds, calls in [(0, 1), (29, 1), (31, 2), (89, 2)]:
+        monkeypatch.setattr(time, "time", lambda now=start + seconds: now)
+        with pytest.raises(Unavailable):
+            ask(daemon(db))
+        assert len(model.requests) == calls
+    monkeypatch.setattr(time, "time", lambda: start + 92)
+    assert ask(daemon(db)) == Answer(1)
+
+
+@pytest.mark.parametrize("change", ["DELETE FROM calls", "UPDATE bills SET usd = 0"])
+def test_spending_cannot_be_rewritten(db, model, change):
+    model.reply({"value": 1})
+    ask(one_off(db))
+    with pytest.raises(StoreError, match="append-only"):
+        db.execute(change)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_private_key_file_serves_where_the_environment_has_no_key(world, db, model, monkeypatch, encoding):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    key = world.home / "key"
+    key.write_bytes("from-the-file\r\n".encode(encoding))
+    world.configure('[model]\nbackend = "anthropic"\nkey_file = "~/key"')
+    key.chmod(0o644)
+    with pytest.raises(UserError, match="open to other users"):
+        one_off(db)
+
+    key.chmod(0o600)
+    model.reply({"value": 1}, {"value": 1})
+    ask(one_off(db))
+    ask(one_off(db, "openai"))
+
+    assert "from-the-file" in str(model.requests[0].headers)
+    assert "from-the-file" not in str(model.requests[1].headers)
+
+
+@pytest.mark.parametrize(
+    ("backend", "settings", "cause"),
+    [
+        ("anthropic", "", "no API key"),
+        ("anthropic", 'key_file = "~/absent"', "does not exist"),
+        ("anthropic", 'key_file = "key"', "relative path"),
+        ("openai", "", "no server address"),
+        ("openai", 'base_url = "nowhere"', "not an http"),
+        ("claude-cli", 'command = "~/absent"', "was not found"),
+        ("codex-cli", 'command = "./codex"', "was not found"),
+    ],
+)
+def test_a_back_end_that_cannot_work_says_so_before_any_call(world, db, backend, settings, cause):
+    world.configure(f"[model]\n{settings}")
+    with pytest.raises(UserError, match=cause) as raised:
+        one_off(db, backend)
+    assert raised.value.hint

@@ -1,0 +1,204 @@
+"""When the model is asked, and what becomes of verdicts as the repository moves."""
+
+import os
+import signal
+
+import pytest
+
+from adjudicator import queue
+from store import spend
+from tests.support.judge import Court, Judge, citing, numbers, probe
+from tests.support.model_server import HANG, Failure, Stopped
+from tests.support.world import Repo, wait_for
+
+NOTE = "- A failed job is retried three times.\n"
+CLEARS = Judge(probe("grep", "RETRIES"))
+ACCUSES = Judge(
+    probe("grep", "RETRIES"), stale={"three": citing("RETRIES = 5", false_part="three", correction="five")}
+)
+
+
+@pytest.fixture
+def repo(world):
+    return world.repo({"CLAUDE.md": NOTE, "jobs.py": "RETRIES = 3\n"})
+
+
+@pytest.fixture
+def court(db, repo, model):
+    model.respond = CLEARS
+    return Court(db, repo)
+
+
+def break_it(court, model):
+    court.repo.commit({"jobs.py": "RETRIES = 5\n"})
+    model.respond = ACCUSES
+    court.sweep()
+    assert [alert.level for alert in court.alerts] == ["stale"]
+
+
+def test_only_a_commit_that_changes_a_result_costs_a_call(repo, court, model):
+    court.sweep()
+    for change in (
+        {},
+        {"other.py": "x = 1\n"},
+        {"jobs.py": "import os\n\nRETRIES = 3\n"},
+        {"CLAUDE.md": f"\n\n{NOTE}"},
+    ):
+        repo.commit(change)
+        assert court.plan().pending == 0
+    assert len(model.requests) == 2
+
+    break_it(court, model)
+    assert len(model.requests) == 3, "the kept probe is shown at once"
+
+
+def test_a_claim_of_absence_is_triggered_by_a_new_file(repo, court, model):
+    model.respond = Judge(probe("grep", "webhook"))
+    court.sweep()
+    repo.commit({"api/hooks.py": "def webhook(): ...\n"})
+    assert court.plan().pending == 1
+    assert court.verdicts == []
+
+
+def test_switching_branches_buys_no_verdict_twice(repo, court, model):
+    court.sweep()
+    repo.git("switch", "-qc", "side")
+    break_it(court, model)
+    for branch, alerts in (("main", 0), ("side", 1), ("main", 0)):
+        repo.git("switch", "-q", branch)
+        assert court.plan().pending == 0
+        assert len(court.alerts) == alerts
+
+
+def test_worktrees_share_a_verdict(world, repo, court, model):
+    repo.git("worktree", "add", "-q", str(world.root / "second"))
+    assert court.sweep() == []
+    assert (len(court.verdicts), len(model.requests)) == (2, 2)
+
+
+def test_shared_memory_that_may_hold_in_another_checkout_is_only_a_suspect(world, db, model):
+    repo = world.repo({"jobs.py": "RETRIES = 3\n"})
+    repo.remember({"MEMORY.md": NOTE})
+    repo.git("worktree", "add", "-q", str(world.root / "second"))
+    repo.commit({"jobs.py": "RETRIES = 5\n"})
+    court, model.respond = Court(db, repo), ACCUSES
+    court.sweep()
+    assert [alert.level for alert in court.alerts] == ["suspect"]
+
+    Repo(world, world.root / "second").git("merge", "-q", "main")
+    assert court.plan().pending == 0
+    assert [alert.level for alert in court.alerts] == ["stale"]
+
+
+def test_evidence_follows_its_line_and_stays_the_same_evidence(repo, court, model):
+    break_it(court, model)
+    [before] = court.alerts
+    repo.commit({"jobs.py": "import os\n\nRETRIES = 5\n"})
+    court.plan()
+    [after] = court.alerts
+    assert (after.evidence[0].line, after.evidence_hash) == (3, before.evidence_hash)
+
+
+@pytest.mark.parametrize("failure", [Failure(429), Failure(529), Stopped("{"), "I cannot help."])
+def test_a_failure_neither_clears_an_accusation_nor_confirms_it(repo, court, model, failure):
+    break_it(court, model)
+    repo.commit({"jobs.py": "RETRIES = int(env)\n"})
+    model.respond = lambda request: failure
+
+    assert court.sweep()
+
+    [alert] = court.alerts
+    assert (alert.level, alert.fix) == ("suspect", None)
+    assert "awaits a new one" in alert.remarks[0]
+    model.respond = CLEARS
+    assert court.sweep() == court.alerts == []
+
+
+def test_a_hearing_that_a_cap_cut_short_resumes_without_paying_again(court, model):
+    capped = court.model(max_calls=1)
+    [problem] = court.sweep(capped)
+    assert problem.source == capped.label
+    assert court.sweep() == []
+    assert len(model.requests) == 2
+
+
+def test_a_question_that_keeps_failing_is_parked_in_plain_sight(world, repo, court, model):
+    model.respond = lambda request: Stopped("")
+    for _ in range(4):
+        [problem] = court.sweep()
+        repo.commit()
+    assert len(model.requests) == queue.MAX_TRIES
+    assert "failed on them twice" in problem.message
+
+    world.configure('[model]\nname = "claude-opus-5-6"')
+    assert court.plan().pending == 1
+
+
+def test_a_claim_on_uncommitted_work_waits(repo, court):
+    repo.commit({"CLAUDE.md": "- Retries are set in `jobs.py`.\n"})
+    repo.write({"jobs.py": "RETRIES = 4\n"})
+    assert court.plan().pending == 0
+    repo.commit()
+    assert court.plan().pending == 1
+
+
+def test_holds_does_not_outlast_an_alert_that_the_model_never_saw(repo, court):
+    repo.commit(
+        {"CLAUDE.md": "- Retries are logged by `src/log.py`.\n", "src/log.py": "x = 1\n", "src/a.py": ""}
+    )
+    court.sweep()
+    assert len(court.verdicts) == 1
+    repo.commit({"src/log.py": None})
+    assert court.plan().pending == 0
+    assert court.verdicts == []
+
+
+def test_a_flood_of_suspects_does_not_starve_a_plain_claim(world, repo, court, model):
+    world.configure("[model]\nmax_output_tokens = 128")  # two claims to a hearing
+    repo.commit({"CLAUDE.md": "".join(f"- Plain fact number {n}.\n" for n in range(6))})
+    court.plan()
+    for turn in range(3):
+        names = [f"src/part_{turn}_{n}.py" for n in range(4)]
+        note = "".join(f"- See `{name}`.\n" for name in names)
+        repo.commit({f".claude/rules/{turn}.md": note, "src/a.py": ""} | dict.fromkeys(names, "x = 1\n"))
+        repo.commit(dict.fromkeys(names))
+        court.sweep(court.model(max_calls=2))
+    heard = {text for request in model.requests for text in numbers(request).values()}
+    assert sum(text.startswith("Plain") for text in heard) == 6
+
+
+def test_a_claim_too_long_for_one_question_is_named_and_the_rest_go_on(world, repo, court):
+    world.configure("[model]\nmax_input_tokens = 5000")
+    repo.commit({"CLAUDE.md": f"{NOTE}- {'word ' * 3_000}\n"})
+    [problem] = court.sweep()
+    assert "too long" in problem.message
+    assert len(court.verdicts) == 1
+
+
+def test_a_secret_in_a_note_is_neither_sent_nor_kept(world, repo, court, model):
+    token = "ghp_" + "aB3dE6gH9" * 4
+    repo.commit({"CLAUDE.md": f"{NOTE}- Deploy with {token} today.\n<!-- {token} -->\n"})
+    court.sweep()
+    assert token[4:] not in str([request.body for request in model.requests])
+
+
+def test_an_audit_over_its_cap_makes_no_call(repo, model):
+    done = repo.run("audit", "--backend", "anthropic", "--max-calls", "3", code=2)
+    assert "4 calls" in done.stderr + done.stdout
+    assert model.requests == []
+
+
+def test_a_kill_in_mid_call_leaves_the_call_counted_and_the_claim_pending(world, db, repo, court, model):
+    repo.commit({"jobs.py": "RETRIES = 5\n"})
+    model.respond = lambda request: ACCUSES(request) if len(model.requests) != 2 else HANG
+    audit = world.start("audit", "--backend", "anthropic", cwd=repo.root)
+    wait_for(lambda: len(model.requests) == 2, "the second call")
+    os.kill(audit.pid, signal.SIGKILL)
+    audit.wait()
+
+    assert spend.today(db).calls == 2
+    assert spend.today(db).usd > 0.08
+    assert court.alerts == court.verdicts == []
+    [alert] = repo.alerts("--backend", "anthropic", level="stale")
+    assert alert["fix"] == "A failed job is retried five times."
+    assert len(model.requests) == 3
