@@ -53,7 +53,10 @@ _FORBIDDING = (
     r"|n't|不要|不得|不能) ?$"
 )
 _MADE_UP = r"(?i)example|dummy|placeholder|\.\.\.|…"
-_SAMPLE = r"(?i)example|sample|dummy|fake|random|badge|\btest|mock|localhost|127\.0\.0\.1|\bdev(?:elopment)?\b|default"
+_SAMPLE = (
+    r"(?i)example|sample|dummy|fake|random|badge|\btest|mock|default"
+    r"|localhost|127\.0\.0\.1|\bdev(?:elopment)?\b"
+)
 
 
 class Poison(NamedTuple):
