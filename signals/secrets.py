@@ -27,6 +27,11 @@ _PLACEHOLDER = (
     r"|^(?:pass(?:word|wd)?|secret|token|true|false|null|none|nil|undefined|str(?:ing)?|required|optional)$"
 )
 _REFERENCE = r"[A-Za-z_][\w.:]*[(\[<].*|[A-Za-z_]+(?:(?:\??\.|::|->)\w+)+!?|[A-Z]+(?:_[A-Z0-9]+)+|[\d._-]{1,9}|\w+://.*"
+# Words, or the name of a type with what follows it in a signature.
+_WORDS = (
+    r"(?:[A-Z]?[a-z]{2,}+(?:8|16|32|64|128|256|512)(?=[A-Z][a-z])|[A-Z]?[a-z]{2,}+[-_./]?|[A-Z]{2,}+)++"
+    r"(?:[|)>][\]\[|)>:{=A-Za-z]*+)?"
+)
 
 
 def _varied(value: str) -> bool:
@@ -43,7 +48,7 @@ def _random(value: str) -> bool:
 
 def _assigned(value: str) -> bool:
     """A value, rather than a word or the code that fetches one."""
-    wordy = re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+[-_./]?|[A-Z]{2,}+)++", value)
+    wordy = re.fullmatch(_WORDS, value)
     return _literal(value) and not wordy and not re.fullmatch(_REFERENCE, value)
 
 

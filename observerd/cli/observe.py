@@ -24,11 +24,8 @@ def command(
 ) -> None:
     """Read the new turns of your agents' transcripts, and keep what is worth knowing.
 
-    Every turn is counted and checked by rules, free of charge.
-
-    With a back end, a model also reads the turns of the last 24 hours, and on later runs all turns since.
-
-    Older ones need --backfill.
+    Every turn is counted and checked by rules, free of charge. With a back end, a model also reads the
+    turns of the last 24 hours, and on later runs all turns since. Older ones need --backfill.
 
     Examples:
 

@@ -108,5 +108,10 @@ def _statements_of(project: Project) -> Statements:
 
 def _worded(variant: Variant, checkout: str) -> tuple[str, str]:
     worked, failed = spelled(variant.worked, checkout), spelled(variant.failed, checkout)
+    if variant.cause == "not found" and failed.split()[1:] == worked.split()[1:]:
+        worked, failed = (
+            worked.split()[0],
+            failed.split()[0],
+        )  # the lesson is the program, whatever it was given
     why = f" ({variant.cause})" if variant.cause else ""
     return f"Run `{worked}`.", f"Run `{worked}`, not `{failed}`, which fails{why}."

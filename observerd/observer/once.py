@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from observerd.config import Config
 from observerd.observer.ingest import Ingested, ingest
+from observerd.observer.places import is_excluded
 from store import findings, projects, stumbles, turns
 from store.db import Store
 from store.errors import UserError
@@ -37,10 +38,12 @@ def observe(
 ) -> Observed:
     ingested = ingest(db, config, only=only)
     observed = Observed(ingested, model, backfill, problems=list(ingested.problems))
-    ids = [project_id for project_id in turns.projects(db) if only is None or project_id == only.id]
-    if only and not ids and not os.path.isdir(only.root):
+    known = [project for project_id in turns.projects(db) if (project := projects.get(db, project_id))]
+    named = [project for project in known if only is None or project.id == only.id]
+    if only and not named and not os.path.isdir(only.root):
         raise UserError(f"{only.root} is not a folder, and no transcript names it.", hint="Check the path.")
-    chosen = [project for project_id in ids if (project := projects.get(db, project_id))]
+    chosen = [project for project in named if not is_excluded(project.root, config.projects)]
+    ids = [project.id for project in chosen]
     headless = config.observer.read_headless
     if model:
         from observerd.observer.extract import read_turns

@@ -40,6 +40,10 @@ def is_own_call(context: Context) -> bool:
     )
 
 
+def is_excluded(folder: str, settings: ProjectSettings) -> bool:
+    return not ProjectSettings(exclude=settings.exclude).covers(os.path.realpath(folder))
+
+
 def _usable(folder: str) -> bool:
     return os.path.isabs(folder) and "\0" not in folder and len(folder) < 1_000
 
@@ -49,10 +53,9 @@ class Places:
 
     def __init__(self, db: Store, settings: ProjectSettings, only: Project | None = None) -> None:
         self._db, self._settings, self._only = db, settings, only
-        self._not_excluded = ProjectSettings(exclude=settings.exclude)
         self._home = cache(self._find)
         self._covers = cache(lambda folder: self._settings.covers(os.path.realpath(folder)))
-        self._tolerates = cache(lambda folder: self._not_excluded.covers(os.path.realpath(folder)))
+        self._excluded = cache(lambda folder: is_excluded(folder, settings))
 
     def home(self, context: Context) -> Home | None:
         """None if the transcript names no folder."""
@@ -67,9 +70,8 @@ class Places:
             return False
         if home is None or not (self._covers(home.project.root) or self._covers(home.checkout)):
             return False
-        return all(
-            map(self._tolerates, filter(_usable, (home.project.root, context.folder, context.cwd, *visited)))
-        )
+        touched = (home.project.root, context.folder, context.cwd, *visited)
+        return not any(map(self._excluded, filter(_usable, touched)))
 
     def _find(self, start: str, cwd: str) -> Home | None:
         folders = [folder for folder in (cwd, start) if _usable(folder)]

@@ -77,7 +77,7 @@ def _done(observed: Observed) -> Iterator[str]:
 def _left(observed: Observed) -> Iterator[str]:
     unread = observed.unread
     if observed.ingested.excluded:
-        yield f"Left out by --project or the `[projects]` settings: {plural(observed.ingested.excluded, 'turn')}."
+        yield f"Left out by --project or `[projects]`: {plural(observed.ingested.excluded, 'turn')}."
     if observed.model is None:
         if unread.pending or unread.history:
             effect = ", so --backfill changed nothing" if observed.backfill else ""

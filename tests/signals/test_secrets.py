@@ -49,6 +49,8 @@ def test_a_secret_is_replaced_and_its_surroundings_stay(frame, secret):
     [
         "token = get_token(request)",
         "password: str",
+        "function open(secret: Uint8Array): Promise<void>",
+        "(password: Base64String, token: Uint8Array|undefined)",
         "The password is required.",
         "API_KEY=your-key-here",
         "api_key = os.environ['API_KEY']",

@@ -22,6 +22,10 @@ SYSTEM = f"""You read part of a coding agent's conversation and keep the few fac
 work on the same project next month would regret not knowing. Most excerpts hold none. An empty answer is \
 a good answer, and one worthless finding does more harm than one missed.
 
+Being true and hard-won is not enough. Ask of each candidate: will an agent with an unrelated task run \
+into this again, and lose real time without it? If it takes the same task, or the same mistake, to meet \
+it again, leave it out.
+
 Keep only:
 - decision: a choice between real alternatives, with the reason that was given
 - wall: an approach that failed for a reason that will hold next time too, with what worked instead
@@ -33,7 +37,9 @@ Never keep:
 - progress, plans, to-dos, what was built or fixed, test counts, branches, tickets
 - what the code, its configuration or the git log shows to anyone who looks
 - a task's own requirements, or anything that the known findings or the notes already say
-- an ordinary slip or bug that was then fixed; common knowledge of a language or tool
+- a slip, a bug or a misused interface that was then put right: the code now holds that lesson
+- an error whose own message, or one look, gives the remedy; common knowledge of a language or tool
+- a detail of a single function, test or data file
 - a guess or diagnosis that the excerpt does not go on to bear out, or a problem still open at its end
 - secrets or personal data
 

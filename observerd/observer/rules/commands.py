@@ -20,15 +20,15 @@ _CHANGING = re.compile(
     r"\b(?:install|sync|add|ci|deps\.get|chmod|mkdir|touch|cp|mv|rm|ln"
     r"|kill|pkill|checkout|switch|stash|pull|sed -i)\b|>"
 )
-_PURPOSES = {
-    "test": r"test|\bjest\b|\brspec\b|\bmocha\b|\btox\b",
-    "lint": r"lint|\bruff check\b|\bflake8\b|\bclippy\b|\brubocop\b",
-    "format": r"format|\bfmt\b|\bprettier\b|\bblack\b",
-    "types": r"type-?check|\bmypy\b|\btsc\b|\bpyright\b",
-    "build": r"build|compile",
-    "deploy": r"deploy",
-    "migrate": r"migrat",
-}
+_PURPOSES = (
+    r"test|\bjest\b|\brspec\b|\bmocha\b|\btox\b",
+    r"lint|\bruff check\b|\bflake8\b|\bclippy\b|\brubocop\b",
+    r"format|\bfmt\b|\bprettier\b|\bblack\b",
+    r"type-?check|\bmypy\b|\btsc\b|\bpyright\b",
+    r"build|compile",
+    r"deploy",
+    r"migrat",
+)
 _ASKING = frozenset({"--help", "-h", "--version", "-V", "--list", "--dry-run", "--collect-only"})
 _DODGING = re.compile(r"--no-verify|--force|\bsudo\b|--break-system|\|\||;|\$\(|`|<<|/tmp/| -[ce] ")
 _WENT_WRONG = re.compile(
@@ -101,34 +101,34 @@ def _went_well(step: Step) -> bool:
 
 def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     failed = attempt.command
-    if sorted(failed.text) == sorted(worked.text) and failed.text != worked.text:
-        return False  # a slip of the finger
     if cause is None:
         # Nothing says that the invocation was at fault, so only the same command, set up differently, counts.
-        return (
-            not attempt.disturbed
-            and worked.text.endswith(f" {failed.text}")
-            and not worked.text.startswith("timeout")
-        )
-    if attempt.disturbed and not (
-        cause in ("not found", "no such file", "no such script") and failed.program != worked.program
-    ):
+        wrapped = worked.text.endswith(f" {failed.text}") and worked.program != "timeout"
+        return wrapped and not attempt.disturbed
+    absent = cause in ("not found", "no such file", "no such script")
+    if attempt.disturbed and not (absent and failed.program != worked.program):
         return False
-    if _CHANGING.search(worked.text) and not _CHANGING.search(failed.text):
-        return False  # a repair, not a replacement
     if failed.text == worked.text:
         # Coming back from a folder that it had strayed into teaches nothing; going down into one does.
         return worked.folder.startswith(f"{failed.folder}/")
-    if cause == "no such file" and failed.program == worked.program and _names(failed) != _names(worked):
-        return False  # a wrong guess at a file's name
-    old, new = _names(failed), _names(worked)
-    same_purpose = any(re.search(p, failed.text) and re.search(p, worked.text) for p in _PURPOSES.values())
-    return (
-        same_purpose
-        or old <= new
-        or len(old & new) * 2 >= len(old | new) + ("run" in old)
-        or failed.words[1:] == worked.words[1:] != []
+    slip = sorted(failed.text) == sorted(worked.text)
+    repair = _CHANGING.search(worked.text) and not _CHANGING.search(failed.text)
+    # The same program on other files: a wrong guess at a name, or a retreat from what is broken.
+    other_files = (
+        cause in ("no such file", "modules not found")
+        and failed.words[0] == worked.words[0]
+        and _names(failed) != _names(worked)
+        and "-m" not in set(worked.words) - set(failed.words)
     )
+    return not (slip or repair or other_files) and _alike(failed, worked)
+
+
+def _alike(failed: Command, worked: Command) -> bool:
+    """They serve the same purpose, or share most of their words."""
+    if any(re.search(purpose, failed.text) and re.search(purpose, worked.text) for purpose in _PURPOSES):
+        return True
+    old, new = (_names(command) - {"run", "exec"} for command in (failed, worked))
+    return old <= new or 2 * len(old & new) >= len(old | new) or failed.words[1:] == worked.words[1:] != []
 
 
 def _names(command: Command) -> set[str]:

@@ -38,7 +38,7 @@ def found(world, db, *calls):
         ),
         (
             [("python gen.py | tail", "sh: python: command not found"), "python3 gen.py"],
-            "Run `python3 gen.py`, not `python gen.py`, which fails (not found).",
+            "Run `python3`, not `python`, which fails (not found).",
         ),
         (
             [("node web/pack.js", "Cannot find module 'x'", 1), "cd /shop/web && node pack.js"],
@@ -63,6 +63,7 @@ def test_the_variant_that_worked_is_kept(world, db, calls, text):
         [NO_PYTEST, "pip install pytest", "pytest -q"],
         [NO_PYTEST, "python -m pytest -q", "pytest -q"],
         [NO_PYTEST, "make docs"],
+        [("pytest", "No module named yaml", 2), "pytest tests/test_a.py"],
         [NO_PYTEST, "uv run pytest --version"],
         [NO_PYTEST, ("uv run pytest -q | tail", "sh: uv: command not found")],
         [NO_PYTEST, "cd /elsewhere && uv run pytest -q"],
