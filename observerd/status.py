@@ -74,7 +74,7 @@ def gather(db: Store) -> Status:
     checked = cursors.load(db, "integrity", tuple[str, float])
     if checked and checked[0] != "ok":
         hint = "Stop the daemon, then restore the store from a backup or move it aside."
-        errors.append(Problem("store", f"The store {home.store_file()} is damaged: {checked[0]}", hint))
+        errors.append(Problem("store", f"The store {home.store_file()} is damaged: {checked[0]}.", hint))
     model = settings.model
     return Status(
         daemon=_daemon(beat),

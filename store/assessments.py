@@ -23,7 +23,7 @@ def save(db: Store, project_id: str, assessments: Mapping[str, Assessment]) -> N
             if not saved.rowcount:
                 continue  # the note was edited meanwhile
             watches = [(claim_id, project_id, key) for key in set(assessment.watches)]
-            db.executemany("INSERT INTO watches VALUES (?, ?, ?)", watches)
+            db.executemany("INSERT INTO watches (claim_id, project_id, key) VALUES (?, ?, ?)", watches)
             db.executemany(
                 """INSERT INTO anchors SELECT :claim, :kind, :value WHERE NOT EXISTS
                 (SELECT 1 FROM anchors WHERE claim_id = :claim AND kind = :kind AND value = :value)""",

@@ -37,8 +37,9 @@ CURRENT = [
     """CREATE TABLE assessments (claim_id TEXT NOT NULL PRIMARY KEY REFERENCES placements ON DELETE CASCADE,
         project_id TEXT NOT NULL, checked INTEGER NOT NULL, data BLOB NOT NULL)""",
     "CREATE INDEX assessments_by_project ON assessments (project_id, checked)",
-    """CREATE TABLE watches (claim_id TEXT NOT NULL REFERENCES assessments ON DELETE CASCADE,
-        project_id TEXT NOT NULL, key TEXT NOT NULL,
+    # The columns are in the key's order: otherwise the integrity check of SQLite 3.40 reports false faults.
+    """CREATE TABLE watches (project_id TEXT NOT NULL, key TEXT NOT NULL,
+        claim_id TEXT NOT NULL REFERENCES assessments ON DELETE CASCADE,
         PRIMARY KEY (project_id, key, claim_id)) WITHOUT ROWID""",
     "CREATE INDEX watches_by_claim ON watches (claim_id)",
     """CREATE TABLE alerts (id TEXT NOT NULL PRIMARY KEY, project_id TEXT NOT NULL, origin TEXT NOT NULL,

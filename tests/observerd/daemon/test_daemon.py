@@ -168,6 +168,7 @@ def test_once_catches_up_and_exits_zero_whatever_it_finds(world):
     repo.commit({"src/cart.py": None})
     Claude(world, repo.root).turn().write(b"{torn\n").turn()
 
-    world.run("run", "--once")
+    for _ in range(2):  # the second checks the integrity of a store with something in it
+        world.run("run", "--once")
     status = world.json("status")
     assert (status["turns"], status["queue"], status["integrity"]) == (2, 1, "ok")
