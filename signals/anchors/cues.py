@@ -96,7 +96,7 @@ FOREIGN = Cue(
 )
 RECORD = Cue(
     r"""change_?log (?:recent|latest|past)_(?:\w+_)?(?:changes|updates|work|fixes|sessions?) history completed
-    done resolved (?:session|decision|work|progress|review)_(?:logs?|summary) release_notes archived?""",
+    done achievements accomplishments resolved (?:session|decision|work|progress|review)_(?:logs?|summary) release_notes archived?""",
     "履歴 更新日志 变更记录 完了 已完成",
 )
 DEED = Cue(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from signals.anchors.mention import Mention
 from signals.anchors.pieces import Pieces
 
-NUMBER = r"(?<![\w.#-])-?\d{1,12}(?:[_,]\d{3}){0,4}(?:\.\d{1,9})?(?![\d_]|\.\d)"
+NUMBER = r"(?<![\w.#-])-?\d{1,12}(?:[_,]\d{3}){0,4}(?:\.\d{1,9})?(?![\d_]|[.:/-]\d)"
 
 _LITERAL = rf"""(?P<value>{NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|\b(?:[Tt]rue|[Ff]alse)\b)"""
 _STATED = re.compile(

@@ -23,6 +23,7 @@ class Stance(Flag):
     PAST = auto()  # the claim speaks of removals or of how things used to be
     RECORD = auto()  # an entry of a log: it says what was done, not what is
     FOREIGN = auto()  # about another repository, branch or machine
+    DISCURSIVE = auto()  # deep in a long explanation, which may well be of the past
     # Words such as "writes" and "if" are everywhere, and explain only why a file may be absent.
     INCIDENTAL = OPTIONAL | GENERATED
 

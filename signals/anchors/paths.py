@@ -16,7 +16,7 @@ _HOST = re.compile(r"[\w.-]{1,100}\.(?:com|org|net|io|dev|ai|app|in|co|cloud|lan
 _BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 _PLACEHOLDER = re.compile(
     r"[<>{}$?]|\.\.\.|…|path/to|YYYY|NNN|XX|(?:^|[/_.-])(?:[XN]|xxx?|foo|bar|baz|xyz|abc|some|something)(?:$|[/_.-])"
-    r"|(?:^|[/_-])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?:[A-Z_-])|Xxx|Foo|Here\b|specific|/path/|(?<![a-z])(?:[a-z]+[_-]name|[A-Z][a-z]+Name)\b"
+    r"|(?:^|[/_-])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?:[A-Z_-])|Xxx|Foo|[a-z]X\b|Here\b|specific|/path/|(?<![a-z])(?:[a-z]+[_-]name|[A-Z][a-z]+Name)\b"
 )
 _WELL_KNOWN = {
     "Makefile",

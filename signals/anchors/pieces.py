@@ -15,6 +15,7 @@ _MARKED = re.compile(
     r"|\]\(<?(?P<link>(?:[^()\s<>]|\([^()\s]{0,60}\)){1,400})>?(?: \"[^\"]{0,200}\")?\)"
     r"|\b[a-z]{2,10}://\S{1,2000}"
 )
+_EXTERNAL_LINK = re.compile(r"\[[^\[\]]{1,200}\](?=\(http)")
 _REMARK = re.compile(r"(?:^|\s)(?:#|//)(?:\s|$)")
 
 
@@ -34,6 +35,8 @@ class Pieces:
 
 def pieces_of(claim: Claim) -> Pieces:
     text = without_comments(claim.text[:MAX_CLAIM])
+    if "](http" in text:
+        text = _EXTERNAL_LINK.sub(_plain_label, text)
     code, position = _leading(claim, text)
     prose = [blank(text[:position])]
     for found in _MARKED.finditer(text, position):
@@ -48,6 +51,11 @@ def pieces_of(claim: Claim) -> Pieces:
         prose += [text[position : found.start()], blank(found[0])]
         position = found.end()
     return Pieces(text, tuple(code), "".join(prose) + text[position:])
+
+
+def _plain_label(label: re.Match[str]) -> str:
+    """A path or a name that labels a link to the web belongs to the page behind it."""
+    return blank(label[0][:-1]) + "]" if re.search(r"[`/_]|\.\w", label[0]) else label[0]
 
 
 def _leading(claim: Claim, text: str) -> tuple[list[Piece], int]:

@@ -8,13 +8,14 @@ from signals.anchors.mention import Mention, Stance
 from signals.anchors.pieces import Pieces
 from store.records import Claim
 
+_LONG = 30  # words
 _CLAUSE_END = re.compile(r"[;|。；—–→]|[.!?:)]\s|\s--?\s|\*\*:|:\*\*")
 _LINKING = re.compile(
     r"[\s*_)(\]:,—–|-]{0,12}(?:\w{1,20} ){0,2}?"
     r"(?:(?:is|are|was|were|has|have|had|been|got|now|all|both|since|wurde|a|été|fue|\w{3,12}ly) ){0,4}"
     r"|[^\x00-\x7f。，]{0,12}"
 )
-_OPENING = re.compile(r"[\W\d]{0,30}")
+_OPENING = re.compile(r"[\W\d]{0,30}(?:Successfully )?|.{0,50} ha(?:s|ve) been (?:\w+ly )?")
 _DATED = re.compile(r"\[[xX]\]|\W{0,4}20\d\d-\d\d-\d\d")
 _JOURNAL = re.compile(
     r"(?i)(?:^|[/_-])20\d\d[_-]?[01]\d[_-]?[0-3]\d|(?:^|/)(?:journal|archive|changelog|history)\b"
@@ -45,6 +46,8 @@ def stance_at(mention: Mention, pieces: Pieces) -> Stance:
     stance = Stance.PLAIN
     if _denies_next(clause) or _denies_last(after) or pieces.text.count("~~", 0, start) % 2:
         stance |= Stance.DENIED
+    if len(pieces.prose[:start].split()) > _LONG:
+        stance |= Stance.DISCURSIVE
     if cues.EXAMPLE.search(before):
         stance |= Stance.EXAMPLE
     if cues.CREATES_NEXT.search(clause) or re.match(r"(?i)\W{0,6}(?:new\b|を?(?:作成|新規))", after):

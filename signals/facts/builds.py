@@ -15,7 +15,7 @@ from store.ids import digest
 _MAX_FILES = 300
 _GO_PROGRAM = re.compile(r"(?:^|/)cmd/([\w-]+)/main\.go$|(?:^|/)src/bin/([\w-]+)(?:/main)?\.rs$")
 
-_DECLARED = re.compile(r"@?[A-Za-z][\w./-]{1,100}")
+_DECLARED = re.compile(r"""(?m)(?:^\s{0,20}(?:require |\[)?|["':>])(@?[A-Za-z][\w./-]{1,100})""")
 
 
 def build_files(code: Codebase) -> list[str]:

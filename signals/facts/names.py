@@ -21,6 +21,8 @@ State = Literal["alive", "lost", "unseen"]
 
 _SURELY_ALIVE = 8  # files of the product; so many do not all hold a name in comments alone
 _MAX_HOMES = 30
+_LONG_HISTORY = 2000  # commits; in a larger project each look at another commit costs too much
+_LONG = 12  # letters; a shorter name in prose is more often a product, such as TypeScript
 _BEFORE_DEFINITION = re.compile(
     r"\b(?:def|class|function|func|fn|fun|struct|enum|trait|interface|type|typealias|module|object|record|protocol"
     r"|const|let|var|val|static|define|public|private|protected|internal|async|void|mod)\b[^=\"']{0,120}$"
@@ -82,11 +84,28 @@ def _name(inquiry: Inquiry, mention: Mention) -> Name:
     if code.once(homes, word, tuple(holders)):
         return Name(mention, "alive")
     lingers = next(uses(code, word, holders), None) is not None
-    is_pointed = mention.form == "span" and not inquiry.stance(mention) & ~Stance.INCIDENTAL
-    for commit in inquiry.earlier(mention) if is_pointed else [inquiry.written(mention)]:
+    for commit in _commits_to_search(inquiry, mention):
         if lost := _lost(code, mention, commit, lingers):
             return lost
     return Name(mention, "alive" if lingers or _is_in_a_sentence(code, word) else "unseen")
+
+
+def _commits_to_search(inquiry: Inquiry, mention: Mention) -> list[Commit]:
+    """A note may be committed a little ahead of its code, or well behind it."""
+    written, *before = inquiry.earlier(mention)
+    stance = inquiry.stance(mention) & ~Stance.INCIDENTAL
+    if Stance.DENIED in stance:
+        return []
+    if (mention.form == "prose" and len(mention.value) < _LONG) or stance & ~Stance.EXAMPLE:
+        return [written]
+    after = (
+        inquiry.code.once(_sequels, written.sha) if len(inquiry.code.history.commits) < _LONG_HISTORY else []
+    )
+    return [written, *after, *(() if stance else before)]
+
+
+def _sequels(code: Codebase, sha: str) -> list[Commit]:
+    return code.history.sequels(sha)
 
 
 def _is_in_product(code: Codebase, word: str) -> bool:

@@ -75,7 +75,8 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
     if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
         inquiry.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
         return Place(mention, "unknown", tail)
-    if was := was or _last_removed(inquiry, mention, tail, _loosely(code.gone, loose), is_exact=False):
+    olds = [path for path in _loosely(code.gone, loose) if loose.rpartition(".")[0] in path]
+    if was := was or _last_removed(inquiry, mention, tail, olds, is_exact=False):
         return was
     if mention.value.startswith("/") and tail.partition("/")[0] not in code.now:
         return Place(mention, "outside", mention.value)

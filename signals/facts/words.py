@@ -11,12 +11,14 @@ import msgspec
 from signals.git.changes import Difference, differences
 from signals.git.command import GitError, fields, git
 from signals.git.snapshot import Snapshot
-from signals.symbols.files import is_searched
+from signals.symbols.files import extension, is_searched, role
 from signals.symbols.tokens import tokens
 from store.cache import Cache
 
 _BATCH = 5000  # blobs in memory at once
 _FEW = 8  # words, for which a search of the bytes is quicker than splitting them
+_LARGE = 500_000  # bytes; an old file of this size was generated
+_TEST_DATA = ("snap", "json", "jsonl", "txt", "html", "ipynb", "xml", "golden")
 _RESAVE_AFTER = 200  # changed files
 
 
@@ -33,6 +35,11 @@ class Words:
         self._expected: set[str] = set()
         self._now: dict[str, list[str]] = {}
         self._then: dict[str, bytes] = {}
+        self._old: dict[str, dict[str, str]] = {}  # by commit and path, the blobs that differ from today's
+        self._contents: dict[str, bytes] = {}
+        self._searched: dict[
+            str, tuple[set[str], set[str]]
+        ] = {}  # by word: the blobs, and those that hold it
         self._differences: dict[str, list[Difference]] = {}
 
     def expect(self, words: Iterable[str]) -> None:
@@ -49,15 +56,32 @@ class Words:
         key = f"{commit}:{word}"
         if saved := self._then.get(key) or self._cache.get("words-then-1", key):
             return msgspec.msgpack.decode(saved, type=list[str])
-        changes = self.since(commit)
-        old = {change.path: change.old for change in changes if change.old}
-        if len(old) > _BATCH:
+        now, changes = self.holders(word), self.since(commit)
+        if len(changes) > _BATCH:
             listed = git(self._repo.root, "grep", "-lIzwF", "-e", word, commit, "--", ok=(0, 1))
             found = sorted(filter(is_searched, (entry.partition(":")[2] for entry in fields(listed))))
         else:
-            found = _updated(self.holders(word), changes, self._scan(old, [word])[word])
+            found = _updated(now, changes, self._old_holders(word, commit))
         self._then[key] = msgspec.msgpack.encode(found)
         return found
+
+    def _old_holders(self, word: str, commit: str) -> list[str]:
+        """Among the files that have changed since. Commits share most blobs, and each is searched once."""
+        if commit not in self._old:
+            changes = self.since(commit)
+            self._old[commit] = {c.path: c.old for c in changes if c.old and _is_worth_recalling(c.path)}
+            for blob, data in self._repo.blobs(
+                set(self._old[commit].values()) - self._contents.keys()
+            ).items():
+                self._contents[blob] = data if len(data) < _LARGE else b""
+        blobs = set(self._old[commit].values())
+        searched, holding = self._searched.setdefault(word, (set(), set()))
+        needle = word.encode()
+        for blob in blobs - searched:
+            if needle in (data := self._contents.get(blob, b"")) and needle in tokens(data):
+                holding.add(blob)
+        searched |= blobs
+        return [path for path, blob in self._old[commit].items() if blob in holding] if holding else []
 
     def since(self, commit: str) -> list[Difference]:
         if commit not in self._differences:
@@ -110,3 +134,8 @@ class Words:
 def _updated(paths: list[str], changes: list[Difference], fresh: list[str]) -> list[str]:
     changed = {change.path for change in changes} if paths else set()
     return sorted([*(path for path in paths if path not in changed), *fresh])
+
+
+def _is_worth_recalling(path: str) -> bool:
+    """The data files of tests are many and large, and no name is defined in them."""
+    return role(path) == "code" or (role(path) == "aside" and extension(path) not in _TEST_DATA)

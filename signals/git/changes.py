@@ -1,6 +1,5 @@
 """What differs between two commits."""
 
-from dataclasses import dataclass
 
 import msgspec
 
@@ -9,8 +8,7 @@ from signals.git.snapshot import Snapshot
 from store.cache import Cache
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(msgspec.Struct, frozen=True, gc=False):
     path: str
     old: str | None  # blob ids; None where the file does not exist
     new: str | None

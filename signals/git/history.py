@@ -92,6 +92,14 @@ class History:
         depths = [len(line) - 1, *(max(0, (len(line) - step // 2) // step * step) for step in _STRIDES)]
         return [line[depth] for depth in dict.fromkeys(depths)] if line else []
 
+    def sequels(self, sha: str) -> list[Commit]:
+        """Two commits of the main line that came soon after `sha`."""
+        commit, line, later = self.commits[-1], [], self.after(sha)
+        while commit.parents and commit.parents[0] in later:
+            commit = self.by_sha[commit.parents[0]]
+            line.append(commit)
+        return [line[-step] for step in (2, 16) if step <= len(line)]
+
     def current_at(self, time: float) -> Commit:
         """The newest commit of the main line that is not younger than `time`, or else its oldest."""
         commit = self.commits[-1]

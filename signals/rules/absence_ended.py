@@ -55,9 +55,6 @@ def _new_names(inquiry: Inquiry) -> Iterator[tuple[Mention, str, Commit | None]]
         then = [path for path in candidates(code, word, written) if role(path) == "code"]
         if next(uses(code, word, then, written), None) is None:
             path = next((home.path for home in code.once(homes, word, tuple(paths))), None)
-            later = code.history.changes_after(path or paths[0], written)
-            yield (
-                mention,
-                path or paths[0],
-                later[0].commit if path and (len(later) == 1 or later[0].status == "A") else None,
-            )
+            if path:
+                later = code.history.changes_after(path, written)
+                yield mention, path, later[0].commit if len(later) == 1 or later[0].status == "A" else None

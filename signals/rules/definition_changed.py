@@ -12,6 +12,7 @@ from signals.rules.rule import Remark, rule
 from signals.symbols.files import role
 
 _MAX_HOLDERS = 25
+_MAX_SIZE = 120_000  # characters; parsing each version of a larger file is too slow for a mere suspicion
 _MAX_CANDIDATES = 4  # files that may define the name
 _LARGE = 80  # lines; so large a definition changes all the time, and mostly in parts that no note is about
 
@@ -46,7 +47,9 @@ def _changed(code: Codebase, name: str, owner: str, written: str) -> Home | None
     if len(holders) > _MAX_HOLDERS or not touched:
         return None
     likely = [use for use in uses(code, name, holders) if may_define(use.text, name)]
-    if len({use.path for use in likely}) > _MAX_CANDIDATES:
+    if len({use.path for use in likely}) > _MAX_CANDIDATES or any(
+        len(code.text(use.path)) > _MAX_SIZE for use in likely
+    ):
         return None
     if all(use.path not in touched or _is_as_before(code, use, written) for use in likely):
         return None

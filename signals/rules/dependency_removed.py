@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from signals import watches
-from signals.anchors.mention import Mention
+from signals.anchors.mention import Mention, Stance
 from signals.facts.builds import build_files, by_alias, past_aliases, requirements, squeezed
+from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
 from signals.facts.usage import candidates, is_in_dirty_code, removal, uses
 from signals.manifests.dependencies import is_manifest
 from signals.rules.rule import Remark, level_of_loss, rule, since
 from signals.symbols.files import SOURCE_EXTENSIONS, extension
-from signals.symbols.tokens import words_in
+from signals.symbols.tokens import find_word, words_in
 
 _NAME = re.compile(r"(?<![\w@/.-])@?[A-Za-z][\w./-]{1,80}(?<![./-])")
 _ABOUT_PACKAGES = re.compile(
@@ -51,10 +52,14 @@ def _named(inquiry: Inquiry) -> Iterator[Mention]:
 
 def _judge(inquiry: Inquiry, mention: Mention, alias: str) -> Iterator[Remark]:
     code = inquiry.code
-    for commit in inquiry.earlier(mention):
+    if code.once(_is_in_build_files, mention.value.lower()):
+        return
+    for commit in inquiry.earlier(mention)[: 1 if inquiry.stance(mention) else None]:
         if packages := code.once(by_alias, commit.sha).get(alias):
             package = packages[0]
             level = level_of_loss(inquiry.stance(mention), commit == inquiry.written(mention))
+            if level and inquiry.stance(mention) & (Stance.PAST | Stance.DISCURSIVE | Stance.PLANNED):
+                level = "suspect"
             if level is None or _is_still_used(inquiry, package, alias):
                 return
             path = next(iter(code.once(requirements, commit.sha)[package]))
@@ -65,6 +70,11 @@ def _judge(inquiry: Inquiry, mention: Mention, alias: str) -> Iterator[Remark]:
             message = f"{what}{since(broke_in)}, and nothing uses {package} now."
             yield Remark(level, mention, message, 0.6, broke_in, evidence=(code.evidence(path),))
             return
+
+
+def _is_in_build_files(code: Codebase, word: str) -> bool:
+    texts = (code.live(path).lower() for path in code.once(build_files) if is_manifest(path))
+    return any(find_word(text, word) >= 0 for text in texts)
 
 
 def _is_still_used(inquiry: Inquiry, package: str, alias: str) -> bool:

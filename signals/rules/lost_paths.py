@@ -43,12 +43,15 @@ def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
     is_vague = not is_file and not mention.value.endswith("/") and mention.form != "entry"
     if level is None or (is_vague and not place.is_exact and (mention.value[0] == "/" or not was_true)):
         return None  # a route, a branch or "and/or" that happens to spell an old path
+    if mention.value.endswith("/") and place.path in inquiry.code.gone.files:
+        return None
     is_specific = "/" in place.tail or mention.form in ("entry", "link")
     if not was_true and not is_specific and not _is_recent(inquiry, place):
         return None
     if is_made_at_run_time(inquiry, place):
         return "suspect" if was_true else None
-    is_doubtful = is_vague and mention.form == "prose" and not place.is_exact
+    is_word = not is_file and "/" not in place.tail and mention.form != "entry"
+    is_doubtful = not place.is_exact and (is_word or (is_vague and mention.form == "prose"))
     return "suspect" if mention.form == "snippet" or is_doubtful else level
 
 

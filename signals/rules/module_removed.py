@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from signals import watches
 from signals.anchors.mention import Mention
+from signals.anchors.names import is_compound
 from signals.facts.inquiry import Inquiry
 from signals.facts.moves import successor
 from signals.facts.names import names
@@ -41,7 +42,11 @@ def module_removed(inquiry: Inquiry) -> Iterator[Remark]:
 
 
 def _named(inquiry: Inquiry) -> list[Mention]:
-    unseen = [name.mention for name in inquiry.once(names) if name.state == "unseen"]
+    unseen = [
+        name.mention
+        for name in inquiry.once(names)
+        if name.state == "unseen" and is_compound(name.mention.value)
+    ]
     hyphenated = [
         m for m in inquiry.reading.of_kind("value") if not m.owner and m.value.replace("-", "").isalnum()
     ]

@@ -25,14 +25,10 @@ def notes_disagree(inquiry: Inquiry) -> Iterator[Remark]:
             continue
         inquiry.watch(watches.subject_key(subject))
         for other in inquiry.neighbours.naming(subject):
-            if (
-                other.id != inquiry.claim.id
-                and other.kind not in ("code", "command")
-                and _share_scope(inquiry.claim, other)
-            ):
-                if _clash(reading, mention, other, inquiry):
-                    yield disagreement(mention, subject, other)
-                    break
+            is_peer = other.id != inquiry.claim.id and other.kind not in ("code", "command")
+            if is_peer and _clash(reading, mention, other, inquiry) and _share_scope(inquiry.claim, other):
+                yield disagreement(mention, subject, other)
+                break
 
 
 def disagreement(mention: Mention | None, subject: str, other: Claim) -> Remark:
@@ -59,6 +55,8 @@ def _share_scope(claim: Claim, other: Claim) -> bool:
 
 def _clash(reading: Reading, mention: Mention, claim: Claim, inquiry: Inquiry) -> bool:
     if mention.kind == "value":
+        if claim.file == reading.claim.file and claim.context == reading.claim.context:
+            return False  # a list of the values that it can take
         other = inquiry.neighbours.reading(claim)
         ours, theirs = _values(reading, mention.owner), _values(other, mention.owner)
         return bool(ours and theirs) and ours.isdisjoint(theirs)

@@ -46,7 +46,8 @@ def _level(inquiry: Inquiry, place: Place) -> Level | None:
     is_authored = suffix in SOURCE_EXTENSIONS or suffix in PROSE_EXTENSIONS
     if mention.form == "link":
         return "stale" if not inquiry.is_private and not mention.value.startswith("/") else None
-    if (mention.form == "entry" or mention.start <= OPENING) and is_among_real_paths(inquiry):
+    is_listed = mention.start <= OPENING and inquiry.claim.kind in ("tree", "item", "row")
+    if is_listed and is_among_real_paths(inquiry):
         return "stale" if is_authored or not suffix else "suspect"
     if "/" not in place.tail:
         return None

@@ -17,6 +17,7 @@ from signals.symbols.interfaces import MARKERS, Declared, declared
 from signals.symbols.tokens import find_word, words_in
 
 _MAX_FILES = 150
+_MAX_CHANGED = 1500
 _WORD = re.compile(r"[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
 _LAUNCHERS = {"python", "python3", "node", "bash", "sh", "tsx", "bun", "ruby", "go", "cargo"}
 
@@ -63,7 +64,7 @@ def _own_arguments(inquiry: Inquiry, command: Command) -> tuple[Mention, ...]:
 def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark | None:
     code, name = inquiry.code, word.lstrip("-").replace("_", "-")
     inquiry.watch(*map(watches.word_key, MARKERS))
-    now = code.once(_interface, None)
+    now = code.once(_interface, name, None)
     if _homes(now, word, parent):
         inquiry.checked = True
         return None
@@ -71,8 +72,8 @@ def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark
         return None
     noun = "flag" if word.startswith("-") else "sub-command"
     stance = inquiry.stance(mention) & ~Stance.GENERATED
-    for commit in inquiry.earlier(mention):
-        if homes := _homes(code.once(_interface, commit.sha), word, parent):
+    for commit in inquiry.earlier(mention)[: 1 if stance else None]:
+        if homes := _homes(code.once(_interface, name, commit.sha), word, parent):
             spelling = (
                 name if find_word(code.live(homes[0], commit.sha), name) >= 0 else name.replace("-", "_")
             )
@@ -83,7 +84,10 @@ def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark
             return Remark(
                 level, mention, message, 0.6 if level else 0, broke_in, evidence=(code.evidence(homes[0]),)
             )
-    group = [(path, entry) for path, entries in now.items() for entry in entries if _is_group(entry, parent)]
+    around = code.once(_interface, parent, None) if parent else {}
+    group = [
+        (path, entry) for path, entries in around.items() for entry in entries if _is_group(entry, parent)
+    ]
     if len(group) >= 2 and noun != "flag" and not stance:
         offered = ", ".join(sorted({entry.name for _, entry in group})[:8])
         message = f"{parent} has no sub-command {word}. It has {offered}."
@@ -91,16 +95,30 @@ def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark
     return None
 
 
-def _interface(code: Codebase, commit: str | None) -> dict[str, frozenset[Declared]]:
-    """What each file that parses a command line declares."""
+def _interface(code: Codebase, word: str, commit: str | None) -> dict[str, frozenset[Declared]]:
+    """What the files declare that parse a command line and may hold the word, in any spelling."""
+    paths = code.once(_parsers, commit)
+    needle = max(words_in(word.replace("_", "-")), key=len, default="")
+    holding = (path for path in paths if needle in code.parsed(_lowered, path, commit))
+    return {path: code.parsed(declared, path, commit) for path in holding}
+
+
+def _parsers(code: Codebase, commit: str | None) -> list[str]:
     code.words.expect(MARKERS)
-    holders = {path for word in MARKERS for path in code.words.holders(word)}
-    if commit:
-        holders |= {path for word in MARKERS for path in code.words.holders_at(word, commit)}
-    paths = sorted(path for path in holders if role(path) == "code" and extension(path) in SOURCE_EXTENSIONS)
-    paths = [path for path in paths if code.blob(path, commit)][:_MAX_FILES]
-    code.preload(paths, commit)
-    return {path: code.parsed(declared, path, commit) for path in paths}
+    holders = {path for marker in MARKERS for path in code.words.holders(marker)}
+    changed = {change.path for change in code.words.since(commit) if change.old} if commit else set()
+    paths = sorted(p for p in holders | changed if role(p) == "code" and extension(p) in SOURCE_EXTENSIONS)
+    code.preload(paths[:_MAX_CHANGED], commit)
+    paths = [path for path in paths[:_MAX_CHANGED] if code.blob(path, commit)]
+    return [path for path in paths if path in holders or code.parsed(_has_marker, path, commit)][:_MAX_FILES]
+
+
+def _lowered(_: str, source: str) -> str:
+    return source.lower()
+
+
+def _has_marker(_: str, source: str) -> bool:
+    return any(marker in source for marker in MARKERS)
 
 
 def _homes(interface: dict[str, frozenset[Declared]], word: str, parent: str) -> list[str]:

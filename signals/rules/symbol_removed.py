@@ -21,7 +21,8 @@ def symbol_removed(inquiry: Inquiry) -> Iterator[Remark]:
     for name in inquiry.once(names):
         if name.seen_in is None or name.use is None:
             continue
-        mention, was_true = name.mention, name.seen_in == inquiry.written(name.mention)
+        mention = name.mention
+        was_true = name.seen_in == inquiry.written(mention) or inquiry.is_later(name.seen_in, mention)
         if not (level := _level(inquiry, name, was_true)):
             continue
         cut = code.once(removal, mention.value, name.seen_in.sha, name.use.path)
@@ -49,9 +50,14 @@ def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
     if mention.form == "span":
         is_own = name.definition is not None or is_declared
     else:
-        is_own = name.definition is not None or is_variable
+        is_member = (
+            name.definition is not None and name.definition.kind == "value" and mention.form == "prose"
+        )
+        is_own = (name.definition is not None and not is_member) or is_variable
     is_generic = Stance.EXAMPLE in stance and (role(name.use.path) != "code" or name.definition is None)
     is_plain_word = not is_compound(mention.value) and mention.value.islower() and not mention.is_call
+    if f"<{mention.value}>" in inquiry.claim.text or name.use.path in inquiry.code.ignores:
+        return None
     if level and (not is_own or is_generic or is_plain_word):
         return "suspect" if was_true and mention.form == "span" else None
     return level

@@ -53,7 +53,7 @@ def definitions(path: str, source: str, name: str = "") -> list[Definition]:
     return list(_by_grammar((node for _, _, node in spans), grammar, path, name))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=24)
 def _nodes(source: str, suffix: str) -> "list[tuple[int, int, SgNode]]":
     from ast_grep_py import SgRoot
 

@@ -33,7 +33,9 @@ DATA_EXTENSIONS = (
     )
 )
 
-_OTHER = re.compile(r"(?:^|/)(?:node_modules|\.yarn)/|[.-]min\.(?:js|css)$|-lock\.(?:json|yaml)$")
+_OTHER = re.compile(
+    r"(?:^|/)(?:node_modules|\.yarn|\.next|dist|storybook-static|site-packages)/|[.-]min\.(?:js|css)$|-lock\.(?:json|yaml)$"
+)
 _PROSE = re.compile(
     r"(?:^|/)(?:(?:CHANGELOG|CHANGES|HISTORY|NEWS|LICENSE|README|llms)[^/.]*(?:\.txt)?|\.\w+rules)$"
     r"|(?:^|/)\.(?:specstory|taskmaster|beads|serena)/"

@@ -22,12 +22,13 @@ _SUBCOMMAND = re.compile(
     rf"\s{{0,40}}[\"'`]({_NAME})|^[ \t]{{1,20}}(?:[\w-]{{1,30}}\|){{0,4}}({_NAME})\)",
     re.MULTILINE,
 )
-_FLAG = re.compile(
-    r"[\"'`|\s]--([a-z][\w-]{1,60})"
-    r"|(?:[fF]lags?(?:\(\))?|\bfs)\.\w{1,30}\((?:&[\w.]{1,60}, )?\"([\w-]{2,60})\""
-    r"|\b(\w{1,60})\s{0,4}:[^\n]{0,80}typer\.Option|Flag\{\s{0,40}Name:\s{0,40}\"([\w-]{2,60})\""
-    r"|#\[(?:arg|clap)\([^\]]{0,300}\]\s{0,40}(?:pub )?(\w{1,60}):"
-)
+_FLAGS = {  # by a word without which the pattern cannot match
+    "--": re.compile(r"--(?<=[\"'`|\s]--)([a-z][\w-]{1,60})"),
+    "lag": re.compile(r"(?:lags?(?:\(\))?|fs)\.\w{1,30}\((?:&[\w.]{1,60}, )?\"([\w-]{2,60})\""),
+    "typer.Option": re.compile(r"(?m)^ {1,12}(\w{1,60}) ?:[^\n]{0,80}typer\.Option"),
+    "Flag{": re.compile(r"Flag\{\s{0,40}Name:\s{0,40}\"([\w-]{2,60})\""),
+    "#[": re.compile(r"#\[(?:arg|clap)\([^\]]{0,300}\]\s{0,40}(?:pub )?(\w{1,60}):"),
+}
 _VARIANTS = re.compile(r"Subcommand[^{]{0,300}\benum \w{1,60} \{(.{0,20000}?)\n\}", re.DOTALL)
 _ROOTS = {"", "app", "cli", "main", "root", "click", "typer", "self", "group", "parser"}
 
@@ -40,8 +41,8 @@ class Declared:
 
 def declared(path: str, source: str) -> frozenset[Declared]:
     code = live_code(path, source, keep_strings=True)
-    flags = ("--" + "".join(groups) for groups in _FLAG.findall(code))
-    plain = ("".join(groups) for groups in _SUBCOMMAND.findall(code) if not path.endswith(".py"))
+    flags = (f"--{name}" for sign, flag in _FLAGS.items() if sign in code for name in flag.findall(code))
+    plain = [] if path.endswith(".py") else map("".join, _SUBCOMMAND.findall(code))
     parsers = re.findall(rf"add_parser\(\s{{0,40}}[\"']({_NAME})", code)
     variants = (name for body in _VARIANTS.findall(code) for name in re.findall(r"\n {4}([A-Z]\w*)", body))
     found = {Declared(_hyphenated(name)) for name in (*flags, *plain, *parsers, *variants)}
