@@ -43,7 +43,7 @@ class ClaudeCli:
     def complete(self, request: Request) -> Completion:
         command = [
             *(self._program, "-p", *_CLEAN, "--model", model_name(self._settings)),
-            *("--system-prompt", request.system),
+            *("--system-prompt", request.system, "--max-turns", "1"),
             *("--output-format", "json", "--json-schema", json.dumps(request.schema)),
             *(("--effort", self._settings.effort) if self._settings.effort else ()),
         ]

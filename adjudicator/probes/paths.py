@@ -68,10 +68,13 @@ class Selection:
         if any(len(re.findall(r"\*+", word)) > MAX_WILDCARDS for word in words):
             raise ProbeError("the glob has too many wildcards")
         self.names = sorted({*words, inside(path)})  # the whole, for a name with a space in it
-        self._globs = [word for word in words if re.search(r"[*?]", word)]
+        self._globs = [word for word in words if re.search(r"[*?[]", word)]
+        # Brackets make a class of characters, and are also common in the names of route folders.
+        readings = (r"([!#\\])", r"([!#\\\[\]])")
         try:
-            self._spec = GitIgnoreSpec.from_lines(re.sub(r"([\[\]!#\\])", r"\\\1", g) for g in self._globs)
-        except ValueError as error:
+            lines = [re.sub(special, r"\\\1", glob) for glob in self._globs for special in readings]
+            self._spec = GitIgnoreSpec.from_lines(lines)
+        except (ValueError, re.error) as error:
             raise ProbeError("the glob is not valid") from error
         self._folders = tuple(f"{name}/" if name else "" for name in self.names)
 
@@ -106,6 +109,8 @@ def require_visible(repo: Snapshot, name: str) -> None:
 
 def nothing_at(repo: Snapshot, selection: Selection, *, past: bool) -> Result:
     """The result for a selection with no file in it."""
+    if any(re.search(r"[|!\\]|\{.*\{", name) for name in selection.names if " " not in name):
+        raise ProbeError("that is not a path or a plain glob")
     for name in () if past else selection.names:
         require_visible(repo, name)
     ends = tuple(f"/{name.rpartition('/')[2].lower()}" for name in selection.names)

@@ -74,7 +74,7 @@ class Prober:
             return tree.read(self.repo, path, probe.start, probe.end)
         if probe.tool in ("read", "list"):
             folder = not path or path in self.repo.folders
-            return tree.listing(self.repo, path) if folder else tree.matches(selected)
+            return tree.listing(self.repo, path) if folder else tree.matches(selected, selection.names)
         if probe.tool == "missing":
             return self._missing(probe, selection, selected)
         return self._search(probe, selection, selected)

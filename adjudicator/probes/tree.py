@@ -51,11 +51,16 @@ def listing(repo: Snapshot, folder: str) -> Result:
     return limited(lines, aside=f"{len(lines)} entries" if len(lines) > 9 else "")
 
 
-def matches(selected: list[str]) -> Result:
-    """The files that a glob selects, named from the folder that they share."""
-    shared = posixpath.commonpath([posixpath.dirname(path) for path in selected])
-    lines = [Line(path, None, path[len(shared) :].lstrip("/")) for path in selected]
-    return limited(lines, remark=f"{len(selected)} files" + (f" in {shared}/" if shared else ""))
+def matches(selected: list[str], names: list[str]) -> Result:
+    """The files of a glob and the own entries of each named folder, from the folder that they share."""
+    folders = sorted((f"{name}/" for name in names), key=len, reverse=True)
+    entries = set()
+    for path in selected:
+        folder = next((folder for folder in folders if path.startswith(folder)), None)
+        entries.add(folder + _first_step(path.removeprefix(folder)) if folder else path)
+    shared = posixpath.commonpath([posixpath.dirname(entry.rstrip("/")) for entry in entries])
+    lines = [Line(entry.rstrip("/"), None, entry[len(shared) :].lstrip("/")) for entry in sorted(entries)]
+    return limited(lines, remark=f"{len(lines)} entries" + (f" in {shared}/" if shared else ""))
 
 
 def _entries(repo: Snapshot) -> list[str]:

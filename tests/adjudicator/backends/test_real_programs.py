@@ -32,7 +32,7 @@ def audit(world, repo, agent, respond):
 
 def through_claude(request):
     """Claude Code takes structured output as a call of its only tool."""
-    [tool] = request.body["tools"]
+    [tool] = [tool for tool in request.body["tools"] if not tool.get("defer_loading")]
     return ToolUse(tool["name"], completed(JUDGE(request), tool["input_schema"]))
 
 

@@ -73,6 +73,12 @@ def test_grep_names_the_alternatives_that_match_nothing(prober):
         (Probe("read", path="./src/cart.py", start=2, end=4), ["import os", "LIMIT = 3"]),
         (Probe("list", path="src"), ["[id] page.tsx", "app.py", "cart.py"]),
         (Probe("list", path="src/*.py"), ["app.py", "cart.py"]),
+        (Probe("list", path="src/[a-b]*.py"), ["app.py"]),
+        (Probe("list", path="src/[id]*"), ["[id] page.tsx"]),
+        (
+            Probe("list", path="src README.md"),
+            ["README.md", "src/[id] page.tsx", "src/app.py", "src/cart.py"],
+        ),
         (Probe("manifest", "total"), ['"total": "node a.js"']),
         (
             Probe("symbol", "cart.total()", "src/app.py src/cart.py"),
@@ -162,6 +168,8 @@ def test_a_key_in_a_source_file_is_redacted_even_where_only_its_middle_matches(r
         Probe("grep", "a\nb"),
         Probe("grep", "a" * 5_000),
         Probe("list", path="*a" * 30),
+        Probe("list", path="src/(app|cart).py"),
+        Probe("list", path="src/[z-a].py"),
         Probe("read", path="logo.png"),
         Probe("read", path="src/cart.py", start=900),
     ],
