@@ -115,7 +115,7 @@ def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     repair = _CHANGING.search(worked.text) and not _CHANGING.search(failed.text)
     # The same program on other files: a wrong guess at a name, or a retreat from what is broken.
     other_files = (
-        cause in ("no such file", "modules not found")
+        cause in ("no such file", "unresolved import")
         and failed.words[0] == worked.words[0]
         and _names(failed) != _names(worked)
         and "-m" not in set(worked.words) - set(failed.words)

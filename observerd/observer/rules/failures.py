@@ -44,7 +44,7 @@ _CAUSES = (
         r"(?:unknown|unrecognized|invalid|no such|unexpected) "
         r"(?:sub)?(?:option|flag|argument|command|choice)",
     ),
-    ("modules not found", r"no module named|cannot find module|could not resolve \"|cannot load such file"),
+    ("unresolved import", r"no module named|cannot find module|could not resolve \"|cannot load such file"),
     ("not executable", r"^\S*sh: .{0,200}permission denied"),
     (
         "a variable is not set",

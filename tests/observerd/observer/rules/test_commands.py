@@ -42,7 +42,7 @@ def found(world, db, *calls):
         ),
         (
             [("node web/pack.js", "Cannot find module 'x'", 1), "cd /shop/web && node pack.js"],
-            "Run `cd web && node pack.js`, not `node web/pack.js`, which fails (modules not found).",
+            "Run `cd web && node pack.js`, not `node web/pack.js`, which fails (unresolved import).",
         ),
         (
             [("cargo test", "error: could not find `Cargo.toml` in `/shop`", 101), "cd core && cargo test"],
