@@ -1,6 +1,7 @@
 """Runs every rule over some claims."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from signals import watches
 from signals.anchors.extract import Reading
@@ -20,13 +21,14 @@ from store.records import Assessment, Claim, Signal
 def assess(scene: Scene, claims: Sequence[Claim]) -> dict[str, Assessment]:
     """By claim id. What git cannot answer becomes `unknown`."""
     neighbours = Neighbours(scene)
-    code = Codebase(neighbours, scene.repo) if scene.repo and claims else None
-    inquiries = [Inquiry(neighbours, code, claim) for claim in claims]
-    if code:
+    if scene.repo is None or not claims:
+        return {claim.id: _assessment(Inquiry(neighbours, None, claim)) for claim in claims}
+    with ThreadPoolExecutor(1) as background, scene.repo.kept_open():
+        code = Codebase(neighbours, scene.repo, background)
+        inquiries = [Inquiry(neighbours, code, claim) for claim in claims]
         code.words.expect(word for inquiry in inquiries for word in _words(inquiry.reading))
-    found = {inquiry.claim.id: _assessment(inquiry) for inquiry in inquiries}
-    if code:
-        code.save()
+        found = {inquiry.claim.id: _assessment(inquiry) for inquiry in inquiries}
+    code.save()
     return found
 
 

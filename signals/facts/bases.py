@@ -49,11 +49,11 @@ def _folders_named(code: Codebase, label: str, bases: tuple[str, ...]) -> tuple[
         if not name or not ("/" in found[0] or is_marked):
             continue
         exact = [path for base in bases if _is_folder(code, path := join(base, name))]
-        loose = [path for path in code.now.ending(name) if path in code.now.children]
+        loose = [path for path in code.now.ending(name) if path in code.now.folders]
         folders += exact[:1] or loose[:3]
         keys += [watches.name_key(name)] if exact or loose else []
     return folders, keys
 
 
 def _is_folder(code: Codebase, path: str) -> bool:
-    return bool(path) and (path in code.now.children or path in code.gone.children)
+    return bool(path) and (path in code.now.folders or path in code.gone.folders)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from itertools import chain
 
 from signals.anchors.names import parts_of
 from signals.facts.codebase import Codebase
@@ -20,8 +21,8 @@ _DECLARED = re.compile(r"""(?m)(?:^\s{0,20}(?:require |\[)?|["':>])(@?[A-Za-z][\
 
 def build_files(code: Codebase) -> list[str]:
     """Those of any commit, nearest to the top first."""
-    paths = code.history.paths.keys() | code.repo.files.keys()
-    found = [path for path in paths if may_be_build_file(path) and is_build_file(path)]
+    paths = chain(code.repo.files, code.gone.files)
+    found = [path for path in filter(may_be_build_file, paths) if is_build_file(path)]
     found = [
         path for path in found if "node_modules/" not in path and (not is_test(path) or path.count("/") < 3)
     ]

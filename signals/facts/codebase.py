@@ -1,6 +1,7 @@
 """One snapshot of a repository, with all that the rules have learnt about it so far."""
 
 from collections.abc import Callable, Hashable
+from concurrent.futures import Executor
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -29,11 +30,12 @@ _MAX_DIRTY = 500  # uncommitted files that are read
 class Codebase:
     """Where a method takes a commit, None means the snapshot's own. Any member may raise GitError."""
 
-    def __init__(self, neighbours: Neighbours, repo: Snapshot) -> None:
+    def __init__(self, neighbours: Neighbours, repo: Snapshot, background: Executor) -> None:
         self.neighbours, self.scene = neighbours, neighbours.scene
         self.repo, self.cache = repo, self.scene.cache
         self.words = Words(repo, self.cache)
         self.ignores = Ignores(repo)
+        self._uncommitted = background.submit(lambda: repo.uncommitted)
         self._memo: dict[Hashable, Any] = {}
         self._parsed: dict[str, bytes] = {}
 
@@ -45,11 +47,12 @@ class Codebase:
                 self._memo[key] = work(self, *arguments)
             except GitError as error:
                 self._memo[key] = error
-        if isinstance(self._memo[key], GitError):
-            raise self._memo[key].with_traceback(None)
-        return cast(T, self._memo[key])
+        result: T = self._memo[key]
+        if isinstance(result, GitError):
+            raise result.with_traceback(None)
+        return result
 
-    @property
+    @cached_property
     def history(self) -> History:
         return self.once(_history)
 
@@ -68,15 +71,19 @@ class Codebase:
         """The files that some commit held, and this one does not."""
         return Listing(dict.fromkeys(sorted(self.history.paths.keys() - self.now.files)))
 
+    @property
+    def uncommitted(self) -> frozenset[str]:
+        return self._uncommitted.result()
+
     @cached_property
     def dirty(self) -> Listing:
-        return Listing(self.repo.uncommitted)
+        return Listing(self.uncommitted)
 
     @cached_property
     def dirty_code(self) -> dict[str, str]:
         """The live code of the uncommitted files."""
         found = {}
-        for path in sorted(filter(is_searched, self.repo.uncommitted))[:_MAX_DIRTY]:
+        for path in sorted(filter(is_searched, self.uncommitted))[:_MAX_DIRTY]:
             file = self.repo.root / path
             try:
                 if not file.is_symlink():
@@ -114,7 +121,8 @@ class Codebase:
 
     def preload(self, paths: list[str], commit: str | None = None) -> None:
         """Read these files in one batch."""
-        self.repo.blobs(blob for path in paths if (blob := self.blob(path, commit)))
+        if len(paths) > 1:
+            self.repo.blobs(blob for path in paths if (blob := self.blob(path, commit)))
 
     def evidence(self, path: str, line: int | None = None, text: str = "") -> Evidence:
         return Evidence(str(self.repo.root / path), line, text.strip()[:200])

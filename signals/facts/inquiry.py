@@ -13,6 +13,7 @@ from signals.facts.dating import relative
 from signals.facts.neighbours import Neighbours
 from signals.git.history import Commit
 from signals.notes.markup import breaks_in
+from signals.symbols.files import extension, may_be_build_file, role
 from store.records import Claim
 
 T = TypeVar("T")
@@ -49,6 +50,13 @@ class Inquiry:
     def is_private(self) -> bool:
         """Whether the claim was written for this machine alone."""
         return self._code is None or self.note_path not in self.code.repo.files
+
+    def is_authority(self, path: str) -> bool:
+        """Whether a word in this file can be what the note meant: no sample data, and no other package."""
+        is_data = extension(path) in ("json", "html", "xml") and not may_be_build_file(path)
+        folder, _, name = (self.note_path or "").rpartition("/")
+        is_nested = bool(folder) and "/." not in f"/{folder}" and name.upper() in ("CLAUDE.MD", "AGENTS.MD")
+        return role(path) == "code" and not is_data and (not is_nested or path.startswith(folder + "/"))
 
     def stance(self, mention: Mention) -> Stance:
         return self.reading.stance(mention)

@@ -6,42 +6,45 @@ from collections.abc import Collection
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+# After one commit only a few names are looked up, and searching for them is far quicker than indexing all.
+_INDEX_AFTER = 25
+
 
 class Listing:
     def __init__(self, files: Collection[str]) -> None:
         self.files = files
+        self._found: dict[str, list[str]] = {}
 
     def __contains__(self, path: str) -> bool:
-        return path in self.files or path in self.children
+        return path in self.files or path in self.folders
 
     @cached_property
-    def children(self) -> dict[str, list[str]]:
-        """The paths directly in each folder. The top folder is ""."""
-        children: dict[str, list[str]] = {}
-        for file in self.files:
-            path = file
-            while (folder := path.rpartition("/")[0]) not in children:
-                children[folder] = [path]
-                if not (path := folder):
-                    break
-            else:
-                children[folder].append(path)
-        return children
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for paths in self.children.values():
-            for path in paths:
-                found[stem(path)].append(path)
+    def folders(self) -> set[str]:
+        """With "", the top one, unless there are no files."""
+        found: set[str] = set()
+        for parent in {path.rpartition("/")[0] for path in self.files}:
+            folder = parent
+            while folder not in found:
+                found.add(folder)
+                folder = folder.rpartition("/")[0]
         return found
 
     def alike(self, path: str) -> list[str]:
         """The files and folders of the same name, letter case and extensions aside."""
-        return self._by_stem.get(stem(path), [])
+        wanted = stem(path)
+        if len(self._found) >= _INDEX_AFTER:
+            return self._by_stem.get(wanted, [])
+        if wanted not in self._found:
+            paths = (path for lowered, path in self._lowered if wanted in lowered)
+            self._found[wanted] = sorted(path for path in paths if stem(path) == wanted)
+        return self._found[wanted]
 
     def ending(self, tail: str) -> list[str]:
         return [path for path in self.alike(tail) if path == tail or path.endswith("/" + tail)]
+
+    def inside(self, folder: str) -> list[str]:
+        """The files and folders directly in a folder."""
+        return self._children.get(folder, [])
 
     def below(self, folder: str) -> list[str]:
         """The files at any depth. A file is below itself."""
@@ -50,15 +53,36 @@ class Listing:
             path = pending.pop()
             if path in self.files:
                 found.append(path)
-            pending += self.children.get(path, ())
+            pending += self.inside(path)
         return found
 
     def matching(self, glob: str) -> list[str]:
         """The files and folders whose path ends in a match of `glob`."""
-        parts = [part for part in glob.strip("/").split("/") if part][:12]
+        parts = [part for part in glob.split("/") if part][:12]
         needle = max(re.split(r"[*/]+", glob), key=len)
-        paths = (path for paths in self.children.values() for path in paths if needle in path)
-        return [path for path in paths if _ends_in(path.split("/"), parts)]
+        return [path for path in self._paths if needle in path and _ends_in(path.split("/"), parts)]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return [*self.files, *sorted(self.folders - {""})]
+
+    @cached_property
+    def _lowered(self) -> list[tuple[str, str]]:
+        return list(zip(map(str.lower, self._paths), self._paths, strict=True))
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            found[path.rpartition("/")[0]].append(path)
+        return found
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in sorted(self._paths):
+            found[stem(path)].append(path)
+        return found
 
 
 def stem(path: str) -> str:

@@ -55,9 +55,7 @@ def _namesake(code: Codebase, path: str, commit: Commit) -> str | None:
 
 def _split_into(code: Codebase, path: str, commit: Commit) -> str | None:
     folder = posixpath.splitext(path)[0]
-    return (
-        folder if any(_added_in(code, file, commit) for file in code.now.children.get(folder, ())) else None
-    )
+    return folder if any(_added_in(code, file, commit) for file in code.now.inside(folder)) else None
 
 
 def _added_in(code: Codebase, path: str, commit: Commit) -> bool:

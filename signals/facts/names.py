@@ -71,7 +71,7 @@ def may_define(line: str, name: str) -> bool:
 def _name(inquiry: Inquiry, mention: Mention) -> Name:
     code, word = inquiry.code, mention.value
     holders = inquiry.holders(word)
-    if len(holders) < _SURELY_ALIVE and any(path in code.repo.uncommitted for path in holders):
+    if len(holders) < _SURELY_ALIVE and any(path in code.uncommitted for path in holders):
         inquiry.wait()
     if code.once(_is_in_product, word):
         return Name(mention, "alive")

@@ -37,7 +37,7 @@ def places(inquiry: Inquiry) -> list[Place]:
     found = [_place(inquiry, mention) for mention in inquiry.reading.of_kind("path")]
     for place in found:
         inquiry.checked |= place.state in ("present", "untracked", "gone")
-        if place.state == "present" and any(path in inquiry.code.repo.uncommitted for path in place.paths):
+        if place.state == "present" and any(path in inquiry.code.uncommitted for path in place.paths):
             inquiry.wait()
     return found
 

@@ -18,7 +18,7 @@ def search_word(path: str) -> str:
 def is_made_at_run_time(inquiry: Inquiry, place: Place) -> bool:
     """Whether live code has the name in a string. Imports of source files do not count."""
     name, word = posixpath.basename(place.tail), search_word(place.tail)
-    is_data = extension(name) not in SOURCE_EXTENSIONS and place.path not in inquiry.code.gone.children
+    is_data = extension(name) not in SOURCE_EXTENSIONS and place.path not in inquiry.code.gone.folders
     if not word or (place.state == "gone" and (not is_data or "/" in place.tail)):
         return False
     spellings = [before + name + after for before in "\"'`/" for after in "\"'`"]

@@ -1,6 +1,5 @@
 """What differs between two commits."""
 
-
 import msgspec
 
 from signals.git.command import fields, git

@@ -102,6 +102,20 @@ def git(
     return done.stdout
 
 
+def start(folder: Path, command: str, *args: str) -> "subprocess.Popen[bytes]":
+    """Start a git command that is fed and read through pipes. The caller ends it."""
+    try:
+        return subprocess.Popen(
+            ["git", "--no-pager", "-C", str(folder), command, *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment(_CONFIG),
+        )
+    except (OSError, ValueError) as error:
+        raise GitError(f"git {command} could not start in {folder}: {error}.") from error
+
+
 def text(output: bytes) -> str:
     """Git's output as text that can be stored and shown."""
     return output.decode("utf-8", "replace")

@@ -1,10 +1,12 @@
 """One pinned commit of a repository."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from signals.git.command import GitError, fields, git, text
+from signals.git.objects import ObjectReader
 
 MAX_BLOB = 2 * 1024 * 1024
 
@@ -17,6 +19,7 @@ class Snapshot:
         self.commit = commit
         self.ref = ref  # how the commit was chosen, for messages
         self._blobs: dict[str, bytes] = {}
+        self._reader: ObjectReader | None = None
         self._others: dict[str, Snapshot] = {commit: self}
 
     def at(self, commit: str) -> "Snapshot":
@@ -27,8 +30,12 @@ class Snapshot:
         return self._others[commit]
 
     @cached_property
+    def _listing(self) -> bytes:
+        return git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit)
+
+    @cached_property
     def _entries(self) -> list[str]:
-        return fields(git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit))
+        return fields(self._listing)
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -38,11 +45,15 @@ class Snapshot:
 
     @cached_property
     def submodules(self) -> frozenset[str]:
-        return frozenset(entry.partition("\t")[2] for entry in self._entries if entry.startswith("16"))
+        return self._of_mode("160000 ")
 
     @cached_property
     def symlinks(self) -> frozenset[str]:
-        return frozenset(entry.partition("\t")[2] for entry in self._entries if entry.startswith("12"))
+        return self._of_mode("120000 ")
+
+    def _of_mode(self, mode: str) -> frozenset[str]:
+        entries = self._entries if mode.encode() in self._listing else ()
+        return frozenset(entry.partition("\t")[2] for entry in entries if entry.startswith(mode))
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -58,17 +69,22 @@ class Snapshot:
         """Contents by blob id, in one batch. Blobs that are missing or over `MAX_BLOB` are left out."""
         wanted = set(ids)
         if unread := wanted - self._blobs.keys():
-            sizes = git(self.root, "cat-file", "--batch-check", stdin="\n".join(unread).encode())
-            heads = [line.split() for line in sizes.splitlines()]
-            small = [head[0] for head in heads if head[1] == b"blob" and int(head[2]) <= MAX_BLOB]
-            output = git(self.root, "cat-file", "--batch", stdin=b"\n".join(small))
-            position = 0
-            for blob in small:
-                start = output.index(b"\n", position) + 1
-                end = start + int(output[position:start].split()[2])
-                self._blobs[blob.decode()] = output[start:end]
-                position = end + 1
+            if self._reader:
+                self._blobs |= self._reader.read(list(unread), MAX_BLOB)
+            else:
+                with closing(ObjectReader(self.root)) as reader:
+                    self._blobs |= reader.read(list(unread), MAX_BLOB)
         return {blob: self._blobs[blob] for blob in wanted if blob in self._blobs}
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Let one git process serve every read inside the block. For one thread only."""
+        reader = self._reader = ObjectReader(self.root)
+        try:
+            yield
+        finally:
+            self._reader = None
+            reader.close()
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """Contents by path, in one batch. Files that are absent, unreadable or too large are left out."""

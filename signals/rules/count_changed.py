@@ -74,7 +74,7 @@ def _measures(inquiry: Inquiry, mention: Mention) -> Iterator[tuple[str, Measure
     code, noun = inquiry.code, mention.owner
     named = [place.path for place in inquiry.once(places) if place.state == "present"][:4]
     inquiry.watch(watches.name_key(noun))
-    called = [path for path in code.now.ending(noun) if path in code.now.children and not is_test(path + "/")]
+    called = [path for path in code.now.ending(noun) if path in code.now.folders and not is_test(path + "/")]
     for path in dict.fromkeys(
         [*named, *(called if len(called) <= 2 and not inquiry.reading.pieces.code else ())]
     ):
@@ -93,7 +93,7 @@ def _measures(inquiry: Inquiry, mention: Mention) -> Iterator[tuple[str, Measure
 
 def _in_folder(code: Codebase, folder: str, way: str, commit: str | None) -> int:
     listing = code.files_at(commit) if commit else code.now
-    paths = listing.below(folder) if way == "all" else listing.children.get(folder, [])
+    paths = listing.below(folder) if way == "all" else listing.inside(folder)
     paths = [path for path in paths if (path in listing.files) != (way == "folders")]
     boilerplate = (".", "_", "index.", "mod.rs", "README", "base.")
     return sum(

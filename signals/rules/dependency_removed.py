@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from signals import watches
 from signals.anchors.mention import Mention, Stance
+from signals.anchors.names import is_compound
 from signals.facts.builds import build_files, by_alias, past_aliases, requirements, squeezed
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
+from signals.facts.names import names
 from signals.facts.usage import candidates, is_in_dirty_code, removal, uses
 from signals.manifests.dependencies import is_manifest
 from signals.rules.rule import Remark, level_of_loss, rule, since
@@ -52,7 +54,10 @@ def _named(inquiry: Inquiry) -> Iterator[Mention]:
 
 def _judge(inquiry: Inquiry, mention: Mention, alias: str) -> Iterator[Remark]:
     code = inquiry.code
-    if code.once(_is_in_build_files, mention.value.lower()):
+    is_symbol = any(
+        name.mention.start == mention.start and name.state == "alive" for name in inquiry.once(names)
+    )
+    if (is_symbol and is_compound(mention.value)) or code.once(_is_in_build_files, mention.value.lower()):
         return
     for commit in inquiry.earlier(mention)[: 1 if inquiry.stance(mention) else None]:
         if packages := code.once(by_alias, commit.sha).get(alias):

@@ -30,7 +30,7 @@ def literal_removed(inquiry: Inquiry) -> Iterator[Remark]:
         if not literal or _is_alive(inquiry, literal):
             continue
         written = inquiry.written(mention)
-        paths = [path for path in candidates(code, literal, written.sha) if role(path) == "code"]
+        paths = [path for path in candidates(code, literal, written.sha) if inquiry.is_authority(path)]
         found = uses(code, literal, paths, written.sha)
         use = next(
             (use for use in found if not mention.owner or re.search(r"(?i)port|host|\d:\d", use.text)), None

@@ -53,6 +53,6 @@ def _level(inquiry: Inquiry, place: Place) -> Level | None:
         return None
     folder = posixpath.dirname(place.tail)
     inquiry.watch(watches.name_key(folder))
-    if not any(posixpath.dirname(path) in inquiry.code.now.children for path in place.paths):
+    if not any(posixpath.dirname(path) in inquiry.code.now.folders for path in place.paths):
         return "suspect" if stem(place.tail.partition("/")[0]) in inquiry.code.now else None
     return "stale" if is_authored and mention.form == "span" else "suspect"

@@ -8,6 +8,8 @@ from signals.facts.inquiry import Inquiry
 from signals.git.history import Commit
 from store.records import Evidence, Level, Signal
 
+_SUBJECT = 50  # characters of a commit's subject that a message quotes
+
 
 @dataclass(frozen=True, slots=True)
 class Remark:
@@ -70,4 +72,5 @@ def since(commit: Commit | None) -> str:
 
 
 def cite(commit: Commit) -> str:
-    return f'{commit.short} ("{commit.subject}")'
+    subject = commit.subject if len(commit.subject) <= _SUBJECT else commit.subject[:_SUBJECT].rstrip() + "…"
+    return f'{commit.short} ("{subject}")'

@@ -24,7 +24,7 @@ def symbol_moved(inquiry: Inquiry) -> Iterator[Remark]:
             continue
         written = inquiry.written(mention).sha
         old = _left_file(inquiry, mention, files, written) or _left_type(inquiry, mention, written)
-        if old is None or old.path in code.repo.uncommitted:
+        if old is None or old.path in code.uncommitted:
             continue
         if level := level_of_loss(inquiry.stance(mention), was_true=True):
             now = code.once(homes, mention.value, tuple(inquiry.holders(mention.value)))

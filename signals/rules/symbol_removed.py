@@ -46,9 +46,12 @@ def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
     level = level_of_loss(stance, was_true)
     is_variable = mention.value.isupper() and "_" in mention.value
     is_key = bool(re.search(rf"[\"']{mention.value}[\"']", name.use.text)) and "import" not in name.use.text
-    is_declared = is_variable or is_key or may_define(name.use.text, mention.value)
+    is_declared = (
+        name.definition is not None or is_variable or is_key or may_define(name.use.text, mention.value)
+    )
     if mention.form == "span":
-        is_own = name.definition is not None or is_declared
+        is_defined = name.definition is not None and name.definition.kind != "value"
+        is_own = is_defined or (is_declared and (inquiry.is_authority(name.use.path) or is_variable))
     else:
         is_member = (
             name.definition is not None and name.definition.kind == "value" and mention.form == "prose"
@@ -58,6 +61,8 @@ def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
     is_plain_word = not is_compound(mention.value) and mention.value.islower() and not mention.is_call
     if f"<{mention.value}>" in inquiry.claim.text or name.use.path in inquiry.code.ignores:
         return None
+    if mention.form == "prose" and inquiry.code.now.matching(f"*{mention.value}.*"):
+        return None  # a kind of thing, such as a ViewController, of which others are left
     if level and (not is_own or is_generic or is_plain_word):
         return "suspect" if was_true and mention.form == "span" else None
     return level

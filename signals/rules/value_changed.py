@@ -36,7 +36,7 @@ def value_changed(inquiry: Inquiry) -> Iterator[Remark]:
             continue
         said = _said(inquiry, name.mention)
         now = code.once(_values, word, None) if said else {}
-        if not now or any(use.path in code.repo.uncommitted for use in now.values()):
+        if not now or any(use.path in code.uncommitted for use in now.values()):
             continue
         if wrong := [mention for mention in said if not _among(mention.value, now)]:
             yield from _changed(inquiry, name.mention, wrong, now) or _never_so(

@@ -36,7 +36,7 @@ def version_mismatch(inquiry: Inquiry) -> Iterator[Remark]:
         inquiry.watch(watches.BUILD)
         now = _asked(inquiry, mention, None)
         inquiry.checked |= bool(now)
-        if not now or _agrees(mention, now) or any(path in code.repo.uncommitted for path in now):
+        if not now or _agrees(mention, now) or any(path in code.uncommitted for path in now):
             continue
         path, spec = next(iter(now.items()))
         true_in = next(

@@ -48,15 +48,26 @@ _ASIDE = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|migrations?|migrate|alembic|archived?|\.github|\.claude|\.vscode)/"
     r"|\.(?:snap|txt|jsonl|ipynb|patch|diff|bak|old|orig|backup)$|ignore$"
 )
-_BUILD_FILE = re.compile(
-    r"(?i)(?:file|package\.json|composer\.json|deno\.json|toml|\.(?:mod|mk|just|rake|txt|exs|csproj|props|lockb?)"
-    r"|(?:taskfile|pubspec|-lock)\.ya?ml|pom\.xml|gradle(?:\.kts)?|-versions?|nvmrc)$"
+_BUILD_FILES = (
+    *("file", "package.json", "composer.json", "deno.json", "toml", ".mod", ".mk", ".just", ".rake", ".txt"),
+    *(
+        "mix.exs",
+        ".csproj",
+        ".props",
+        ".lock",
+        ".lockb",
+        "file.yml",
+        "file.yaml",
+        "pubspec.yaml",
+        "-lock.yaml",
+    ),
+    *("pom.xml", "gradle", "gradle.kts", "-version", "-versions", "nvmrc"),
 )
 
 
 def may_be_build_file(path: str) -> bool:
     """A quick test that every manifest, task file and lock file passes."""
-    return bool(_BUILD_FILE.search(path[-20:]))
+    return path.endswith(_BUILD_FILES)
 
 
 def extension(path: str) -> str:

@@ -1,0 +1,63 @@
+"""The edits that added or removed lines which hold a word."""
+
+import re
+
+import msgspec
+
+from signals.git.command import git, text
+from signals.git.snapshot import Snapshot
+from signals.symbols.tokens import find_word
+
+_MAX_COMMITS = 12
+_MAX_LINES = 40  # of one side of a hunk
+
+
+class Edit(msgspec.Struct, frozen=True, array_like=True):
+    """One hunk."""
+
+    commit: str
+    path: str
+    removed: list[str]
+    added: list[str]
+
+
+def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -> list[Edit]:
+    """Newest first. With no paths, in all files."""
+    escaped = re.sub(r"[.\[\]\\(){}*+?^$|]", r"\\\g<0>", word)
+    pattern = f"(^|[^A-Za-z0-9_]){escaped}([^A-Za-z0-9_]|$)"
+    flags = (
+        "-p",
+        "-U0",
+        "--no-renames",
+        "--no-prefix",
+        "--format=%x00%H",
+        f"-{_MAX_COMMITS}",
+        f"-G{pattern}",
+    )
+    output = text(git(repo.root, "log", *flags, f"{since}..{until}", "--", *paths, timeout=20))
+    found = []
+    for record in output.split("\0")[1:]:
+        commit, *files = record.split("\ndiff --git ")
+        for file in files:
+            header, *hunks = file.split("\n@@ ")
+            names = re.findall(r"^(?:---|\+\+\+) (?!/dev/null)([^\t\n]+)", header, re.MULTILINE)
+            for hunk in hunks if names else ():
+                if find_word(hunk.partition("\n")[2], word) >= 0:
+                    found.append(
+                        Edit(commit.strip(), names[-1], _side(hunk, "-", word), _side(hunk, "+", word))
+                    )
+    return found
+
+
+def _side(hunk: str, sign: str, word: str) -> list[str]:
+    lines = [line[1:400].rstrip() for line in hunk.split("\n")[1:] if line.startswith(sign)]
+    return lines if len(lines) <= _MAX_LINES else [line for line in lines if word in line][:_MAX_LINES]
+
+
+def removed_lines(repo: Snapshot, paths: list[str]) -> str:
+    """What recent commits took out of these files, as far as their contents can be read."""
+    if not paths:
+        return ""
+    flags = ("-p", "-U0", "--no-renames", "--format=", "--diff-filter=MD", "-500")
+    output = git(repo.root, "log", *flags, repo.commit, "--", *paths, ok=(0, 128))
+    return text(b"\n".join(line[1:300] for line in output.split(b"\n") if line.startswith(b"-")))
