@@ -57,6 +57,7 @@ class Model:
         project_id: str | None = None,
         max_tokens: int | None = None,
         cache: bool = False,
+        bounds: replies.Bounds | None = None,
     ) -> T:
         """One question in a clean context. Call it outside any transaction.
 
@@ -68,6 +69,7 @@ class Model:
             system=well_formed(system),
             parts=tuple(redact(well_formed(part)) for part in messages if part),
             schema=replies.schema_of(reply),
+            bounds=bounds or {},
             max_tokens=min(max_tokens or self.settings.max_output_tokens, self.settings.max_output_tokens),
             cache=cache,
         )

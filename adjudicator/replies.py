@@ -1,7 +1,9 @@
 """The JSON schema that a reply is asked to follow, and the parser that holds it to that."""
 
+import copy
 import json
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 
@@ -9,6 +11,7 @@ from adjudicator.errors import BadReply
 from signals.text import well_formed
 
 T = TypeVar("T")
+Bounds: TypeAlias = Mapping[str, Mapping[str, Any]]  # schema keywords by field, such as "holds.claims"
 
 # The providers' strict modes refuse bounds and defaults. `parse` still enforces them.
 _PORTABLE = ("type", "enum", "description")
@@ -34,6 +37,16 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
         fields = {name: _plain(field, definitions) for name, field in node["properties"].items()}
         plain |= {"properties": fields, "required": list(fields), "additionalProperties": False}
     return plain
+
+
+def bounded(schema: dict[str, Any], bounds: Bounds) -> dict[str, Any]:
+    result = copy.deepcopy(schema)
+    for field, keywords in bounds.items():
+        node = result
+        for name in field.split("."):
+            node = node.get("items", node)["properties"][name]
+        node.update(keywords)
+    return result
 
 
 def parse(text: str, reply: type[T]) -> T:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from adjudicator.errors import Unavailable
+from adjudicator.replies import Bounds
 from signals.secrets import redact
 
 _TOO_LONG = re.compile(r"too (long|large)|context.{0,12}(size|length|window|limit)", re.IGNORECASE)
@@ -22,6 +23,7 @@ class Request:
     system: str
     parts: tuple[str, ...]  # of one user turn
     schema: dict[str, Any]
+    bounds: Bounds  # for a server that can enforce them
     max_tokens: int
     cache: bool  # a later request will probably start with these parts
 

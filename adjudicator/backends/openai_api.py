@@ -11,6 +11,7 @@ from adjudicator.backends import access
 from adjudicator.backends.base import Completion, Request, Usage, brief, refused, timed_out
 from adjudicator.errors import Unavailable
 from adjudicator.estimate import model_name
+from adjudicator.replies import bounded
 from adjudicator.settings import ModelSettings
 from store.errors import UserError
 
@@ -90,6 +91,7 @@ class OpenAiApi:
     def _body(self, request: Request) -> dict[str, Any]:
         # Local servers enforce the schema without showing it to the model.
         system = f"{request.system}\n\nReply with JSON of this schema: {json.dumps(request.schema)}"
+        schema = bounded(request.schema, request.bounds) if self._local else request.schema
         # OpenAI's own service refuses the older name, which is the only one that some other servers know.
         limit = "max_completion_tokens" if "//api.openai.com/" in self._url else "max_tokens"
         return {
@@ -98,7 +100,7 @@ class OpenAiApi:
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}],
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": request.schema},
+                "json_schema": {"name": "reply", "strict": True, "schema": schema},
             },
         }
 

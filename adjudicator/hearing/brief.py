@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from adjudicator.fence import fence
 from adjudicator.hearing.batch import Case
@@ -40,9 +41,7 @@ def _listed(claims: Mapping[int, Claim]) -> str:
 
 def _excerpts(text: str, claims: Mapping[int, Claim]) -> str:
     """The note around these claims, with each one's number put before it."""
-    # Masked in place: an excerpt's edge or a number could part a secret from what gives it away.
-    for secret in find_secrets(text):
-        text = text[: secret.start] + "\0" * (secret.end - secret.start) + text[secret.end :]
+    text = _masked(text)
     parts, position = [], 0
     for number, claim in claims.items():
         if claim.start - position > 2 * MARGIN:
@@ -53,7 +52,16 @@ def _excerpts(text: str, claims: Mapping[int, Claim]) -> str:
             parts.append(text[position : claim.start])
         parts.append(f"[{number}]{redact(claim.text)}")
         position = claim.end
-    return "".join([*parts, _after(text, position)]).replace("\0", "*").strip()
+    return "".join([*parts, _after(text, position)]).strip()
+
+
+@lru_cache(maxsize=2)  # a long note is heard in many batches
+def _masked(text: str) -> str:
+    """Secrets go first, and offsets stay: an excerpt's edge could part a secret from what gives it away."""
+    characters = list(text)
+    for secret in find_secrets(text):
+        characters[secret.start : secret.end] = "*" * (secret.end - secret.start)
+    return "".join(characters)
 
 
 def _after(text: str, position: int) -> str:

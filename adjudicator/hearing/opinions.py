@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from adjudicator import voting
 from adjudicator.fence import fence
 from adjudicator.hearing import brief, rulings
-from adjudicator.hearing.protocol import LAST_WORD, SYSTEM, Reply
+from adjudicator.hearing.protocol import LAST_WORD, SYSTEM, Reply, bounds
 from adjudicator.hearing.rounds import Hearing
 from store.verdicts import Verdict
 
@@ -26,6 +26,7 @@ def weigh(hearing: Hearing, verdicts: Mapping[int, Verdict]) -> dict[int, Verdic
             system=SYSTEM,
             messages=[material, f"You are reader {number + 1} of {settings.wanted}. {LAST_WORD}"],
             reply=Reply,
+            bounds=bounds(len(hearing.cases), 0),
             purpose="second opinion",
             project_id=hearing.batch.prober.scene.project.id,
             max_tokens=hearing.batch.reply_size(voter.settings),

@@ -1,10 +1,11 @@
 """What the model is told, and the shape of its replies."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from adjudicator.fence import RULE
+from adjudicator.replies import Bounds
 from store.verdicts import Tool
 
 ROUNDS = 3  # of probes; one more call gives the verdicts
@@ -91,3 +92,16 @@ class Reply(Struct, frozen=True):
     stale: tuple[Accusation, ...] = ()
     holds: tuple[Group, ...] = ()
     unverifiable: tuple[Group, ...] = ()
+
+
+def bounds(claims: int, probes: int) -> Bounds:
+    """Limits on a reply. Without them a small model repeats itself until it is cut off."""
+    number = {"type": "integer", "minimum": 1, "maximum": claims}
+    each, few, words = {"maxItems": claims}, {"maxItems": 6}, {"maxLength": 400}
+    limits: dict[str, dict[str, Any]] = {"probes": {"maxItems": probes}, "probes.pattern": words}
+    limits |= {"probes.path": words, "stale": each, "stale.claim": number, "stale.evidence": few}
+    limits |= {f"stale.{text}": words for text in ("evidence.quote", "reason", "false_part", "correction")}
+    for group in ("holds", "unverifiable"):
+        limits |= {group: each, f"{group}.probes": few, f"{group}.reason": words}
+        limits[f"{group}.claims"] = each | {"minItems": 1, "items": number}
+    return limits

@@ -10,7 +10,7 @@ from adjudicator.fence import fence
 from adjudicator.hearing import brief, exhibits
 from adjudicator.hearing.batch import Batch, Case
 from adjudicator.hearing.exhibits import Exhibit
-from adjudicator.hearing.protocol import LAST_WORD, ROUNDS, SYSTEM, Ask, Reply
+from adjudicator.hearing.protocol import LAST_WORD, ROUNDS, SYSTEM, Ask, Reply, bounds
 from adjudicator.model import Model
 from adjudicator.probes import tree
 from adjudicator.probes.result import Result
@@ -42,21 +42,21 @@ class Hearing:
             room = int(self._room * share)
             if room < 2 * CHARS_PER_PROBE:
                 break
-            most = min(MAX_PROBES, room // CHARS_PER_PROBE)
+            most = min(MAX_PROBES, room // CHARS_PER_PROBE, 3 * len(self.cases))
             parts[-1] += (
                 f"\nRound {number} of {ROUNDS}: {room} characters of results, enough for {most} probes."
             )
-            reply = self._ask(parts)
+            reply = self._ask(parts, most)
             if not reply.probes:
                 return reply
             parts.append(self._present([self._measure(ask) for ask in reply.probes[:MAX_PROBES]], room))
         parts[-1] += f"\n{LAST_WORD}"
-        reply = self._ask(parts)
+        reply = self._ask(parts, 0)
         if not (reply.stale or reply.holds or reply.unverifiable):
             raise BadReply(f"{self.model.label} gave no verdicts.")
         return reply
 
-    def _ask(self, parts: Sequence[str]) -> Reply:
+    def _ask(self, parts: Sequence[str], probes: int) -> Reply:
         """Replies are kept, so a hearing that a cap or a kill cut short resumes for free."""
         scene = self.batch.prober.scene
         key = digest(self.model.label, SYSTEM, *parts, str(max(c.docket.tried for c in self.batch.cases)))
@@ -70,6 +70,7 @@ class Hearing:
             project_id=scene.project.id,
             max_tokens=self.batch.reply_size(self.model.settings),
             cache=True,
+            bounds=bounds(len(self.cases), probes),
         )
         scene.cache.put(_PAID, key, msgspec.json.encode(reply))
         return reply

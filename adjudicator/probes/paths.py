@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 from adjudicator.probes.result import ProbeError, Result
 from signals.facts.ignores import Ignores
 from signals.git.snapshot import Snapshot
+from signals.manifests import dependencies, tasks
 from signals.symbols.files import role
 
 MAX_WILDCARDS = 6  # matching takes time that grows with this power
@@ -26,13 +27,8 @@ _SECRET = re.compile(
     ) $"""
 )
 _TEMPLATE = re.compile(r"(?i)[._-](example|sample|template|dist)$")
-_MANIFEST = re.compile(
-    r"""(?ix) (^|/) (
-      (package|composer|global)\.json | deno\.jsonc? | (pyproject|cargo|\.?mise|pixi)\.toml | setup\.(py|cfg)
-    | tox\.ini | requirements[^/]*\.txt | go\.mod | (gem|pip|rake|make|gnumake|\.?just|docker)file | pom\.xml
-    | taskfile\.ya?ml | [^/]*\.(gemspec|[cf]sproj|props|mk|gradle(\.kts)?) | mix\.exs | pubspec\.yaml
-    | package\.swift | cmakelists\.txt | \.(tool-versions|nvmrc|\w+-version) | rust-toolchain(\.toml)?
-    ) $"""
+_PINS = re.compile(
+    r"(?i)(^|/)(dockerfile|\.(tool-versions|nvmrc|\w+-version)|rust-toolchain[^/]*|global\.json)$"
 )
 _BORROWED = re.compile(r"(?:^|/)(?:vendor|third_party|dist)/")
 BORROWED = 3
@@ -44,7 +40,7 @@ def is_secret(path: str) -> bool:
 
 
 def is_manifest(path: str) -> bool:
-    return bool(_MANIFEST.search(path))
+    return dependencies.is_manifest(path) or tasks.is_task_file(path) or bool(_PINS.search(path))
 
 
 def rank(path: str) -> int:

@@ -58,7 +58,9 @@ class Prober:
                 self._results[probe] = Result(remark=str(error), failed=True)
             except GitError as error:
                 cause = error.message.replace(f" in {self.repo.root}", "")
-                self._results[probe] = Result(remark=cause[:60] + cause[60:][-100:], failed=True)
+                self._results[probe] = Result(
+                    remark=cause[:60] + cause[60:][-100:], failed=True, transient=True
+                )
         return self._results[probe]
 
     def _measure(self, probe: Probe) -> Result:
@@ -175,10 +177,12 @@ class Prober:
         try:
             if probe.tool == "read" and probe.end and (path := paths.inside(probe.path)) in self.repo.files:
                 return _holds_passage(tree.numbered(self.repo, path), kept)
-        except (ProbeError, GitError):
+        except ProbeError:
+            return False
+        except GitError:
             return None
         result = self.run(probe)
-        return None if result.failed else _digest(result, kept.shown) == kept.digest
+        return None if result.transient else _digest(result, kept.shown) == kept.digest
 
     def _could_affect(self, probe: Probe, since: str) -> bool:
         if since not in self._changes:

@@ -31,6 +31,7 @@ class Result:
     lacks: bool = False  # the remark names something that is absent, however much was cut
     whole_file: bool = False
     failed: bool = False
+    transient: bool = False  # git failed, so another try may work
 
 
 def limited(lines: list[Line], *, remark: str = "", aside: str = "", more: int = 0) -> Result:

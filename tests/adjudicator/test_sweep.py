@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from adjudicator import queue
+from adjudicator.probes import search
 from store import spend
 from tests.support.judge import Court, Judge, citing, numbers, probe
 from tests.support.model_server import HANG, Failure, Stopped
@@ -58,6 +59,26 @@ def test_a_claim_of_absence_is_triggered_by_a_new_file(repo, court, model):
     repo.commit({"api/hooks.py": "def webhook(): ...\n"})
     assert court.plan().pending == 1
     assert court.verdicts == []
+
+
+def test_a_probe_that_git_cannot_finish_neither_confirms_a_verdict_nor_buys_another(
+    repo, court, model, monkeypatch
+):
+    break_it(court, model)
+    repo.commit({"jobs.py": "RETRIES = 5\nx = 1\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr(search, "SECONDS", 0)
+        assert court.plan().pending == 0
+        assert [alert.level for alert in court.alerts] == ["suspect"]
+    assert court.plan().pending == 0
+    assert [alert.level for alert in court.alerts] == ["stale"]
+
+
+def test_a_measured_file_that_leaves_git_reopens_its_verdict(repo, court, model):
+    model.respond = Judge(probe("read", path="jobs.py"))
+    court.sweep()
+    repo.commit({"jobs.py": None, ".gitignore": "jobs.py\n"})
+    assert court.plan().pending == 1
 
 
 def test_switching_branches_buys_no_verdict_twice(repo, court, model):

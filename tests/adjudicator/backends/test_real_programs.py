@@ -101,7 +101,7 @@ def healthy(port):
 
 
 def test_a_real_local_model_completes_the_protocol(world, repo, llama):
-    world.configure(f'[model]\nbase_url = "{llama}"\nmax_output_tokens = 600')
+    world.configure(f'[model]\nbase_url = "{llama}"\nmax_output_tokens = 1500')
     done = subprocess.run([*AUDIT, "openai"], cwd=repo.root, env=world.env, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr

@@ -2,6 +2,7 @@
 
 import pytest
 
+from observerd import config, models
 from tests.support.judge import Court, Judge, citing, numbers, probe
 from tests.support.model_server import Stopped
 
@@ -154,6 +155,14 @@ def test_a_model_that_never_stops_probing_gets_three_rounds_and_stays_within_the
     assert all(parts[-1][: len(earlier)] == earlier for earlier in parts), (
         "the provider's cache needs a prefix"
     )
+
+
+def test_a_local_server_is_given_bounds_that_force_an_end_to_the_probing(db, court, model):
+    model.respond = lambda request: {"probes": [GREP]}
+    court.sweep(models.for_run(db, config.load(), "openai", None, None, yes=False))
+    schemas = [request.body["response_format"]["json_schema"]["schema"] for request in model.requests]
+    assert [schema["properties"]["probes"]["maxItems"] for schema in schemas] == [9, 9, 9, 0]
+    assert schemas[0]["properties"]["holds"]["items"]["properties"]["claims"]["items"]["maximum"] == 3
 
 
 @pytest.mark.parametrize(
