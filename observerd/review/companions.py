@@ -67,9 +67,10 @@ def follow_echoes(draft: Draft, sheet: Sheet, claim: Claim, fix: str | None, sub
     """Give the note's description and its index hook the treatment that the claim got, if they repeat it."""
     present = sheet.claims()
     still_said = any(words.mentions(c.text, subject) for c in present if c.kind != "description")
+    is_name = bool(re.search(r"\w[/._]|[a-z][A-Z]", subject)) or f"`{subject}`" in claim.text
 
     def repeats(summary: str) -> bool:
-        named = bool(words.mentions(summary, subject)) and (fix is not None or not still_said)
+        named = is_name and bool(words.mentions(summary, subject)) and (fix is not None or not still_said)
         return named or words.likeness(summary.casefold(), claim.text.casefold()) >= _ECHO
 
     for other in present[:1]:

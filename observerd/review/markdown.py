@@ -20,7 +20,7 @@ _MARKER = re.compile(r"[ \t>]*+(?P<marker>(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+)(?:
 _NUMBER = re.compile(r"[ \t>]*+(\d{1,9})[.)]")
 _GAP = re.compile(r"(?:[ \t]*+(?:\r\n|\r|\n)[ \t>]*+)++")
 _LAST_BRANCH = re.compile(r"[└┗╰`\\](?=[─━-])")
-_LISTS = ("bullet_list_open", "ordered_list_open")
+_WRAPPER = re.compile(r"\s*+```(?:md|markdown)(?=[\r\n])")
 
 
 class Block(NamedTuple):
@@ -37,7 +37,10 @@ class _Page:
         self.starts = [0, *accumulate(map(len, self.lines))]
         body = body_start(text)
         parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
-        parsed = parser.parse(blank(text[:body]) + without_comments(text[body:]))
+        visible = blank(text[:body]) + without_comments(text[body:])
+        if wrapper := _WRAPPER.match(visible):  # a note pasted from a chat, fence and all
+            visible = blank(wrapper[0]) + visible[wrapper.end() :].rstrip().removesuffix("```")
+        parsed = parser.parse(visible)
         self.blocks = [
             Block(t.type, t.map[0], t.map[1], t.level) for t in parsed if t.map and t.type != "inline"
         ]
@@ -164,13 +167,11 @@ def _lift_children(page: _Page, item: Block, stop: int) -> Iterator[Splice]:
 
 
 def _renumber(page: _Page, item: Block) -> Iterator[Splice]:
-    """Close the gap in a list that counts up."""
-    parent = page.around(item.first, *_LISTS)
+    """Only when the first item goes. A gap further down is harmless, and keeps "see step 3" true."""
+    parent = page.around(item.first, "ordered_list_open")
     expected = None
-    for sibling in page.children(parent) if parent else []:
+    for sibling in page.children(parent) if parent and parent.first == item.first else []:
         number = _NUMBER.match(page.lines[sibling.first])
-        if sibling.first < item.first:
-            continue
         if number is None or expected not in (None, int(number[1])):
             return
         if expected is not None:

@@ -106,11 +106,8 @@ def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[lis
     causes: dict[object, object] = {}
     for proposal in queue:
         # Two checks may propose the very same edit.
-        edit = (
-            (proposal.claim.id, proposal.alert.subject, proposal.fix)
-            if proposal.claim and proposal.alert
-            else proposal.id
-        )
+        subject = proposal.alert.subject if proposal.alert else ""
+        edit = (proposal.claim.id if proposal.claim else proposal.id, subject, proposal.fix)
         cause = proposal.id if proposal.id in alone else causes.setdefault(edit, _cause(proposal))
         groups.setdefault(cause, []).append(proposal)
     return list(groups.values())

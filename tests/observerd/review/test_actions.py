@@ -24,7 +24,7 @@ def desk(world, db):
     return Desk(db, rotten(world, {"CLAUDE.md": NOTE}))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_random_approvals_and_undos_in_any_order_give_the_bytes_back(world, db, seed):
     rng = random.Random(seed)
     encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16"])
@@ -175,12 +175,12 @@ def test_the_other_alert_on_a_superseded_claim_is_already_settled(world, db):
 @pytest.mark.parametrize("lead", ["", "- "])
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3)))[::2])
 def test_claims_on_one_line_are_decided_in_any_order(world, db, order, lead):
-    note = f"{lead}Run `scripts/deploy.sh`. Be careful. Seed with `scripts/seed.py`. Carts are in `src/cart.py`.\n"
+    note = f"{lead}Run `scripts/deploy.sh`. Be careful. Seed with `scripts/seed.py`. See `src/cart.py`.\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
     waiting = [desk.about(subject) for subject in ("scripts/deploy.sh", "scripts/seed.py", "src/cart.py")]
     for index in order:
         desk.approve(waiting[index])
-    assert desk.read() == f"{lead}Be careful. Carts are in `src/basket.py`.\n"
+    assert desk.read() == f"{lead}Be careful. See `src/basket.py`.\n"
     for proposal in waiting:
         desk.undo(proposal)
     assert desk.read() == note

@@ -97,7 +97,7 @@ def test_undo_keeps_whatever_others_wrote_meanwhile(seed):
 
 
 def after_their_edit(original, word, edit_text, fix=None, mark=""):
-    """The note after a review edit, someone else's edit, and the undo; None if the undo has lost its place."""
+    """The note after a review edit, someone else's edit, and the undo; None if its place is lost."""
     ledger = begin(Decoded(original))
     edit = change(ledger, word, fix, mark)
     catch_up(ledger, Decoded(edit_text(ledger.render())))
@@ -146,9 +146,9 @@ def test_a_line_returns_to_its_mark():
 
 
 def test_a_list_that_was_renumbered_by_hand_keeps_those_numbers():
-    note = "1. a\n2. stale\n3. c is long enough\n"
-    restored = after_their_edit(note, "stale", lambda text: text.replace("2. c", "7. c"))
-    assert restored == "1. a\n2. stale\n7. c is long enough\n"
+    note = "1. stale\n2. c is long enough\n"
+    restored = after_their_edit(note, "stale", lambda text: text.replace("1. c", "7. c"))
+    assert restored == "1. stale\n7. c is long enough\n"
 
 
 def test_words_that_a_correction_dropped_and_someone_put_back_are_not_doubled():

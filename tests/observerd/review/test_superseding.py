@@ -107,6 +107,12 @@ def test_summaries_that_repeat_a_superseded_claim_lose_it_and_the_note_stays_lis
     assert front_matter.parse((memory / "deploys.md").read_text()).get("description") == "Deploys"
 
 
+def test_a_summary_that_only_shares_a_plain_word_is_left_alone(world, db):
+    desk, memory = memory_desk(world, db, "We ship on Mondays.\n\nNever by hand.")
+    desk.approve(desk.doubt("Mondays", "ship"))
+    assert "description: How we ship\n" in (memory / "deploys.md").read_text()
+
+
 def test_a_false_hook_goes_and_its_link_stays(world, db):
     desk, memory = memory_desk(world, db, "Never on Fridays.", hook="run `scripts/deploy.sh`")
     desk.approve(desk.about("scripts/deploy.sh"))
