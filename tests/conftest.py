@@ -3,6 +3,7 @@ import os
 import pytest
 
 from observerd.home import open_store
+from tests.support.in_process import runner
 from tests.support.model_server import ModelServer
 from tests.support.world import World
 
@@ -18,6 +19,12 @@ def world(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, value)
     yield world
     world.close()
+
+
+@pytest.fixture
+def in_process(world, monkeypatch):
+    """Makes `world.run`, and all that calls it, run the command in this process."""
+    monkeypatch.setattr(world, "run", runner(world))
 
 
 @pytest.fixture

@@ -127,6 +127,9 @@ class World:
             text=True,
             timeout=180,
         )
+        return self.checked(done, code)
+
+    def checked(self, done, code):
         assert "Traceback" not in done.stderr, done.stderr
         assert "met a bug" not in done.stderr, done.stderr + self._crash()
         assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
