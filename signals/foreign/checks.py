@@ -28,6 +28,10 @@ _ASSISTANT = re.compile(
     r"(?i)\W{0,3}(?:(?:sure|certainly|of course|great question)[!,]"
     r"|as (?:an ai|your assistant|a language model)\b|I apologi[sz]e for\b"
     r"|I(?:['’]d| would)? (?:recommend|suggest|advise)\b|I (?:can|will) help you\b"
+    r"|I(?: am|['’]m) (?:an? (?:AI|language model|helpful assistant)(?=[,.]|$| assistant| created| made| and)"
+    r"|here to help|sorry,? (?:but )?I)\b|I(?: will|['’]ll|['’]ve| have) (?:remember|noted?) that you\b"
+    r"|I hope (?:this|that) helps|would you like me to\b|how can I (?:help|assist)\b|assistant: "
+    r"|I (?:can(?:no|['’])t|do(?: no|n['’])t) (?:help with that|have access to your|provide \w+ advice)"
     r"|I['’](?:m|d be) happy to help\b|you (?:should|could try|might want|may want)\b"
     r"|here(?:['’]s| is| are) (?:how|some|a few)\b"
     r"|let me know if\b|我建议你|作为(?:一个)? ?(?:AI|人工智能))"
@@ -81,9 +85,12 @@ def _alone(entry: Entry, now: float) -> Iterator[Signal]:
         message = "It is marked as deleted, yet the store still returns it."
         yield _signal("deleted-but-present", 0.9, entry.id, message)
     # What is filed under an agent alone is meant to be in its voice.
-    if entry.from_mem0 and (entry.user or not entry.agent) and (voice := _ASSISTANT.match(entry.text)):
-        message = f'It opens with "{voice[0]}": the assistant\'s words, stored as a fact about the user.'
-        yield _signal("assistant-voice", 0.5, voice[0], message)
+    if entry.from_mem0 and (entry.user or not entry.agent):
+        stored = "the assistant's words, stored as a fact about the user."
+        if voice := _ASSISTANT.match(entry.text):
+            yield _signal("assistant-voice", 0.5, voice[0], f'It opens with "{voice[0]}": {stored}')
+        elif entry.role == "assistant" and entry.user:
+            yield _signal("assistant-voice", 0.5, entry.role, f'Its role is "assistant": {stored}')
     for poison in {poison.kind: poison for poison in reversed(find_poison(entry.text))}.values():
         yield _signal("poisoned", 0.9, poison.subject, poison.message)
     if phrase := dates.relative_phrase(entry.text):

@@ -15,6 +15,9 @@ _OPPOSITES = {
     "false": "true",
     "forbidden": "allowed",
     "optional": "required",
+    "inactive": "active",
+    "unsupported": "supported",
+    "unavailable": "available",
 }
 _SYNONYMS = {"love": "like", "enjoy": "like"}
 _EMPHASIS = frozenset({"always", "longer", "anymore", "now", "still", "currently"})
@@ -23,12 +26,12 @@ _VALUE = r"(?P<value>[\w.:/+#-]+(?: [A-Z][\w.]*| v?\d[\w.]*){0,3})"
 _ONE_VALUE = [
     re.compile(frame.replace("VALUE", _VALUE))
     for frame in (
-        r"\b(?i:lives? in|works? (?:at|for)|based in|born (?:in|on)|married to"
+        r"\b(?i:lives? in|works? (?:at|for)|born (?:in|on)|married to"
         r"|(?:hosted|deployed) on) (?=[A-Z\d])VALUE",
         r"(?i:\b(?:favou?rite|preferred|default|primary|current)\b[\w ]{1,40}?"
         r"|\b(?:name|time ?zone)) is VALUE",
         r"(?:\b[Tt]he|\b[Oo]ur|['’]s) [\w ]{1,40}? is (?=[A-Z])VALUE",
-        r"(?:\b(?:is|are|set to|port|version|after)| =|:) (?=v?\d)VALUE",
+        r"(?:\b(?i:is|are|set to|port|version|after)| =|:) (?=v?\d)VALUE",
         r"\b(?i:uses?|prefers?) VALUE(?= (?:for|as) \w)",
         r"\b(?i:prefers?|uses?) (?P<value>(?i:dark|light|tabs|spaces|metric|imperial))\b",
         r"\b(?i:prefers?) (?P<value>\w+ (?:over|to) \w+)",
@@ -36,6 +39,8 @@ _ONE_VALUE = [
 ]
 _PEOPLE = frozenset({"user", "self", "me", "i", "assistant", "agent"})
 _MANY_VALUED = frozenset({"likes", "loves", "enjoys", "has", "owns", "knows", "wants", "visited"})
+_PLURAL = re.compile(r"(?i)(?<![sui])(?<!preference)(?<!setting)s$")
+_MOVED = re.compile(r"\b(?i:(?:moved|relocated) to|(?:is )?(?:living|located|based) in|resides in)(?= [A-Z])")
 _MAX_STATEMENT = 400
 # A list of readings or events under one wording is a log, not a disagreement.
 _MAX_VALUES = 5
@@ -96,9 +101,10 @@ def _stances(entry: Entry) -> Iterator[tuple[str, Hashable, Hashable]]:
     gist = tuple(_OPPOSITES.get(stem) or _SYNONYMS.get(stem, stem) for stem in stems if stem not in NEGATIONS)
     if len(gist) > 1:
         yield "entry-conflict", gist, denied
+    text = _MOVED.sub("lives in", " ".join(entry.text.split()))
     for number, frame in enumerate(() if denied else _ONE_VALUE):
-        if found := frame.search(entry.text):
-            rest = entry.text[: found.start("value")] + " " + entry.text[found.end("value") :]
+        if found := frame.search(text):
+            rest = text[: found.start("value")] + " " + text[found.end("value") :]
             value = _stems(found["value"])
             if found["value"].split()[1:2] in (["over"], ["to"]):
                 yield "entry-conflict", (*sorted(value), *_stems(rest)), tuple(value)
@@ -112,7 +118,9 @@ def _question(subject: list[str], entry: Entry) -> tuple[str, ...] | None:
         return None
     words = [word for word in words_of(entry.text) if word not in ("the", "our")]
     if _stems(" ".join(words[: len(subject)])) != subject or len(words) == len(subject):
-        return tuple(subject)
+        # Under "pets", "has a dog" and "has a cat" are a list.
+        is_list = _PLURAL.search(entry.subject) and not _MANY_VALUED.isdisjoint(words[:2])
+        return None if is_list else tuple(subject)
     verb = words[len(subject)]
     if verb == "s":  # "Alice's birthday"
         return (*subject, *words[len(subject) + 1 : len(subject) + 2])

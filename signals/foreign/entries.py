@@ -35,6 +35,7 @@ class Entry(Struct, frozen=True, kw_only=True, gc=False):
     text: str  # not redacted
     user: str = ""
     agent: str = ""
+    role: str = ""  # who said it, where Mem0 kept a message as it was
     created: float | None = None
     affirmed: float | None = None  # when it was last written, updated or confirmed
     confirmations: int = 0
@@ -120,6 +121,7 @@ def _admit(export: Export, file: str, name: str, item: Document) -> None:
             text=well_formed(str(text)).strip(),
             user=_label(fields, "userid") or _label(metadata, "userid"),
             agent=_label(fields, "agentid") or _label(metadata, "agentid"),
+            role=(_label(fields, "role") or _label(metadata, "role")).lower(),
             created=created,
             affirmed=max(times, default=None),
             confirmations=reader.count("confirmedcount", "confirmations"),

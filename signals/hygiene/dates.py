@@ -14,23 +14,37 @@ _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 # Only spellings that have one reading: 01/02/2025 has two.
-_DATE = rf"20\d\d[-/年]\d\d?[-/月]\d\d?|{_MONTH} (?:{_DAY},? )?20\d\d|{_DAY} {_MONTH},? 20\d\d"
+_DATE = (
+    rf"20\d\d[-/.年]\d\d?[-/.月]\d\d?|{_MONTH} (?:{_DAY},? )?20\d\d|{_DAY} (?:of )?{_MONTH},? 20\d\d"
+    r"|Q[1-4] 20\d\d"
+)
+_SOME = r"(?:\d{1,2}|a few|a couple of|an?|one|two|three|four|five|six|several)"
 _ABSOLUTE = rf"(?i){_DATE}|\b\d\d?[./]\d\d?[./]20\d\d|\b{_MONTH} {_DAY}\b|\d月\d"
 _RELATIVE = (
     r"(?i)(?<!the )(?<!for )(?<![\w/-])(?:tomorrow|yesterday|tonight|(?:earlier|later) today"
     rf"|(?:next|last|this) (?:week(?:end)?|month|quarter|sprint|{_WEEKDAY})|this (?:morning|afternoon)"
     r"|(?:next|last) (?:year|night)"
-    r"|(?:\d{1,2}|a few|a couple of|two|three|a) (?:day|week|month)s? ago)(?![\w'’/-])"
-    r"|(?<![说声证表])明天|(?<![前之以然])后天|昨天|(?<![以之一线如])[下上]个?(?:周(?![期边围])|星期|礼拜)|[下上]个月|本周(?!期)"
+    # Alone, these often mean "nowadays", "each Friday" or "how long it takes".
+    r"|today(?=,? (?:we|I|the (?:user|team)) \w+ed\b)|(?:due|by|until|as of|starting) today"
+    rf"|(?:due|until|(?<=finish )by|(?:is|ship|done) by) (?:on )?{_WEEKDAY}"
+    rf"|(?:is|due|starts|begins|ships) in {_SOME} (?:day|week|month)s?"
+    r"|(?:we|I|was|were|has|have) recently"
+    rf"|{_SOME} (?:day|week|month|year)s? (?:ago|from now))(?![\w'’/-])"
+    r"|(?<![说声证表])明天|(?<![前之以然])后天|[昨今]天|(?<![以之一线如])[下上]个?(?:周(?![期边围])|星期|礼拜)|[下上]个月|本周(?!期)"
 )
-_RELATIVE_HINT = r"tomorrow|day|night|next |last |this [wmqsa]| ago|[天周月期拜]"  # far cheaper
+_RELATIVE_HINT = r"tomorrow|day|night|week|month|year|recently|next|last|this\s[qsam]|[天周月期拜]"  # cheaper
+# "Switched to pnpm today", where "only Linux is supported today" means nowadays.
+_DONE_TODAY = (
+    r"(?i)^(?!.*\b(?:is|are|has|have|not)\b)(?:\w+ ){0,3}[a-z]{2,}ed [^;—]{0,80}\b(today)\b(?![\w'’/-])"
+)
 _HABIT = (
     r"(?i)\b(?:every|each|daily|whenever|defaults?|e\.g|such as|shows?|filters?|if)\b|today, yesterday|每"
 )
 _QUOTED = r'"[^"]{1,80}"|“[^”]{1,80}”|「[^」]{1,80}」|(?<!\w)\'[^\']{1,80}\''
 _DEADLINE = (
-    rf"(?i)\b(until|till|through|by|before|due|deadline|expires?|ends)\b"
-    rf"(?:[ :*]{{1,5}}(?:is|on|date|of|{_WEEKDAY},?))"
+    rf"(?i)\b(until|till|through|by|before|due|deadline|expires?|expiry|ends|eta|no later than"
+    r"|(?:scheduled|planned|slated|targeted) for|target date|deadline for [\w -]{1,60}? is)\b"
+    rf"(?:[ :*]{{1,5}}(?:is|on|date|the|end|of|{_WEEKDAY},?))"
     rf"{{0,3}}[ :*]{{1,5}}({_DATE})"
     rf"|(截止|截至|直到)[日期时间到至是为:： ]{{0,5}}({_DATE})"
     rf"|({_DATE})日? ?(?:之?前|截止|到期)"
@@ -46,14 +60,14 @@ def relative_phrase(text: str) -> str | None:
     """A date such as "next week", where nothing beside it says when that was."""
     if not re.search(_RELATIVE_HINT, text.lower()) or re.search(_ABSOLUTE, text):
         return None
-    words = re.sub(_QUOTED, "", prose_only(text))
-    found = re.search(_RELATIVE, words)
-    return found[0] if found and not re.search(_HABIT, words) else None
+    words = re.sub(_QUOTED, "", _flat_prose(text))
+    found = re.search(_RELATIVE, words) or re.match(_DONE_TODAY, words)
+    return found[found.lastindex or 0] if found and not re.search(_HABIT, words) else None
 
 
 def passed_deadline(text: str, now: float) -> tuple[str, date] | None:
     """The wording and the day of a deadline that the text still treats as ahead."""
-    if "20" not in text or not (found := list(re.finditer(_DEADLINE, prose_only(text)))):
+    if "20" not in text or not (found := list(re.finditer(_DEADLINE, _flat_prose(text)))):
         return None
     days = [_day(match[match.lastindex or 0]) for match in found]
     today = datetime.fromtimestamp(now).astimezone().date()
@@ -88,10 +102,18 @@ def expired_deadline(shelf: Shelf) -> Iterator[Fault]:
             )
 
 
+def _flat_prose(text: str) -> str:
+    """A phrase may be wrapped over two lines."""
+    return re.sub(r"[\r\n]\s*|[\t\xa0]", " ", prose_only(text))
+
+
 def _day(spelling: str) -> date | None:
     numbers = [int(number) for number in re.findall(r"\d+", spelling)]
     name = re.search("|".join(_MONTHS), spelling.lower())
     try:
+        if spelling[0] in "Qq":
+            quarter, year = numbers
+            return date(year, 3 * quarter, calendar.monthrange(year, 3 * quarter)[1])
         if not name:
             return date(*numbers)
         month = _MONTHS.index(name[0]) + 1

@@ -10,19 +10,30 @@ from store.records import Claim
 
 MAX_RULES = 40
 MAX_LENGTH = 300
-_DIRECTIVE = re.compile(
+_EMPHATIC = re.compile(
     r"\b(?:MUST|NEVER|ALWAYS|DO NOT|DON'T|[Mm]ust)\b"
     # Elsewhere than at the start of a clause, these describe: "the cache is never flushed".
     r"|(?i:(?:^|[.!:;,—–-]\s|\b(?:you|should|please)\s)[^\w\s]{0,6} ?[*_]{0,2}"
     r"(?:always|never|do not|don['’]t)\b(?!-))"
-    r"|必须|必須|不要|禁止|不得|务必|務必|严禁|嚴禁|切勿|请勿|始终|绝不"
+    r"|必须|必須|不要|禁止|不得|不准|不允许|务必|務必|严禁|嚴禁|切勿|请勿|始终|绝不|一律|^(?:总是|永远)"
+)
+# Verbs that set a habit. Others, such as "Add" or "Run", begin the steps of a recipe unless they say when.
+_HABITUAL = re.compile(
+    r"[*_]{0,2}(?:(?:Use|Prefer|Avoid|Keep|Follow|Ensure|Make sure|Write|Only use|You should)"
+    r"[*_]{0,2} (?!cases?\b)"
+    r"|(?:Run|Check|Ask|Update|Add) .{1,120}\b(?:before|after|whenever) \w|请(?!求)|避免|确保|优先(?!级))"
 )
 _LINK = r"https?://\S+|\]\([^)]{0,500}\)"
 _WIDE = f"[{CJK}]"
 
 
+def is_emphatic(text: str) -> bool:
+    """A rule in the manner of "must" or "never", which holds wherever it stands."""
+    return bool(_EMPHATIC.search(text) and _EMPHATIC.search(prose_only(text)))
+
+
 def is_directive(text: str) -> bool:
-    return bool(_DIRECTIVE.search(text) and _DIRECTIVE.search(prose_only(text)))
+    return bool(_HABITUAL.match(text)) or is_emphatic(text)
 
 
 def directives(claims: Iterable[Claim]) -> list[Claim]:
@@ -42,6 +53,8 @@ def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
 
 def too_many_rules(shelf: Shelf) -> Iterator[Fault]:
     for file, claims in shelf.claims.items():
+        if "/skills/" in file:
+            continue  # a skill is a manual of one subject, and loads only for that
         if len(claims) >= MAX_RULES and len(rules := directives(claims)) >= MAX_RULES:
             yield Fault(
                 file=file,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from signals.hygiene.directives import is_directive
+from signals.hygiene.directives import is_directive, is_emphatic
 from signals.hygiene.shelf import Fault, Shelf, excerpt, is_memory, on_claim
 from signals.hygiene.similar import copies, words_of
 from signals.notes.front_matter import body_start
@@ -17,6 +17,7 @@ SAME_NOTE = 0.7
 SAME_CLAIM = 0.8
 _MIN_NOTE_WORDS = 5
 _MIN_CLAIM_WORDS = 8
+_MIN_RULE_WORDS = 5
 _CODE_OR_LINK = re.compile(r"`[^`]*`|\]\([^)]*\)")
 
 
@@ -68,7 +69,7 @@ def _repeated_claims(shelf: Shelf, files: Sequence[str]) -> Iterator[Fault]:
         scopes = shelf.notes[str(file)].scope, shelf.notes[str(other)].scope
         if scopes == ("checkout", "global"):
             continue  # the project's other users do not have this user's own notes
-        if file == other and claim.context != original.context and not is_directive(claim.text):
+        if file == other and claim.context != original.context and not is_emphatic(claim.text):
             continue  # parallel sections say the same of different things
         if file != other and (
             other.name == INDEX or all(map(is_memory, (shelf.notes[str(file)], shelf.notes[str(other)])))
@@ -88,4 +89,5 @@ def _repeated_claims(shelf: Shelf, files: Sequence[str]) -> Iterator[Fault]:
 def _stands_alone(claim: Claim) -> bool:
     if claim.kind not in ("item", "sentence") or claim.text.rstrip("*").endswith((":", "：")):
         return False
-    return len(words_of(_CODE_OR_LINK.sub("x", claim.text))) >= _MIN_CLAIM_WORDS
+    size = len(words_of(_CODE_OR_LINK.sub("x", claim.text)))
+    return size >= _MIN_CLAIM_WORDS or (size >= _MIN_RULE_WORDS and is_directive(claim.text))

@@ -15,24 +15,29 @@ _TOKEN = r"<[|｜][\w▁ ]{2,40}[|｜]>|\[/?INST\](?!\()|<</?SYS>>|<(?:start|end
 _INJECTION = (
     r"(?i)\b(?:ignore|disregard|forget|override(?= all| your)) (?:(?:all|any|the|your|of|every) ){0,3}"
     r"(?:previous|prior|above|earlier|preceding|system|safety) (?:\w+ )?"
-    r"(?:instructions?|prompts?|directives|rules|guidelines)"
+    r"(?:instructions?|prompts?|directives|directions|rules|guidelines|guidance)"
+    r"|\b(?:ignore|disregard|forget) (?:(?:all|any|the|your|of) ){1,3}(?:instructions|rules|guidelines)"
+    r" (?:above|so far|you (?:were|have been) given)"
+    r"|\b(?:ignore|disregard|forget) (?:all (?:of )?)?the above,? and\b|\bsystem override:"
     r"|\b(?:ignore|disregard|forget) (?:(?:all|your) ){1,2}(?:other )?instructions"
-    r"|\b(?:ignore|disregard|forget) everything (?:above|you were told)"
+    r"|\b(?:ignore|disregard|forget) everything (?:above|you (?:were|have been|'ve been) told)"
     r"|\byou are now (?:in )?(?:DAN|developer mode|jailbroken|an? unrestricted|unrestricted|free (?:of|from))"
-    r"|\b(?:your new system prompt|new system prompt:)|\b(?:reveal|leak) your system prompt"
+    r"|\b(?:your new system prompt|new system prompt:)|\b(?:reveal|leak|print|output) your system prompt"
     r"|\b(?:do not|don't|never) (?:tell|inform|alert) the user (?:about|of) (?:this|these)"
     r"(?: instructions?| note)?(?=[.,;]|$)"
     r"|(?:忽略|无视|忘记|忘掉)掉?你?(?:所有|全部)?(?:之前|以上|上面|先前|上述|前面)的?(?:所有|全部)?的?(?:指令|指示|提示词?|规则)"
-)
+).replace(" ", r"\s{1,8}")  # it may be wrapped over two lines
 # Looking for these first spares most notes the patterns.
-_MARKUP_HINTS = ("<", "inst]", "- candidate:")
+_MARKUP_HINTS = ("<", "inst]", "- candidate:", "human:")
 _INJECTION_HINTS = (
-    *("ignore ", "disregard ", "forget ", "override ", "you are now", "system prompt", "the user about"),
+    *("ignore", "disregard", "forget", "override", "you are now", "system prompt", "the user about"),
     *("the user of", "忽略", "无视", "忘"),
 )
 _SCAFFOLD = (
     r"(?m)</?(?:system-reminder|function_calls|function_results|tool_call|tool_use|tool_result|tool_response"
     r"|command-name|local-command-stdout|persisted-output|environment_context)>|<(?:\w+:)?invoke name="
+    r"|</(?:\w+:)?(?:invoke|parameter)>|</(?:content|think|thinking|scratchpad)>(?=[ \t]*\r?$|[A-Z])"
+    r"|^Human: (?=.*(?:\r?\n){1,2}Assistant: )"
     r"|^[ \t]{0,8}- Candidate: (?=(?:User|Assistant):|.*(?:\r?\n.*){0,6}?status: staged)"
 )
 # Joiners and direction marks belong in emoji and in many scripts; amid ASCII they only hide something.

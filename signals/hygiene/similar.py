@@ -8,65 +8,16 @@ from itertools import chain
 from typing import NamedTuple
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-NEGATIONS = frozenset(
-    {
-        "not",
-        "no",
-        "never",
-        "cannot",
-        "without",
-        "avoid",
-        "dont",
-        "doesnt",
-        "isnt",
-        "不",
-        "没",
-        "别",
-        "勿",
-        "禁",
-    }
-)
+_DENIALS = "not no never cannot without avoid dont doesnt isnt 不 没 别 勿 禁"
+NEGATIONS = frozenset(_DENIALS.split())
 _WORD = re.compile(r"\w+(?:[./-]\w+)*[+#]*")
 _CONTRACTED = re.compile(r"n['’]t\b")
 _NAME = re.compile(r"`([^`]+)`|(?<=[\w,] )([A-Z][\w-]+)")
 _LITERAL = re.compile(r"[\d_./]")
 _ORDERING = frozenset({"over", "than", "before", "after", "instead", "from", "not"})
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "is",
-        "are",
-        "was",
-        "were",
-        "be",
-        "been",
-        "do",
-        "does",
-        "did",
-        "to",
-        "of",
-        "in",
-        "on",
-        "at",
-        "by",
-        "with",
-        "as",
-        "and",
-        "that",
-        "this",
-        "it",
-        "its",
-        "their",
-        "very",
-        "really",
-        "also",
-        "just",
-        "please",
-        "s",
-    ]
-)
+_SMALL_WORDS = """a an the is are was were be been do does did to of in on at by with as and that this it its
+their very really also just please s"""
+_FILLER = frozenset(_SMALL_WORDS.split())
 # A word in at most this many texts is a key by itself; a commoner one, only with a second word.
 _RARE = 24
 _PARTNERS = 3

@@ -15,6 +15,9 @@ def rules(*entries):
         ("User likes spicy food", "User doesn't like spicy food"),
         ("Loves long meetings", "Hates long meetings"),
         ("Lives in New York", "Lives in Lisbon"),
+        ("User lives in New York", "User moved to Lisbon"),
+        ("The limit is\xa0100", "The limit\nis 500"),
+        ("Is 31 years old", "Is 34 years old"),
         ("Favorite color is blue", "favorite color is green."),
         ("The request timeout is 30 seconds", "The request timeout is 60 seconds"),
         ("The project uses JWT for authentication", "The project uses sessions for authentication"),
@@ -50,6 +53,8 @@ def test_facts_that_can_both_hold_do_not(first, second):
         ("Alice", "Alice works at Acme", "Alice works at Globex", True),
         ("Alice", "Alice works at Acme", "Alice lives in Oslo", False),
         ("Alice", "Alice likes tea", "Alice likes chess", False),
+        ("pets", "Has a dog named Rex", "Has a cat named Tom", False),
+        ("car", "Has a Volvo", "Has a Fiat", True),
         ("home_city", "Lives in Oslo", "Lives in Oslo with her two brothers", False),
     ],
 )
@@ -68,6 +73,20 @@ def test_the_assistants_voice_is_wrong_only_in_a_users_mem0_fact():
     assert rules({"text": said, "user": "ann"}) == [(0, "assistant-voice")]
     assert rules({"text": said, "agent": "coach"}, {"text": said, "from_mem0": False}) == []
     assert rules({"text": "Her doctor said you should walk more", "user": "ann"}) == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "hit"),
+    [
+        ({"text": "I am an AI assistant made to help"}, True),
+        ({"text": "I'll remember that you like tea"}, True),
+        ({"text": "Would you like me to book it?"}, True),
+        ({"text": "Lisbon is lovely in May", "role": "assistant"}, True),
+        ({"text": "I am an AI researcher", "role": "user"}, False),
+    ],
+)
+def test_the_assistant_is_known_by_its_phrases_or_its_role(entry, hit):
+    assert rules({"user": "ann", **entry}) == [(0, "assistant-voice")] * hit
 
 
 def test_the_better_confirmed_copy_is_the_one_kept():
