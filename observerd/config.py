@@ -27,7 +27,10 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def covers(self, folder: str) -> bool:
         """Whether the user wants this folder watched and its transcripts read."""
-        return not _matches(folder, self.exclude) and (not self.include or _matches(folder, self.include))
+        return not self.excludes(folder) and (not self.include or _matches(folder, self.include))
+
+    def excludes(self, path: str) -> bool:
+        return _matches(path, self.exclude)
 
     def allows(self, root: str) -> bool:
         return root in {expand(path) for path in self.allowed}
@@ -71,10 +74,13 @@ def load() -> Config:
 
 
 def expand(path: str) -> str:
-    return os.path.realpath(os.path.expanduser(path))
+    """The same whatever the current folder: a relative path starts at the home folder."""
+    return path if path.startswith("*") else os.path.realpath(Path.home() / os.path.expanduser(path))
 
 
 def _matches(folder: str, patterns: tuple[str, ...]) -> bool:
+    if not patterns:
+        return False
     places = [folder, *map(str, Path(folder).parents)]
     return any(
         place == pattern or fnmatch.fnmatchcase(place, pattern)

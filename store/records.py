@@ -105,6 +105,7 @@ class Alert(Struct, frozen=True, kw_only=True):
     evidence: tuple[Evidence, ...] = ()
     judged_by: str = "rules"
     action: Action | None = None
+    twin_of: str | None = None  # the same alert on the same note in an earlier checkout
     remarks: tuple[str, ...] = ()  # other views: a second opinion, an agent that the claim misled
 
     @property

@@ -44,6 +44,11 @@ def settle(db: Store, call: int, bill: Spend) -> None:
     db.execute("INSERT INTO bills VALUES (?, ?, ?, ?, ?)", row)
 
 
+def count(db: Store) -> int:
+    """How many calls were ever made."""
+    return int(db.execute("SELECT count(*) FROM calls").fetchone()[0])
+
+
 def today(db: Store) -> Spend:
     """Since local midnight, by the daemon and by one-off commands."""
     return Spend(*db.execute(f"SELECT {_SUMS} WHERE day = ?", (_day(),)).fetchone())

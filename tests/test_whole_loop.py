@@ -4,6 +4,7 @@ import signal
 
 from tests.support.daemon import settle, start
 from tests.support.judge import Judge, citing, probe
+from tests.support.model_server import Failure
 from tests.support.shop import NOTE, SHOP, queue
 from tests.support.transcripts import Claude
 from tests.support.world import wait_for
@@ -105,3 +106,20 @@ def test_a_configured_model_sees_no_project_that_was_not_allowed(world, model):
     model.respond = scripted
     repo.run("run", "--once", "--backend", "anthropic", "--max-calls", "2")
     assert len(model.requests) == 2
+
+
+def test_once_gives_up_on_a_model_that_refuses_and_says_why(world, model):
+    model.respond = lambda request: Failure(401)
+    repo = world.repo(SHOP)
+    assert "401" in repo.run("run", "--once", "--backend", "anthropic", "--yes").stderr
+    assert len(model.requests) == 1
+
+
+def test_yes_consents_for_the_named_project_and_not_for_the_current_one(world, model):
+    model.respond = scripted
+    world.configure(SETTINGS)
+    named, here = world.repo(SHOP, "named"), world.repo({"CLAUDE.md": "Hush about `a.py`.\n", "a.py": ""})
+    world.start("run", "--project", named.root, "--yes", cwd=here.root)
+    wait_for(lambda: len(model.requests) >= 2, "the first sweep")
+    settle()
+    assert not any("Hush" in request.text for request in model.requests)

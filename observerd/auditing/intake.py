@@ -1,5 +1,6 @@
 """Brings the stored notes and claims into line with the files and the findings."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from observerd.auditing import ignores
 from observerd.auditing.survey import Survey
 from signals.notes.note import Note
-from signals.secrets import redact
+from signals.secrets import MARK, find_secrets, redact
 from signals.watches import note_keys
 from store import alerts, assessments, claims, findings, notes
 from store.db import Store, transaction
@@ -63,11 +64,20 @@ def _split(edited: Mapping[str, Note], found: Survey) -> dict[str, list[Claim]]:
 
 
 def _redacted(split: list[Claim], text: str) -> list[Claim]:
-    if redact(text) == text:
+    """Secrets are sought in the whole note, since one (a private key, say) may run over many claims."""
+    secrets = find_secrets(text)
+    if not secrets:
         return split
-    return [
-        replace(claim, text=redact(claim.text), context=tuple(map(redact, claim.context))) for claim in split
-    ]
+    starts, ends = [secret.start for secret in secrets], [secret.end for secret in secrets]
+    masked = []
+    for claim in split:
+        parts, position = [], claim.start
+        for secret in secrets[bisect_right(ends, claim.start) : bisect_left(starts, claim.end)]:
+            parts += [text[position : secret.start], f"{MARK}{secret.kind}]"]
+            position = secret.end
+        kept = redact("".join([*parts, text[position : claim.end]]))
+        masked.append(replace(claim, text=kept, context=tuple(map(redact, claim.context))))
+    return masked
 
 
 def _identities(placed: Sequence[Claim]) -> set[tuple[str, str | None]]:

@@ -51,6 +51,14 @@ class Audited:
     def problems(self) -> list[Problem]:
         return self.survey.problems
 
+    @property
+    def lasting_problems(self) -> list[Problem]:
+        """For `status` and the log. That a folder without notes is no repository troubles nobody."""
+        found = self.survey
+        if self.project.common_dir is None and all(note.scope == "global" for note in found.notes.values()):
+            return []
+        return [problem for problem in found.problems if problem.source not in found.undiscovered]
+
 
 def audit_project(
     db: Store, project: Project, config: Config, *, focus: Focus | None = None, patient: bool = False
@@ -62,8 +70,10 @@ def audit_project(
         return Audited(project)
     with locks.exclusive(f"audit-{project.id}"):
         projects.remember(db, project)
-        named = _named_notes(db, project.id, focus.notes if focus else ())
-        found = survey(project, named, last_commits(db, project.id) if patient else None)
+        known = cursors.load(db, f"named-notes:{project.id}", list[str]) or []
+        named = [*map(Path, known), *(focus.notes if focus else ())]
+        found = survey(project, named, config.projects, last_commits(db, project.id) if patient else None)
+        _keep_named(db, project.id, known, found)
         changed = take_in(db, project.id, found)
 
         def wanted(file: str | None) -> bool:
@@ -74,24 +84,22 @@ def audit_project(
             staged = stages(db, project, found)
             changed |= rescore(db, project.id, staged, lambda claim: wanted(claim.file))
             scenes = [stage.scene for stage in staged]
-            if not found.skipped:
+            if found.heads:
                 _follow_up(db, project, scenes, found, config)
         except GitError as error:
             found.problems.append(Problem(project.root, error.message, error.hint))
-            found.git_failed = True
-        problems.replace(db, f"audit:{project.id}", found.problems if found.notes or found.git_failed else [])
-    if focus:
-        scenes = [replace(scene, claims=[c for c in scene.claims if wanted(c.file)]) for scene in scenes]
-    return Audited(project, scenes, found, changed)
+            found.failed += found.heads
+        audited = Audited(project, scenes, found, changed)
+        problems.replace(db, f"audit:{project.id}", audited.lasting_problems)
+    limited = [replace(scene, claims=[c for c in scene.claims if wanted(c.file)]) for scene in scenes]
+    return replace(audited, scenes=limited)
 
 
-def _named_notes(db: Store, project_id: str, more: Sequence[Path]) -> list[Path]:
+def _keep_named(db: Store, project_id: str, known: list[str], found: Survey) -> None:
     """A note that the user once named stays in the project, so that its proposals stay in the queue."""
-    known = cursors.load(db, f"named-notes:{project_id}", list[str]) or []
-    named = sorted({*filter(os.path.lexists, known), *map(str, more)})
-    if named != known:
-        cursors.save(db, f"named-notes:{project_id}", named)
-    return [Path(file) for file in named]
+    kept = sorted(f for f in found.undiscovered if f in found.notes or (f in known and not found.is_gone(f)))
+    if kept != known:
+        cursors.save(db, f"named-notes:{project_id}", kept)
 
 
 def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, config: Config) -> None:

@@ -95,4 +95,4 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
         *(Problem(file, f"{file} does not exist.", "Check the path given to --note.") for file in absent)
     )
     unread = any(Path(file) in focus.notes for file in found.unreadable)
-    report.incomplete |= found.git_failed or unread
+    report.incomplete |= unread or any(focus.checkout in (None, checkout) for checkout in found.failed)

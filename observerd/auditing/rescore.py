@@ -5,14 +5,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from observerd import __version__
 from observerd.auditing.scenes import Stage
 from signals import watches
+from signals.git.branches import precedes
+from signals.secrets import redact
 from store import alerts, assessments, cursors
 from store.db import Store, transaction
 from store.ids import digest
-from store.records import Assessment, Claim, alert_on
+from store.records import Assessment, Claim, Signal, alert_on
 
 
 class Progress(Struct, frozen=True):
@@ -68,20 +71,23 @@ def _changed_keys(stage: Stage, before: Progress | None, now: Progress) -> set[s
     keys: set[str] = set()
     for repo, since in zip(stage.repos, before.commits, strict=True):
         if repo.commit != since:
-            changed = watches.changed_keys(repo, since)
+            # After an amend or a rebase the trees may be alike, but the commits that alerts name are gone.
+            changed = watches.changed_keys(repo, since) if precedes(repo.root, since, repo.commit) else None
             if changed is None:
                 return None
             keys |= {watches.ALWAYS, *changed}
     return keys
 
 
+def disk_facts(db: Store, project_id: str) -> dict[str, bool]:
+    """The paths that assessments looked for on the disk, and whether each was there."""
+    keys = assessments.watched(db, project_id, "exists:") | assessments.watched(db, project_id, "absent:")
+    return {key.partition(":")[2]: key.startswith("exists:") for key in keys}
+
+
 def _changed_on_disk(db: Store, project_id: str) -> list[str]:
-    return [
-        key
-        for prefix, expected in (("exists:", True), ("absent:", False))
-        for key in assessments.watched(db, project_id, prefix)
-        if os.path.lexists(key.removeprefix(prefix)) != expected
-    ]
+    facts = disk_facts(db, project_id).items()
+    return [watches.disk_key(Path(path), exists) for path, exists in facts if os.path.lexists(path) != exists]
 
 
 def _assess(stage: Stage, claims: Sequence[Claim]) -> dict[str, Assessment]:
@@ -89,7 +95,18 @@ def _assess(stage: Stage, claims: Sequence[Claim]) -> dict[str, Assessment]:
         return {}
     from signals.checkouts import assess_across
 
-    return assess_across(stage.scene, claims, stage.others)
+    results = assess_across(stage.scene, claims, stage.others)
+    return {key: replace(done, signals=tuple(map(_redacted, done.signals))) for key, done in results.items()}
+
+
+def _redacted(signal: Signal) -> Signal:
+    """A signal may quote code, and code may hold a secret."""
+    return replace(
+        signal,
+        message=redact(signal.message),
+        fix=signal.fix if signal.fix is None or redact(signal.fix) == signal.fix else None,
+        evidence=tuple(replace(item, text=redact(item.text)) for item in signal.evidence),
+    )
 
 
 def _record(db: Store, project_id: str, claims: Sequence[Claim], results: dict[str, Assessment]) -> None:

@@ -45,15 +45,18 @@ def stages(db: Store, project: Project, found: Survey) -> list[Stage]:
 
     shared = groups[None]
     staged = [Stage(str(at), scene(repo, groups[at], shared)) for at, repo in found.heads.items()]
-    if shared and not found.git_failed:
+    if shared and (found.heads or found.paused):
         live = [repo for repo in found.heads.values() if repo]
-        main = Path(project.root)
+        live += [
+            Snapshot(checkout, commit, commit[:7]) for checkout, commit in found.paused.items() if commit
+        ]
+        live.sort(
+            key=lambda repo: (str(repo.root) != project.root, repo.root)
+        )  # the same order, paused or not
+        main = live[0].root if live else next(iter({**found.heads, **found.paused}))
         default = (default_branch(main) if project.common_dir else None) or next(iter(live), None)
-        if default or not found.skipped:
-            elsewhere = {repo.commit: repo for repo in reversed(live)}
-            if default:  # where a checkout stands on the default branch, its uncommitted files count
-                default = elsewhere.pop(default.commit, default)
-            staged.append(
-                Stage(SHARED, scene(default, shared, groups.get(main, [])), tuple(elsewhere.values()))
-            )
+        elsewhere = {repo.commit: repo for repo in reversed(live)}
+        if default:  # where a checkout stands on the default branch, its uncommitted files count
+            default = elsewhere.pop(default.commit, default)
+        staged.append(Stage(SHARED, scene(default, shared, groups.get(main, [])), tuple(elsewhere.values())))
     return staged

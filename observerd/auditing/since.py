@@ -7,6 +7,7 @@ from observerd.auditing.report import Report
 from signals.git.branches import merge_base
 from signals.git.command import git, text
 from signals.git.snapshot import Snapshot, head, resolve
+from signals.notes.discover import is_note
 from signals.secrets import redact
 from signals.text import decode
 from store.errors import UserError
@@ -28,6 +29,7 @@ class Change:
         self._base = now.at(base)
         self._commits = set(text(git(checkout, "rev-list", f"{base}..{now.commit}")).split())
         self._paths = now.changed_since(base) or frozenset()
+        self._before: str | None = None
 
     def narrow(self, report: Report) -> None:
         report.alerts = [alert for alert in report.alerts if self._caused(alert, report)]
@@ -35,13 +37,22 @@ class Change:
     def _caused(self, alert: Alert, report: Report) -> bool:
         if alert.broke_in in self._commits:
             return True
-        if alert.file and (note := self._relative(alert.file)) in self._paths:
+        if alert.file and self._relative(alert.file) in self._paths:
             claim = report.claims.get(alert.claim_id or "")
-            before = redact(decode(self._base.read(note) or b"").text)
-            if claim is None or " ".join(claim.text.split()) not in " ".join(before.split()):
+            if claim is None or " ".join(claim.text.split()) not in self._said_before(report):
                 return True  # the change wrote the claim
         places = {self._relative(item.path) for item in alert.evidence if item.path != alert.file}
         return alert.broke_in is None and not places.isdisjoint(self._paths)
+
+    def _said_before(self, report: Report) -> str:
+        """What the notes that changed used to say. A claim may have moved from one of them to another."""
+        if self._before is None:
+            named = set(map(self._relative, report.notes))
+            texts = self._base.read_many(path for path in self._paths if path in named or is_note(path))
+            self._before = " ".join(
+                word for data in texts.values() for word in redact(decode(data).text).split()
+            )
+        return self._before
 
     def _relative(self, path: str) -> str:
         return os.path.relpath(self._now.root / path, self._now.root)

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from observerd.auditing import ignores
 from observerd.config import Config
-from store import alerts, decisions, turns, verdicts
+from signals.git.locate import checkouts
+from store import alerts, claims, decisions, projects, turns, verdicts
 from store.db import Store
 from store.records import Alert
 
@@ -24,13 +25,10 @@ def standing_alerts(db: Store, project_id: str, config: Config) -> list[Alert]:
     for alert in raised:
         if not ignores.covers(ignored, alert.file, alert.line_start, alert.rule):
             by_claim.setdefault(alert.claim_id or alert.id, []).append(alert)
-    silenced = decisions.silenced(db)
-    merged = [
-        alert
-        for claim_id, group in by_claim.items()
-        for alert in _merge(group, judged.get(claim_id))
-        if (alert.id, alert.evidence_hash) not in silenced
-    ]
+    merged = [alert for claim_id, group in by_claim.items() for alert in _merge(group, judged.get(claim_id))]
+    merged, silenced = _pair_twins(db, project_id, merged), decisions.silenced(db)
+    rejected = {alert.twin_of or alert.id for alert in merged if (alert.id, alert.evidence_hash) in silenced}
+    merged = [alert for alert in merged if (alert.twin_of or alert.id) not in rejected]
     loads = turns.load_counts(db, project_id)
 
     def rank(alert: Alert) -> tuple[object, ...]:
@@ -50,6 +48,31 @@ def apply_settings(raised: Sequence[Alert], config: Config) -> list[Alert]:
         for alert in raised
         if levels.get(alert.rule) != "off"
     ]
+
+
+def _pair_twins(db: Store, project_id: str, found: list[Alert]) -> list[Alert]:
+    """Each worktree has its own copy of a tracked note. The user should be asked about it only once."""
+    project = projects.get(db, project_id)
+    tops = [f"{checkout}/" for checkout in checkouts(project)] if project else []
+    if len(tops) < 2:
+        return found
+    places = {
+        alert.id: max((top for top in tops if (alert.file or "").startswith(top)), key=len, default="")
+        for alert in found
+    }
+    firsts: dict[tuple[object, ...], str] = {}
+    paired = []
+    for alert in sorted(found, key=lambda alert: [*tops, ""].index(places[alert.id])):
+        claim = claims.get(db, alert.claim_id) if alert.claim_id and places[alert.id] else None
+        note = (alert.file or "").removeprefix(places[alert.id])
+        grounds = (
+            (note, claim.key, alert.rule, alert.level, alert.subject, alert.broke_in)
+            if claim
+            else (alert.id,)
+        )
+        first = firsts.setdefault(grounds, alert.id)
+        paired.append(alert if first == alert.id else replace(alert, twin_of=first))
+    return paired
 
 
 def _merge(group: list[Alert], verdict: verdicts.Verdict | None) -> Iterator[Alert]:

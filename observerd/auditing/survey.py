@@ -1,14 +1,17 @@
 """Looks at a project as it is now: its checkouts, their commits, and every note."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from observerd.config import ProjectSettings
 from signals.git import branches, locate
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot, head
 from signals.notes.discover import notes_beside, notes_in_checkout
 from signals.notes.note import Note, NoteSource, read_note
+from signals.text import well_formed
 from store.errors import UserError
 from store.records import Problem, Project
 
@@ -22,37 +25,33 @@ class Survey:
         default_factory=set
     )  # notes that are here only because the user named them
     unreadable: set[str] = field(default_factory=set)
-    skipped: list[Path] = field(default_factory=list)  # checkouts whose claims and alerts stay as they were
+    # The claims and alerts of these two kinds of checkout stay as they were.
+    paused: dict[Path, str | None] = field(default_factory=dict)  # with the commit last assessed there
+    failed: list[Path] = field(default_factory=list)  # git could not read them
     problems: list[Problem] = field(default_factory=list)
-    git_failed: bool = False
 
     def is_gone(self, file: str) -> bool:
         if file in self.notes or file in self.unreadable:
             return False
-        return not any(Path(file).is_relative_to(checkout) for checkout in self.skipped)
+        return not any(Path(file).is_relative_to(checkout) for checkout in (*self.paused, *self.failed))
 
 
-def survey(project: Project, named: Sequence[Path], last_commits: Mapping[str, str] | None) -> Survey:
-    """With `last_commits` (by checkout), skip checkouts that are only passing through another commit."""
+def survey(
+    project: Project, named: Sequence[Path], settings: ProjectSettings, last_commits: Mapping[str, str] | None
+) -> Survey:
+    """With `last_commits` (by checkout), pause the checkouts that are only passing through another commit."""
+
+    def wanted(path: Path) -> bool:
+        """An excluded project gets here only if the user asks for it, and is then audited whole."""
+        return not settings.excludes(str(path)) or settings.excludes(project.root)
+
     found = Survey()
     sources: dict[Path, NoteSource] = {}
-    for checkout in locate.checkouts(project):
-        try:
-            repo = head(checkout) if project.common_dir else None
-            if last_commits is not None and repo and _in_passing(repo, last_commits.get(str(checkout))):
-                found.skipped.append(checkout)
-                continue
-            found.problems += _shortcomings(project, checkout, repo)
-            listed = notes_in_checkout(checkout)
-        except GitError as error:
-            found.problems.append(Problem(str(checkout), error.message, error.hint))
-            found.skipped.append(checkout)
-            found.git_failed = True
-            continue
-        found.heads[checkout] = repo
-        for source in listed:
-            sources[source.path] = source
-            found.checkout_of[str(source.path)] = checkout
+    for checkout in filter(wanted, locate.checkouts(project)):
+        for source in _visit(project, checkout, last_commits, found):
+            if wanted(source.path):
+                sources[source.path] = source
+                found.checkout_of[str(source.path)] = checkout
     for source in notes_beside(project):
         if source.scope == "shared":
             found.checkout_of.pop(str(source.path), None)
@@ -63,7 +62,40 @@ def survey(project: Project, named: Sequence[Path], last_commits: Mapping[str, s
             sources[path] = _adopt(path, found)
     for source in sources.values():
         _read(source, found)
+    found.problems += [problem for checkout in found.heads for problem in _links_out(checkout, found)]
     return found
+
+
+def _visit(
+    project: Project, checkout: Path, last_commits: Mapping[str, str] | None, found: Survey
+) -> list[NoteSource]:
+    try:
+        repo = head(checkout) if project.common_dir else None
+        if last_commits is not None and repo and _in_passing(repo, last_commits.get(str(checkout))):
+            found.paused[checkout] = last_commits.get(str(checkout))
+            message = f"{checkout} is not checked during a rebase, merge, bisect or visit to an old commit."
+            found.problems.append(
+                Problem(str(checkout), message, "Finish that, or run `observerd audit` there.")
+            )
+            return []
+        listed = notes_in_checkout(checkout)
+    except GitError as error:
+        found.problems.append(Problem(str(checkout), error.message, error.hint))
+        found.failed.append(checkout)
+        return []
+    found.problems += _shortcomings(project, checkout, repo)
+    found.heads[checkout] = repo
+    return listed
+
+
+def _links_out(checkout: Path, found: Survey) -> Iterator[Problem]:
+    """A repository must not be able to make us read, and show to a model, any file of the user's."""
+    for link in (checkout / name for name in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")):
+        if link.is_symlink() and found.is_gone(target := os.path.realpath(link)):
+            message = f"{link} was not read: it links to {target}, which is not a file of this checkout."
+            yield Problem(
+                str(link), well_formed(message), "If it is yours, name it once with `observerd audit --note`."
+            )
 
 
 def _in_passing(repo: Snapshot, last: str | None) -> bool:
@@ -97,13 +129,13 @@ def _adopt(path: Path, found: Survey) -> NoteSource:
 
 def _read(source: NoteSource, found: Survey) -> None:
     file = str(source.path)
+    if not locate.is_utf8(file):
+        found.problems.append(Problem(ascii(file), f"The name {file!a} is not UTF-8.", "Rename the note."))
+        return
     try:
-        file.encode()
         found.notes[file] = read_note(source)
     except FileNotFoundError:
         pass
-    except UnicodeEncodeError:
-        found.problems.append(Problem(ascii(file), f"The name {file!a} is not UTF-8.", "Rename the note."))
     except UserError as error:
         found.unreadable.add(file)
         found.problems.append(Problem(file, error.message, error.hint))

@@ -7,7 +7,9 @@ from pathlib import Path
 from observerd.auditing.project import Focus
 from observerd.config import Config
 from observerd.files import existing_folder
-from signals.git.locate import checkout_of, project_of
+from signals.git.locate import checkout_of, checkouts, current_checkout, is_utf8, project_of
+from signals.homes import claude_home
+from signals.notes.memory import memory_dir
 from store import projects
 from store.db import Store
 from store.errors import UserError
@@ -32,25 +34,46 @@ def targets(
         elif not named and project_of(given) != project_of(folder):
             named = _notes_in(given)
 
-    folder = folder or (_home_of(named[0]) if named else checkout_of(Path.cwd()))
-    if folder:
-        return [(project_of(folder), Focus(named, checkout_of(folder)))]
+    if folder is None and named:
+        homes: dict[Path, list[Path]] = {}
+        for note in named:
+            homes.setdefault(_home_of(db, note), []).append(note)
+        return [_target(home, own) for home, own in homes.items()]
+    if folder := folder or current_checkout():
+        return [_target(folder, named)]
     known = [project for project in projects.known(db) if config.projects.covers(project.root)]
     if not known:
         raise UserError(
-            f"{Path.cwd()} is not in a git repository, and observerd knows no project yet.",
+            "The current folder is not in a git repository, and observerd knows no project yet.",
             hint="Run `observerd audit PATH`, or `observerd run --once` to find projects from transcripts.",
         )
     return [(project, Focus()) for project in known]
 
 
+def _target(folder: Path, notes: Sequence[Path]) -> Target:
+    project, checkout = project_of(folder), checkout_of(folder)
+    return project, Focus(notes, checkout if checkout in checkouts(project) else None)
+
+
 def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+    real = Path(os.path.realpath(path))
+    if not is_utf8(real):
+        raise UserError(f"The name {str(real)!a} is not UTF-8.", hint="Rename the note.")
+    return real
 
 
-def _home_of(note: Path) -> Path:
-    return (
-        checkout_of(note.parent) or checkout_of(Path.cwd()) or (note.parent if note.exists() else Path.cwd())
+def _home_of(db: Store, note: Path) -> Path:
+    """The code that a note is about: judged against another project's, a true claim would look stale."""
+    here = current_checkout()
+    for root in [*([here] if here else []), *(Path(project.root) for project in projects.known(db))]:
+        if (memory := memory_dir(root)) and note.is_relative_to(memory):
+            return root
+    is_memory = note.is_relative_to(claude_home() / "projects")
+    if not is_memory and (home := checkout_of(note.parent) or here):
+        return home
+    cause = "It is not known which repository {} is about." if note.exists() else "{} does not exist."
+    raise UserError(
+        cause.format(note), hint="Name the note's repository with --repo DIR, and check the path."
     )
 
 

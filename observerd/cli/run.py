@@ -25,7 +25,7 @@ def command(
         bool,
         typer.Option(
             "--yes",
-            help="With --once, lift the default cap. Else let the model see the projects named here.",
+            help="With --once, lift the default cap. Else let the model see each --project, or this one.",
             rich_help_panel="Model",
         ),
     ] = False,
@@ -44,23 +44,33 @@ def command(
     from observerd.daemon import log
     from observerd.daemon.heartbeat import sole_daemon
     from observerd.daemon.messages import Flags
+    from observerd.files import existing_folder
+    from signals.git.locate import current_checkout, project_of
+    from store import spend
 
     settings = config.load()
     if once and max_calls is None and not yes:
         from observerd.models import DEFAULT_RUN_CAP
 
         max_calls = DEFAULT_RUN_CAP
-    flags = Flags(
-        roots=_roots(project or []), once=once, backend=backend, model=model, max_calls=max_calls, yes=yes
-    )
+    named = tuple(project_of(existing_folder(folder)).root for folder in project or ())
+    here = tuple(project_of(checkout).root for checkout in [current_checkout()] if checkout)
     with sole_daemon() as heartbeat:
         with home.open_store() as db:  # a store that cannot be used stops us here, with its message
+            flags = Flags(
+                roots=tuple(dict.fromkeys(named + here)),
+                allowed=(named or here) if yes else (),
+                once=once,
+                backend=backend,
+                model=model,
+                max_calls=max_calls,
+                calls_before=spend.count(db),
+            )
             log.start()
             if once:
                 from observerd.daemon.once import catch_up
 
-                catch_up(db, flags, settings, heartbeat)
-                return
+                raise typer.Exit(0 if catch_up(db, flags, settings, heartbeat) else 2)
         from observerd.daemon.supervisor import Supervisor
 
         for root in flags.roots:
@@ -69,12 +79,3 @@ def command(
                     "not_allowed", project=root, hint="No model sees it until `observerd config allow`."
                 )
         Supervisor(flags, settings, heartbeat).run()
-
-
-def _roots(named: list[Path]) -> tuple[str, ...]:
-    from observerd.files import existing_folder
-    from signals.git.locate import checkout_of, project_of
-
-    here = checkout_of(Path.cwd())
-    folders = [*map(existing_folder, named), *([here] if here else [])]
-    return tuple(dict.fromkeys(project_of(folder).root for folder in folders))

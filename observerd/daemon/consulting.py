@@ -1,11 +1,14 @@
 """One project's turn with the model."""
 
+from collections.abc import Callable
+
 from adjudicator import sweep
 from adjudicator.model import Model
 from observerd import locks, models
 from observerd.auditing.project import audit_project
 from observerd.daemon.messages import Order
 from observerd.observer.extract import extract
+from store import spend
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem, Project
@@ -14,32 +17,60 @@ from store.records import Problem, Project
 OBSERVER_SHARE, ADJUDICATOR_SHARE = 4, 12
 
 
-def consult(db: Store, project: Project, order: Order) -> tuple[int, list[Problem]]:
-    """Read new turns, then judge claims, the new findings among them. Returns the calls made."""
-    calls = 0
-    met: list[Problem] = []
-    try:
-        with locks.exclusive(f"model-{project.id}"):
-            model = _model(db, order, OBSERVER_SHARE, calls)
-            met += extract(db, order.config, model, [project.id], patient=not order.flags.once)
-            calls += model.spent.calls
-            scenes = audit_project(db, project, order.config, patient=True).scenes
-            model = _model(
-                db, order, ADJUDICATOR_SHARE * (1 + order.config.model.second_opinion.wanted), calls
-            )
-            met += sweep.run(db, sweep.plan(db, scenes, model.settings), model)
-            calls += model.spent.calls
-    except UserError as error:
-        met.append(Problem("model", error.message, error.hint))
-    return calls, list(dict.fromkeys(met))
+class Consultation:
+    def __init__(self, db: Store, project: Project, order: Order) -> None:
+        self.calls = 0
+        self.blocked = False  # by a cap or an outage: another turn now would be in vain
+        self.problems: list[Problem] = []
+        self._db, self._project, self._config, self._flags = db, project, order.config, order.flags
 
+    def hold(self) -> None:
+        """Read new turns, then judge claims, the new findings among them."""
+        try:
+            with locks.exclusive(f"model-{self._project.id}"):
+                self._take(OBSERVER_SHARE, self._observe)
+                self._take(
+                    ADJUDICATOR_SHARE * (1 + self._config.model.second_opinion.wanted), self._adjudicate
+                )
+        except UserError as error:
+            self._block(Problem("model", error.message, error.hint))
 
-def _model(db: Store, order: Order, share: int, spent: int) -> Model:
-    flags = order.flags
-    cap = share if flags.max_calls is None else min(share, flags.max_calls - spent)
-    if flags.once and flags.backend:
-        model = models.for_run(db, order.config, flags.backend, flags.model, cap, yes=False)
-    else:
-        model = models.for_daemon(db, order.config, flags.backend, flags.model, cap)
-    assert model is not None  # consent implies a back end
-    return model
+    def _observe(self, model: Model) -> list[Problem]:
+        return extract(self._db, self._config, model, [self._project.id], patient=not self._flags.once)
+
+    def _adjudicate(self, model: Model) -> list[Problem]:
+        scenes = audit_project(self._db, self._project, self._config, patient=True).scenes
+        return sweep.run(self._db, sweep.plan(self._db, scenes, model.settings), model)
+
+    def _take(self, share: int, work: Callable[[Model], list[Problem]]) -> None:
+        flags, left = self._flags, share + 1
+        if flags.max_calls is not None:  # counted in the store, so that a killed worker's calls count too
+            left = max(0, flags.calls_before + flags.max_calls - spend.count(self._db))
+        model = self._model(min(share, left))
+        met = work(model)
+        made = model.spent.calls
+        self.calls += made
+        for problem in met:
+            if problem.source != model.label:
+                self.problems.append(problem)
+            elif made < min(share, left):
+                self._block(problem)
+            elif made == left:
+                message = (
+                    f"This run has reached its cap of {flags.max_calls} model calls; the rest stays pending."
+                )
+                self._block(Problem("model", message, "Run it again, or raise the cap with --max-calls."))
+
+    def _block(self, problem: Problem) -> None:
+        self.blocked = True
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def _model(self, cap: int) -> Model:
+        flags = self._flags
+        if flags.once and flags.backend:
+            model = models.for_run(self._db, self._config, flags.backend, flags.model, cap, yes=False)
+        else:
+            model = models.for_daemon(self._db, self._config, flags.backend, flags.model, cap)
+        assert model is not None  # consent implies a back end
+        return model

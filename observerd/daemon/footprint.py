@@ -19,7 +19,7 @@ class Footprint(Struct, frozen=True):
     common_dir: str | None
     folders: tuple[str, ...] = ()  # the checkouts, then the other folders that hold notes
     memory: str | None = None
-    notes: frozenset[str] = frozenset()
+    files: frozenset[str] = frozenset()  # the notes, and untracked paths that an assessment relies on
 
     def watches(self) -> dict[str, bool]:
         """Each folder to watch, and whether recursively."""
@@ -39,11 +39,11 @@ class Footprint(Struct, frozen=True):
                 return False
             inner = parts[2:] if parts[0] == "worktrees" else parts
             return not inner or inner[0] in _GIT_NAMES or inner[0] in _REF_FOLDERS
-        return path in self.notes or path.lower().endswith((*_NOTE_ENDINGS, "/.git"))
+        return path in self.files or path.lower().endswith((*_NOTE_ENDINGS, "/.git"))
 
     def fingerprint(self) -> int:
         """Changes when any of these places does, whether or not an event said so."""
-        return fingerprint([self.root, *self.folders, self.memory or "", *self.notes, *self._git_files()])
+        return fingerprint([self.root, *self.folders, self.memory or "", *self.files, *self._git_files()])
 
     def _git_files(self) -> Iterator[str]:
         if self.common_dir:

@@ -6,18 +6,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from observerd.auditing.project import Audited, audit_project
+from observerd.auditing.rescore import disk_facts
 from observerd.auditing.standing import standing_alerts
 from observerd.auditing.verdicts import recheck_verdicts
 from observerd.config import Config
 from observerd.daemon.footprint import Footprint
 from observerd.daemon.messages import Kind, Order, Outcome
 from signals.git import locate
+from signals.notes.discover import usual_folders
 from signals.notes.memory import memory_dir
 from store import cursors, problems, projects, transcripts, turns
 from store.db import Store, integrity
 from store.records import Problem, Project
 
 LEAST_WAIT = 30.0
+MAX_DISK_FACTS = 100  # each is looked at in every rescan
 SMALL_BATCH_WAIT = 1_200.0
 
 
@@ -67,12 +70,11 @@ def _audit(db: Store, order: Order) -> Outcome:
     before = _stale(db, project, order.config)
     audited = audit_project(db, project, order.config, patient=True)
     recheck_verdicts(db, order.config, audited)
-    found = audited.survey
     return Outcome(
-        footprint=_footprint(audited),
+        footprint=_footprint(db, audited),
         changed=audited.changed,
         new_stale=len(_stale(db, project, order.config) - before),
-        problems=tuple(audited.problems) if found.notes or found.unreadable or found.git_failed else (),
+        problems=tuple(audited.lasting_problems),
     )
 
 
@@ -81,15 +83,19 @@ def _consult(db: Store, order: Order) -> Outcome:
     if project is None or not order.flags.consents(project.root, order.config):
         problems.replace(db, f"model:{order.job.project_id}", [])
         return Outcome()
-    from observerd.daemon.consulting import consult
+    from observerd.daemon.consulting import Consultation
 
     before = _stale(db, project, order.config)
-    calls, met = consult(db, project, order)
-    problems.replace(db, f"model:{project.id}", met)
-    new_stale = len(_stale(db, project, order.config) - before)
+    turn = Consultation(db, project, order)
+    turn.hold()
+    problems.replace(db, f"model:{project.id}", turn.problems)
     waiting = turns.backlog(db, [project.id], headless=order.config.observer.read_headless).pending
     return Outcome(
-        calls=calls, new_stale=new_stale, again_in=SMALL_BATCH_WAIT if waiting else None, problems=tuple(met)
+        calls=turn.calls,
+        blocked=turn.blocked,
+        new_stale=len(_stale(db, project, order.config) - before),
+        again_in=SMALL_BATCH_WAIT if waiting else None,
+        problems=tuple(turn.problems),
     )
 
 
@@ -105,17 +111,24 @@ def _stale(db: Store, project: Project, config: Config) -> set[str]:
     return {alert.id for alert in standing_alerts(db, project.id, config) if alert.level == "stale"}
 
 
-def _footprint(audited: Audited) -> Footprint:
+def _footprint(db: Store, audited: Audited) -> Footprint:
     project, found = audited.project, audited.survey
     if not os.path.isdir(project.root):
         return Footprint(project.root, None)
+    checkouts = locate.checkouts(project)
     notes = {*found.notes, *found.unreadable}
     own = (os.path.dirname(file) for file in sorted(notes, key=len) if file in found.checkout_of)
     beside = (str(note.path.parent) for note in found.notes.values() if note.scope == "shared")
-    folders = dict.fromkeys([*map(str, locate.checkouts(project)), *beside, *own])
+    usual = (str(folder) for checkout in checkouts for folder in usual_folders(checkout))
+    folders = dict.fromkeys([*map(str, checkouts), *beside, *usual, *own])
     memory = memory_dir(Path(project.root))
+    relied_on = sorted(disk_facts(db, project.id))[:MAX_DISK_FACTS]
     return Footprint(
-        project.root, project.common_dir, tuple(folders), str(memory) if memory else None, frozenset(notes)
+        project.root,
+        project.common_dir,
+        tuple(folders),
+        str(memory) if memory else None,
+        frozenset({*notes, *relied_on}),
     )
 
 

@@ -75,9 +75,7 @@ class Journal:
             log.info("audited", project=root, new_stale=outcome.new_stale)
         if outcome.calls:
             log.info("consulted", project=root, calls=outcome.calls, new_stale=outcome.new_stale)
-        # A turn that made calls may merely have used up its share; the next one tells.
-        met = [outcome.failure] if outcome.failure else () if outcome.calls else outcome.problems
-        self.problems(job.kind, job.project_id, met)
+        self.problems(job.kind, job.project_id, [outcome.failure] if outcome.failure else outcome.problems)
 
     def problems(self, job: str, subject: str, met: Iterable[Problem]) -> None:
         known = self._known.pop((job, subject), set())

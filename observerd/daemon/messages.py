@@ -7,6 +7,7 @@ from msgspec import Struct
 from adjudicator.settings import BackendName
 from observerd.config import Config
 from observerd.daemon.footprint import Footprint
+from observerd.failures import explain
 from store.records import Problem
 
 Kind = Literal["discover", "verify", "ingest", "settle", "audit", "consult"]
@@ -19,14 +20,15 @@ class Flags(Struct, frozen=True, kw_only=True):
     once: bool = False
     backend: BackendName | None = None
     model: str | None = None
-    max_calls: int | None = None  # that are left
-    yes: bool = False
+    max_calls: int | None = None
+    calls_before: int = 0  # that the store had counted when the run began
+    allowed: tuple[str, ...] = ()  # the roots that --yes consents to
 
     def consents(self, root: str, config: Config) -> bool:
         """Whether a model may see this project."""
         if (self.backend or config.model.backend) == "none":
             return False
-        by_flag = self.backend is not None if self.once else self.yes and root in self.roots
+        by_flag = self.backend is not None if self.once else root in self.allowed
         return by_flag or config.projects.allows(root)
 
 
@@ -48,8 +50,14 @@ class Outcome(Struct, frozen=True, kw_only=True):
     changed: bool = False
     turns: int = 0
     calls: int = 0
+    blocked: bool = False  # a cap or an outage stopped the model
     new_stale: int = 0
     rewound: dict[str, str] = {}  # why each of these transcripts was read again from its start
     again_in: float | None = None  # seconds until turns that were left waiting can be dealt with
     problems: tuple[Problem, ...] = ()
     failure: Problem | None = None  # the job must be tried again
+
+    @classmethod
+    def of_failure(cls, job: Job, error: Exception) -> "Outcome":
+        failure = explain(error)
+        return cls(failure=Problem(job.kind, failure.message, failure.hint))

@@ -3,8 +3,6 @@
 import threading
 from collections import deque
 
-from msgspec.structs import replace
-
 from observerd.config import Config
 from observerd.daemon.heartbeat import Heartbeat
 from observerd.daemon.jobs import perform
@@ -12,10 +10,12 @@ from observerd.daemon.log import Journal, log
 from observerd.daemon.messages import Flags, Job, Order, Outcome
 from observerd.transcripts import locations
 from store import projects
-from store.db import Store
+from store.db import Store, StoreError
 
 
-def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> None:
+def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> bool:
+    """True if every job could be done."""
+    failures: list[Job] = []
     journal, finished = Journal(), threading.Event()
 
     def keep_beating() -> None:
@@ -23,7 +23,13 @@ def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> N
             heartbeat.beat(jobs=("catch up",))
 
     def do(job: Job) -> Outcome:
-        outcome = perform(db, Order(job, config, flags))
+        try:
+            outcome = perform(db, Order(job, config, flags))
+        except StoreError:
+            raise
+        except Exception as error:  # one project's trouble must not keep the others waiting
+            outcome = Outcome.of_failure(job, error)
+            failures.append(job)
         project = projects.get(db, job.project_id)
         journal.record(job, outcome, project.root if project else "")
         return outcome
@@ -38,10 +44,9 @@ def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> N
         turns = deque(Job("consult", project_id) for project_id in project_ids)
         while turns:
             job = turns.popleft()
-            if calls := do(job).calls:
+            outcome = do(job)
+            if outcome.calls and not outcome.blocked:
                 turns.append(job)
-                if flags.max_calls is not None:
-                    flags = replace(flags, max_calls=flags.max_calls - calls)
     finally:
         finished.set()
     if project_ids:
@@ -49,3 +54,4 @@ def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> N
     else:
         looked_in = ", ".join(map(str, locations.roots()))
         log.info("nothing_to_watch", looked_in=looked_in, hint="--project PATH names a project.")
+    return not failures

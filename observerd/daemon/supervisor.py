@@ -160,7 +160,7 @@ class Supervisor:
         self._failures.pop(key, None)
         if self._config.review.notify:
             self._desktop.add(outcome.new_stale, self._now)
-        if outcome.failure or (job.kind == "consult" and outcome.problems and not outcome.calls):
+        if outcome.failure or outcome.blocked:
             self._retry(job, outcome.failure)
             return
         self._retries.pop(key, None)
@@ -189,8 +189,6 @@ class Supervisor:
             self._lanes["settle"].add(Job("settle"), self._now, quiet=outcome.again_in)
 
     def _consulted(self, job: Job, outcome: Outcome) -> None:
-        if self._flags.max_calls is not None:
-            self._flags = replace(self._flags, max_calls=self._flags.max_calls - outcome.calls)
         if outcome.calls:
             self._add(job)  # there may be more to do, after the other projects have had their turn
         elif outcome.again_in:

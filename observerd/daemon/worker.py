@@ -13,9 +13,7 @@ import msgspec
 from observerd import home
 from observerd.daemon.jobs import perform
 from observerd.daemon.messages import Order, Outcome
-from observerd.failures import explain
 from store.db import Store
-from store.records import Problem
 
 
 def serve() -> None:
@@ -33,8 +31,7 @@ def serve() -> None:
                 db = db or opened.enter_context(home.open_store())
                 outcome = perform(db, order)
             except Exception as error:
-                failure = explain(error)
-                outcome = Outcome(failure=Problem(order.job.kind, failure.message, failure.hint))
+                outcome = Outcome.of_failure(order.job, error)
                 opened.close()
                 db = None
             try:

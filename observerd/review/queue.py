@@ -22,12 +22,13 @@ ORDER = ("stale", "hygiene", "add", "suspect")
 def proposals(
     db: Store, config: Config, project_id: str | None = None, everything: bool = False
 ) -> list[Proposal]:
-    """Stale claims, then hygiene, then additions. With `everything`, also suspects and what is snoozed."""
+    """Stale claims, then hygiene, then additions. With `everything`, also suspects, twins and the snoozed."""
     known = [project.id for project in projects.known(db) if project_id in (None, project.id)]
     found = [item for one in known for item in _of_project(db, one, config)]
     if not everything:
         asleep = snoozed(db)
         found = [p for p in found if level_of(p) != "suspect" and (p.id, p.evidence_hash) not in asleep]
+        found = [p for p in found if not (p.alert and p.alert.twin_of)]
     return sorted(found, key=lambda proposal: ORDER.index(level_of(proposal)))
 
 

@@ -10,6 +10,15 @@ from store.errors import UserError
 MARK = "Written by `observerd service install`"
 # No key is among them: the service reads its key from the file that `model.key_file` names.
 _FOLDER_VARIABLES = ("OBSERVERD_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+# Without these, the service would send notes to another address than this shell does.
+_ADDRESS_VARIABLES = (
+    "ANTHROPIC_BASE_URL",
+    "OPENAI_BASE_URL",
+    "HTTPS_PROXY",
+    "https_proxy",
+    "NO_PROXY",
+    "no_proxy",
+)
 _PROGRAMS = ("git", "claude", "codex", "node", "notify-send")
 
 
@@ -32,6 +41,14 @@ def environment() -> dict[str, str]:
     for name in _FOLDER_VARIABLES:
         if value := os.environ.get(name):
             variables[name] = os.path.abspath(os.path.expanduser(value))
+    for name in _ADDRESS_VARIABLES:
+        if value := os.environ.get(name):
+            variables[name] = value
+        if value and ("@" in value or "?" in value):
+            raise UserError(
+                f"{name} may hold a password, which does not belong in a service's file.",
+                hint=f"Run this again without {name}. For a model's address, set model.base_url instead.",
+            )
     for name, value in variables.items():
         if not value.isprintable():
             raise UserError(f"{name} holds a control character.", hint="Set it to a plain path.")

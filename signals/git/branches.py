@@ -19,13 +19,19 @@ def default_branch(root: Path) -> Snapshot | None:
     declared = [
         row[2].removeprefix("refs/remotes/origin/") for row in rows if row[0] == "refs/remotes/origin/HEAD"
     ]
-    for name in (*declared, *_USUAL_NAMES):
-        local, fetched = tips.get(f"refs/heads/{name}"), tips.get(f"refs/remotes/origin/{name}")
-        if fetched and (not local or precedes(root, local, fetched)):
-            return Snapshot(root, fetched, f"origin/{name}")
-        if local:
-            return Snapshot(root, local, name)
-    return None
+    found = [tip for name in dict.fromkeys((*declared, *_USUAL_NAMES)) if (tip := _tip(root, name, tips))]
+    if len(found) > 1 and f"refs/heads/{found[0].ref.removeprefix('origin/')}" not in tips:
+        # Git keeps origin/HEAD on the old name after the default branch is renamed.
+        renamed = (tip for tip in found[1:] if precedes(root, found[0].commit, tip.commit))
+        return next(renamed, found[0])
+    return next(iter(found), None)
+
+
+def _tip(root: Path, name: str, tips: dict[str, str]) -> Snapshot | None:
+    local, fetched = tips.get(f"refs/heads/{name}"), tips.get(f"refs/remotes/origin/{name}")
+    if fetched and (not local or precedes(root, local, fetched)):
+        return Snapshot(root, fetched, f"origin/{name}")
+    return Snapshot(root, local, name) if local else None
 
 
 def precedes(root: Path, older: str, newer: str) -> bool:

@@ -85,6 +85,12 @@ def notes_beside(project: Project) -> list[NoteSource]:
     return _sources(shared, "shared") + _sources(wide, "global")
 
 
+def usual_folders(checkout: Path) -> list[Path]:
+    """The folders in which a new note is likely to appear, as far as they exist."""
+    named = (checkout / name for name in (*_FOLDERS, *filter(None, map(os.path.dirname, (*_FILES, *_FOLDERS)))))
+    return [folder for folder in dict.fromkeys(named) if os.path.isdir(folder)]
+
+
 def _listed(top: Path) -> list[str]:
     """Files that may be notes. Of the ignored folders, only the usual places of notes are entered."""
     if git_dir(top) is None:

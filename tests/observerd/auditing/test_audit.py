@@ -218,3 +218,30 @@ def test_a_project_with_its_own_store_and_signals_has_neither_imported(world):
     for args, expected in ((["-m", "observerd", "audit"], "1 stale"), (["-c", script], "src/cart.py 3")):
         done = subprocess.run([sys.executable, *args], cwd=repo.root, capture_output=True, text=True)
         assert expected in done.stdout, done.stderr
+
+
+def test_after_an_amend_an_alert_names_the_commit_that_exists(world):
+    repo = world.repo(SHOP)
+    repo.commit({"src/cart.py": None})
+    repo.alerts()
+    repo.git("commit", "--amend", "-m", "Reworded")
+    assert [alert["broke_in"] for alert in repo.alerts("--since", "HEAD~1")] == [
+        repo.git("rev-parse", "HEAD")
+    ]
+
+
+def test_no_secret_of_a_note_or_of_the_code_reaches_the_store_or_the_report(world):
+    body, token = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7", "ghp_" + "a1B2c3D4e5F6g7H8i9J0" * 2
+    fence = "-----{} RSA PRIVATE " + "KEY-----"
+    note = "\n".join(
+        ["`TOKEN` is `none`.\n\n```", fence.format("BEGIN"), body, body[::-1], fence.format("END"), "```"]
+    )
+    repo = world.repo({"CLAUDE.md": note, "app.py": 'TOKEN = "none"\n'})
+    repo.commit({"app.py": f'TOKEN = "{token}"\n'})
+
+    shown = repo.run("audit", "--all", "--format", "json", code=None).stdout
+    stored = b"".join(file.read_bytes() for file in world.state.glob("store.db*"))
+    assert "TOKEN" in shown
+    for secret in (body, token):
+        assert secret not in shown
+        assert secret.encode() not in stored

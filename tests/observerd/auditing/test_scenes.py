@@ -1,6 +1,11 @@
 """Which code counts."""
 
-from tests.support.shop import CODE, NOTE, SHOP, stale_subjects
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.shop import CODE, NOTE, SHOP, queue, stale_subjects
 from tests.support.world import Repo
 
 
@@ -66,3 +71,85 @@ def test_two_projects_never_mix(world):
     one, two = world.repo(SHOP, "one"), world.repo(SHOP, "two")
     one.commit({"src/cart.py": None})
     assert (stale_subjects(one), stale_subjects(two)) == (["src/cart.py"], [])
+
+
+def test_worktrees_ask_once_about_their_copies_of_a_note_and_share_a_rejection(world):
+    repo = world.repo(SHOP)
+    repo.commit({"src/cart.py": None})
+    side = worktree(repo, "side")
+    repo.run("run", "--once")
+    [item] = queue(world)
+    assert item["file"] == str(repo.root / "CLAUDE.md")
+    assert stale_subjects(side) == ["src/cart.py"]
+
+    world.run("review", "reject", item["id"])
+    assert stale_subjects(side) == []
+
+
+def test_a_stranger_at_a_removed_worktrees_place_is_no_part_of_the_project(world):
+    repo = world.repo(SHOP)
+    shutil.rmtree(worktree(repo, "side").root)
+    world.repo(SHOP, "side").commit({"src/cart.py": None})
+    repo.run("run", "--once")
+    assert queue(world) == []
+
+
+@pytest.mark.parametrize("bare", ["p.git", "p/.git"])
+def test_the_worktrees_of_a_bare_repository_are_one_project_that_outlives_each(world, bare):
+    origin = world.repo(SHOP)
+    origin.git("clone", "-q", "--bare", ".", str(world.root / bare))
+    store = Repo(world, world.root / bare)
+    store.git("worktree", "add", "-q", str(world.root / "a"), "main")
+    first, second = Repo(world, world.root / "a"), worktree(store, "b")
+    first.run("audit")
+    Repo(world, world.root / bare.removesuffix("/.git")).remember({"MEMORY.md": NOTE})
+    second.commit({"src/cart.py": None})
+    first.git("merge", "-q", "b")
+    store.git("worktree", "remove", str(first.root))
+
+    world.run("run", "--once")
+    assert sorted(Path(item["file"]).name for item in queue(world)) == ["CLAUDE.md", "MEMORY.md"]
+
+
+def test_a_worktree_in_a_bisect_still_bears_out_shared_memory(world):
+    repo = world.repo(CODE)
+    repo.remember({"MEMORY.md": NOTE})
+    side = worktree(repo, "side")
+    repo.commit({"src/cart.py": None})
+    repo.run("run", "--once")
+    side.git("bisect", "start")
+    repo.run("run", "--once")
+
+    status = world.json("status")
+    assert status["queue"] == 0
+    assert "bisect" in status["errors"][0]["message"]
+
+
+def test_a_damaged_worktree_is_named_and_stops_nothing_else(world):
+    repo = world.repo(CODE)
+    repo.remember({"MEMORY.md": NOTE})
+    repo.commit({"src/cart.py": None})
+    worktree(repo, "side")
+    (repo.root / ".git/worktrees/side/HEAD").write_text("ref: junk\n")
+    assert "side" in repo.run("audit", code=1).stderr
+
+
+def test_a_named_note_is_judged_against_its_own_project(world):
+    one, two = world.repo(SHOP, "one"), world.repo(SHOP, "two")
+    memory = two.remember({"MEMORY.md": NOTE}) / "MEMORY.md"
+    one.commit({"src/cart.py": None})
+    assert "--repo" in one.run("audit", "--note", memory, code=2).stderr
+
+    two.run("audit")
+    alerts = one.alerts("--note", "CLAUDE.md", "--note", two.root / "CLAUDE.md", "--note", memory)
+    assert [alert["file"] for alert in alerts] == [str(one.root / "CLAUDE.md")]
+
+
+def test_an_excluded_folder_of_a_project_and_a_link_out_of_it_are_not_read(world):
+    repo = world.repo({**CODE, "client/CLAUDE.md": NOTE})
+    (world.root / "private.md").write_text(NOTE)
+    (repo.root / "CLAUDE.md").symlink_to(world.root / "private.md")
+    repo.run("config", "set", "projects.exclude", "*/client")
+
+    assert "links to" in repo.run("audit").stderr
+    assert world.sql("SELECT count(*) FROM notes") == [(0,)]

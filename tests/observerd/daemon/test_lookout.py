@@ -25,7 +25,7 @@ def watch():
         lookout = Lookout(lambda: None)
         lookouts.append(lookout)
         notes = frozenset({str(repo.root / "CLAUDE.md")})
-        lookout.follow("p", Footprint(str(repo.root), str(repo.root / ".git"), notes=notes))
+        lookout.follow("p", Footprint(str(repo.root), str(repo.root / ".git"), files=notes))
         lookout.starting(AUDIT)
         lookout.starting(INGEST)
         return lookout

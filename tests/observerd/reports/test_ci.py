@@ -27,7 +27,10 @@ def test_since_reports_only_what_the_change_broke_or_wrote(repo):
     repo.run("audit", "--since", "HEAD")
     assert "no such commit" in repo.run("audit", "--since", "--output=x", code=2).stderr
 
-    repo.commit({"CLAUDE.md": NOTE + "- Tax is set in `src/prices.py` too.\n"})
+    repo.rename("CLAUDE.md", "AGENTS.md")
+    repo.run("audit", "--since", "HEAD~1")
+
+    repo.commit({"AGENTS.md": NOTE + "- Tax is set in `src/prices.py` too.\n"})
     assert [alert["line_start"] for alert in repo.alerts("--since", "HEAD~1")] == [5]
 
 
