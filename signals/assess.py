@@ -51,6 +51,8 @@ def _assessment(inquiry: Inquiry) -> Assessment:
                 signals.setdefault((signal.rule, signal.subject), signal)
         except GitError as error:
             inquiry.unknown.append(str(error))
+        except Exception as error:  # one odd claim must not cost the user the whole audit
+            inquiry.unknown.append(f"The rule {rule.name} failed on this claim: {error!r}")
     if has_code:
         try:
             written_in = inquiry.written().sha

@@ -12,6 +12,7 @@ from signals.anchors.pieces import Piece, Pieces
 _TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]{0,400}"|'[^']{0,400}'|[^\s;|])++""")
 _NAME = re.compile(r"[A-Za-z@][\w:./@-]{0,80}(?<![:.])")
 _SETTING = re.compile(r"\w{1,80}=.*|\$|sudo|time|env|\\")
+_LAUNCHERS = {"python", "python3", "node", "bash", "sh", "tsx", "ts-node", "bun", "ruby", "go"}
 _WRAPPERS = {"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npx", "bunx", "uvx"}
 _TAKES_VALUE = {
     "-C",
@@ -108,6 +109,15 @@ def tasks_in(command: Command) -> Iterator[Task]:
             yield Task(
                 rest[0], known[0], known[1] or (known[0] == "npm" and ":" in rest[0].value), is_elsewhere
             )
+
+
+def is_run(command: Command, script: Mention) -> bool:
+    """Whether the command starts that script, directly or through an interpreter."""
+    starts = [word.start for word in command.words[:3]]
+    if script.start not in starts:
+        return False
+    at = starts.index(script.start)
+    return at == 0 or (command.program in _LAUNCHERS and (at == 1 or command.words[1].value == "run"))
 
 
 def _split(piece: Piece) -> Iterator[list[Mention]]:

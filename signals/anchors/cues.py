@@ -55,21 +55,24 @@ DENIES_LAST = Cue(
 # After a denial, these show that it is about something other than the existence of what follows.
 AFFIRMS = Cue("edit modify touch change forget skip bypass only just in into to from via see but by with for")
 PAST = Cue(
-    rf"""{_GONE} no_longer used_to former(?:ly)? previous(?:ly)? originally legacy deprecated old was were had
+    rf"""{_GONE} no_longer (?<!is_)(?<!are_)used_to former(?:ly)? previous(?:ly)? originally legacy deprecated old was were had
     migrated extracted split consolidated replac(?:es?|ing) renam(?:es?|ing) remov(?:e|al|ing)
     delet(?:e|ion|ing) not_exist \w+n['’]t_exist stale outdated historical\w* früher
     ancien\w{{0,3}} antes раньше""",
     f"{_GONE_UNSPACED} 旧 以前 原来 移行 迁移 重命名 替代 已删 이전",
 )
 EXAMPLE = Cue(
-    r"""e\.?g\.? i\.e\. ex\. examples? for_instance such_as like say sample naming named conventions? template
+    r"""e\.?g\.? i\.e\. ex\. examples? for_instance such_as like say sample naming named conventions? template prefix suffix
     good bad wrong correct incorrect beispiel\w? z\._?b\. exemples? ejemplos? exemplos? например пример\w?
     (?:pascal|camel|snake|kebab)\W?case""",
-    "例 比如 如 命名 예시 예: ✅ ❌",
+    "例 比如 如 命名 예시 예: ❌",
 )
 EXAMPLES_BELOW = Cue("examples? naming template beispiele? exemples? ejemplos? exemplos?", "例 命名 예시")
+POINTS_TO = Cue(
+    "see read refer_to (?:documented|described|details|defined)_in siehe voir ver см", "参见 详见"
+)
 PLANNED = Cue(
-    r"""todo planned plans? proposed proposal future roadmap will would could might to_be not_yet upcoming
+    r"""todo planned (?:implementation|migration|action)_plans? proposed proposal future roadmap will would could might to_be not_yet upcoming
     next_steps? consider (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture)
     backlog ideas? geplant prévue?s? planead[oa]""",
     "予定 計画 今後 计划 规划 待实现 未実装 예정 계획",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from signals.anchors.mention import Mention
 from signals.anchors.pieces import Pieces
+from signals.symbols.files import words
 
 NUMBER = r"(?<![\w.#-])-?\d{1,12}(?:[_,]\d{3}){0,4}(?:\.\d{1,9})?(?![\d_]|[.:/-]\d)"
 
@@ -23,7 +24,11 @@ _VERSION = re.compile(
     r"(?P<value>\d{1,3}(?:\.\d{1,3}){0,2})(?P<plus>(?:\.x)?\+| or (?:later|newer|higher|above)|以上)?"
     r"(?![\w%-]|\.\d|[,/]\d)"
 )
-_NUMERALS = "three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_BEFORE_NUMBERS = words(
+    "is are was has have at of to in on by for from with and or the all about over than every only max min"
+    " step phase line lines port default page top last first"
+)
+_NUMERALS = ("three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNT = re.compile(
     rf"(?i)(?<![\w.#/:-])(?P<value>\d{{1,3}}(?:,\d{{3}})|\d{{1,5}}|{'|'.join(_NUMERALS)})\*{{0,2}}"
     r" (?:[\w-]{2,20} ){0,2}?(?P<noun>[a-z]{2,20}s|loc)\b"
@@ -53,6 +58,8 @@ def value_mentions(pieces: Pieces, symbols: list[Mention]) -> Iterator[Mention]:
 def version_mentions(pieces: Pieces) -> Iterator[Mention]:
     """A lower bound keeps a `+` at the end of its value."""
     for found in _VERSION.finditer(pieces.text):
+        if found["name"].lower() in _BEFORE_NUMBERS:
+            continue
         value = found["value"] + "+" * bool(found["least"] or found["plus"])
         yield Mention("version", value, *found.span("value"), "prose", owner=found["name"])
 

@@ -1,5 +1,6 @@
 """Which paths git is told to ignore: those are made by builds and runs, so their absence says nothing."""
 
+import re
 from typing import TYPE_CHECKING
 
 from signals.git.snapshot import Snapshot
@@ -36,6 +37,7 @@ class Ignores:
 
 
 def _is_safe(pattern: str) -> bool:
-    """Many stars make a slow expression, and the library refuses a stray escape or an empty negation."""
-    is_odd = "\\" in pattern or pattern.strip() == "!"
+    """Many stars make a slow expression. The library refuses stray escapes, bad ranges and a lone `!`."""
+    has_bad_range = any(low > high for low, high in re.findall(r"(?=(.)-(.))", pattern.partition("[")[2]))
+    is_odd = "\\" in pattern or pattern.strip() == "!" or has_bad_range
     return len(pattern) <= _MAX_PATTERN and pattern.replace("**", "*").count("*") <= 3 and not is_odd

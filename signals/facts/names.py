@@ -10,6 +10,7 @@ from signals.anchors.names import is_compound
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
 from signals.facts.usage import Use, candidates, is_in_dirty_code, uses
+from signals.facts.words import UNREADABLE
 from signals.git.history import Commit
 from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition
@@ -17,7 +18,7 @@ from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from signals.symbols.tokens import find_word
 
 # lost: live code held it at an earlier commit. unseen: no commit that was looked at did.
-State = Literal["alive", "lost", "unseen"]
+State = Literal["alive", "lost", "unseen", "unknown"]
 
 _SURELY_ALIVE = 8  # files of the product; so many do not all hold a name in comments alone
 _MAX_HOMES = 30
@@ -25,7 +26,7 @@ _LONG_HISTORY = 2000  # commits; in a larger project each look at another commit
 _LONG = 12  # letters; a shorter name in prose is more often a product, such as TypeScript
 _BEFORE_DEFINITION = re.compile(
     r"\b(?:def|class|function|func|fn|fun|struct|enum|trait|interface|type|typealias|module|object|record|protocol"
-    r"|const|let|var|val|static|define|public|private|protected|internal|async|void|mod)\b[^=\"']{0,120}$"
+    r"|const|let|var|val|static|define|public|private|protected|internal|async|void|mod)\b(?:[^=\"'{]{0,120}|\s+\{[\w\s,]{0,120})$"
 )
 _AFTER_DEFINITION = re.compile(r"[?!]?\s{0,40}(?:[:=](?![:=])|\([^;]*[{:(,]\s*$|\($)|\s{1,40}[\w*\[]")
 
@@ -47,7 +48,7 @@ class Name:
 
 def names(inquiry: Inquiry) -> list[Name]:
     found = [_name(inquiry, mention) for mention in inquiry.reading.of_kind("symbol")]
-    inquiry.checked |= any(name.state != "unseen" for name in found)
+    inquiry.checked |= any(name.state in ("alive", "lost") for name in found)
     return found
 
 
@@ -65,7 +66,10 @@ def may_define(line: str, name: str) -> bool:
     if before.lstrip().startswith(("import ", "from ", "use ", "using ", "return ")):
         return False
     is_first = len(before.split()) <= 2 and not re.search(r"[(=,<{]|(?<!self)\.$", before)
-    return bool(_BEFORE_DEFINITION.search(before) or (is_first and _AFTER_DEFINITION.match(after)))
+    is_inside = before.count("(") > before.count(")") and not before.rstrip().endswith(("val", "var"))
+    return not is_inside and bool(
+        _BEFORE_DEFINITION.search(before) or (is_first and _AFTER_DEFINITION.match(after))
+    )
 
 
 def _name(inquiry: Inquiry, mention: Mention) -> Name:
@@ -86,8 +90,25 @@ def _name(inquiry: Inquiry, mention: Mention) -> Name:
     lingers = next(uses(code, word, holders), None) is not None
     for commit in _commits_to_search(inquiry, mention):
         if lost := _lost(code, mention, commit, lingers):
-            return lost
-    return Name(mention, "alive" if lingers or _is_in_a_sentence(code, word) else "unseen")
+            return _unless_hidden(inquiry, lost)
+    if lingers or _is_in_a_sentence(code, word):
+        return Name(mention, "alive")
+    return Name(mention, "unseen")
+
+
+def _unless_hidden(inquiry: Inquiry, lost: Name) -> Name:
+    """The name may have gone where it cannot be seen: into a submodule, or a file that cannot be read."""
+    assert lost.use is not None
+    assert lost.seen_in is not None
+    code = inquiry.code
+    hiding = [top for top in code.repo.submodules if lost.use.path.startswith(top + "/")]
+    hiding += [
+        path for path in code.words.holders(UNREADABLE) if code.history.changes_after(path, lost.seen_in.sha)
+    ]
+    if not hiding:
+        return lost
+    inquiry.unknown.append(f"{lost.mention.value} may be in {hiding[0]}, which cannot be read here")
+    return Name(lost.mention, "unknown")
 
 
 def _commits_to_search(inquiry: Inquiry, mention: Mention) -> list[Commit]:

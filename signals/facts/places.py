@@ -164,12 +164,16 @@ def _last_removed(
 def _has_moved_away(inquiry: Inquiry, was: Place, elsewhere: list[str]) -> bool:
     """Whether the note meant the place that is gone, although a path with the same ending lives on."""
     assert was.removed_in is not None
-    is_placed = "/" in was.tail or was.mention.form == "link" or was.mention.value.startswith("./")
-    if not is_placed or not inquiry.is_later(was.removed_in, was.mention):
+    if not inquiry.is_later(was.removed_in, was.mention):
         return False
-    then = inquiry.code.files_at(inquiry.written(was.mention).sha)
-    is_respelt = any(posixpath.dirname(path) == posixpath.dirname(was.path) for path in elsewhere)
-    return was.path in then and not is_respelt and not any(path in then for path in elsewhere)
+    base = was.path.removesuffix(was.tail).rstrip("/")
+    named = [folder for folder in inquiry.once(context_bases) if folder != was.path]
+    is_placed = "/" in was.tail or was.mention.form in ("link", "entry") or base in named
+    folders = (
+        {posixpath.dirname(was.path)} if "/" in was.tail else {*named, posixpath.dirname(was.path)} - {""}
+    )
+    is_near = any(path.startswith(folder + "/") for path in elsewhere for folder in folders)
+    return is_placed and not is_near and was.path in inquiry.code.files_at(inquiry.written(was.mention).sha)
 
 
 def _passes(tail: str, exact: list[str], top: str) -> bool:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from signals.anchors.mention import Mention
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
 from signals.facts.names import homes, names
 from signals.facts.places import places
 from store.records import Claim
 
-OPENING = 4  # characters of mark-up that may come before the subject of an entry
+_OPENING = 4  # characters of mark-up that may come before the subject of an entry
 _MAX_SIBLINGS = 40
 
 Group = tuple[str | None, str, tuple[str, ...]]
@@ -17,32 +18,36 @@ Group = tuple[str | None, str, tuple[str, ...]]
 Test = Callable[[Inquiry], bool | None]
 
 
-def is_among_real_paths(inquiry: Inquiry) -> bool:
+def is_listed_with_real_paths(inquiry: Inquiry, mention: Mention) -> bool:
     claim = inquiry.claim
+    if mention.start > _OPENING or claim.kind not in ("tree", "item", "row"):
+        return False
     real, judged = _count(inquiry, _group(claim), _opens_with_real_path)
     if real >= 2 and real * 2 >= judged:
         return True
-    if claim.kind != "tree":
+    if claim.kind != "tree" or claim.context[-1] == "./":
         return False
     # A short branch is judged by its whole tree.
     real, judged = _count(inquiry, (claim.file, "forest", claim.context[:-1]), _opens_with_real_path)
     return real >= 4 and real * 3 >= judged * 2
 
 
-def is_among_own_names(inquiry: Inquiry) -> bool:
+def is_listed_with_own_names(inquiry: Inquiry, mention: Mention) -> bool:
+    if mention.start > _OPENING or inquiry.claim.kind not in ("item", "row"):
+        return False
     real, judged = _count(inquiry, _group(inquiry.claim), _opens_with_own_name)
     return real >= 2 and real * 2 >= judged
 
 
 def _opens_with_real_path(sibling: Inquiry) -> bool | None:
-    states = [place.state for place in places(sibling)[:1] if place.mention.start <= OPENING]
+    states = [place.state for place in places(sibling)[:1] if place.mention.start <= _OPENING]
     return {"present": True, "gone": True, "untracked": True, "missing": False}.get("".join(states))
 
 
 def _opens_with_own_name(sibling: Inquiry) -> bool | None:
     for name in names(sibling)[:1]:
         word = name.mention.value
-        if name.mention.start <= OPENING and name.mention.form == "span":
+        if name.mention.start <= _OPENING and name.mention.form == "span":
             return bool(name.definition or sibling.code.once(homes, word, tuple(sibling.holders(word))))
     return None
 

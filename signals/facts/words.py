@@ -11,9 +11,11 @@ import msgspec
 from signals.git.changes import Difference, differences
 from signals.git.command import GitError, fields, git
 from signals.git.snapshot import Snapshot
-from signals.symbols.files import extension, is_searched, role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_searched, role
 from signals.symbols.tokens import tokens
 from store.cache import Cache
+
+UNREADABLE = "?"  # the word that the source files hold which are missing from the clone, or too large
 
 _BATCH = 5000  # blobs in memory at once
 _FEW = 8  # words, for which a search of the bytes is quicker than splitting them
@@ -32,7 +34,7 @@ class Words:
 
     def __init__(self, repo: Snapshot, cache: Cache) -> None:
         self._repo, self._cache = repo, cache
-        self._expected: set[str] = set()
+        self._expected = {UNREADABLE}
         self._now: dict[str, list[str]] = {}
         self._then: dict[str, bytes] = {}
         self._old: dict[str, dict[str, str]] = {}  # by commit and path, the blobs that differ from today's
@@ -125,6 +127,8 @@ class Words:
             contents = reader.blobs(blob for _, blob in batch)
             for path, blob in batch:
                 data = contents.get(blob, b"")
+                if blob not in contents and extension(path) in SOURCE_EXTENSIONS:
+                    found[UNREADABLE].append(path)
                 if len(wanted) > _FEW or any(word in data for word in wanted) or b"\0" in data[:4]:
                     for word in wanted.intersection(tokens(data)):
                         found[word.decode()].append(path)

@@ -87,7 +87,9 @@ def notes_beside(project: Project) -> list[NoteSource]:
 
 def usual_folders(checkout: Path) -> list[Path]:
     """The folders in which a new note is likely to appear, as far as they exist."""
-    named = (checkout / name for name in (*_FOLDERS, *filter(None, map(os.path.dirname, (*_FILES, *_FOLDERS)))))
+    named = (
+        checkout / name for name in (*_FOLDERS, *filter(None, map(os.path.dirname, (*_FILES, *_FOLDERS))))
+    )
     return [folder for folder in dict.fromkeys(named) if os.path.isdir(folder)]
 
 

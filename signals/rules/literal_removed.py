@@ -37,6 +37,7 @@ def literal_removed(inquiry: Inquiry) -> Iterator[Remark]:
         )
         if use is None or not (level := level_of_loss(inquiry.stance(mention), was_true=True)):
             continue
+        code.text(use.path)  # unknown, if today's version cannot be read
         cut = code.once(removal, literal, written.sha, use.path)
         commit = cut.commit if cut else None
         message = f"{literal} was removed from {use.path}{since(commit)}, and no code has it now."

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from signals import watches
+from signals.anchors.mention import Stance
 from signals.anchors.paths import has_extension
 from signals.facts.inquiry import Inquiry
 from signals.facts.moves import successor
 from signals.facts.places import Place, places
 from signals.facts.runtime import is_made_at_run_time
+from signals.facts.siblings import is_listed_with_real_paths
 from signals.git.history import Commit
 from signals.rules.rule import level_of_loss
+from signals.symbols.files import SOURCE_EXTENSIONS, extension
 from store.records import Level
 
 
@@ -38,15 +41,18 @@ def lost_paths(inquiry: Inquiry) -> list[LostPath]:
 
 def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
     mention, stance = place.mention, inquiry.stance(place.mention)
-    level = level_of_loss(stance, was_true)
     is_file = has_extension(place.tail)
+    is_source = extension(place.tail) in SOURCE_EXTENSIONS
+    level = level_of_loss(stance & ~Stance.INCIDENTAL if is_source else stance, was_true)
     is_vague = not is_file and not mention.value.endswith("/") and mention.form != "entry"
     if level is None or (is_vague and not place.is_exact and (mention.value[0] == "/" or not was_true)):
         return None  # a route, a branch or "and/or" that happens to spell an old path
     if mention.value.endswith("/") and place.path in inquiry.code.gone.files:
         return None
     is_specific = "/" in place.tail or mention.form in ("entry", "link")
-    if not was_true and not is_specific and not _is_recent(inquiry, place):
+    if not (
+        was_true or is_specific or _is_recent(inquiry, place) or is_listed_with_real_paths(inquiry, mention)
+    ):
         return None
     if is_made_at_run_time(inquiry, place):
         return "suspect" if was_true else None

@@ -4,12 +4,13 @@ import posixpath
 from collections.abc import Iterator
 
 from signals import watches
+from signals.anchors import cues
+from signals.anchors.commands import is_run
 from signals.anchors.paths import has_extension, is_placeholder
 from signals.facts.inquiry import Inquiry
-from signals.facts.listing import stem
 from signals.facts.places import Place, places
 from signals.facts.runtime import is_made_at_run_time
-from signals.facts.siblings import OPENING, is_among_real_paths
+from signals.facts.siblings import is_listed_with_real_paths
 from signals.rules.rule import Remark, rule
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 from store.records import Level
@@ -28,7 +29,9 @@ def path_missing(inquiry: Inquiry) -> Iterator[Remark]:
         hint = f" There is {namesakes[0]}." if len(namesakes) == 1 else ""
         message = f"{place.tail} does not exist, and no commit ever had it.{hint}"
         evidence = tuple(code.evidence(path) for path in namesakes[:3] or place.paths[:1])
-        yield Remark(_level(inquiry, place), place.mention, message, 0.35, evidence=evidence)
+        yield Remark(
+            _level(inquiry, place, len(namesakes) == 1), place.mention, message, 0.35, evidence=evidence
+        )
 
 
 def _is_meant_literally(inquiry: Inquiry, place: Place) -> bool:
@@ -37,22 +40,32 @@ def _is_meant_literally(inquiry: Inquiry, place: Place) -> bool:
         return False
     is_folder = mention.value.endswith("/") and mention.form != "prose"
     is_file = has_extension(place.tail) and (mention.form != "prose" or "/" in place.tail)
-    return (is_folder or is_file) and not inquiry.stance(mention)
+    is_suffix = posixpath.basename(place.tail).startswith((".", "_")) and "/" not in place.tail
+    is_chain = any(map(has_extension, place.tail.split("/")[:-1]))  # as in "read.py/write.py"
+    return (is_folder or is_file) and not (is_suffix or is_chain or inquiry.stance(mention))
 
 
-def _level(inquiry: Inquiry, place: Place) -> Level | None:
-    """Stale takes a second observation: the note is known to describe the very folder that lacks the path."""
-    mention, suffix = place.mention, extension(place.tail)
+def _level(inquiry: Inquiry, place: Place, has_namesake: bool) -> Level | None:
+    """Stale takes a second observation, which shows that the note means this very repository."""
+    mention, suffix, now = place.mention, extension(place.tail), inquiry.code.now
     is_authored = suffix in SOURCE_EXTENSIONS or suffix in PROSE_EXTENSIONS
     if mention.form == "link":
         return "stale" if not inquiry.is_private and not mention.value.startswith("/") else None
-    is_listed = mention.start <= OPENING and inquiry.claim.kind in ("tree", "item", "row")
-    if is_listed and is_among_real_paths(inquiry):
+    if is_listed_with_real_paths(inquiry, mention):
         return "stale" if is_authored or not suffix else "suspect"
     if "/" not in place.tail:
-        return None
-    folder = posixpath.dirname(place.tail)
-    inquiry.watch(watches.name_key(folder))
-    if not any(posixpath.dirname(path) in inquiry.code.now.folders for path in place.paths):
-        return "suspect" if stem(place.tail.partition("/")[0]) in inquiry.code.now else None
-    return "stale" if is_authored and mention.form == "span" else "suspect"
+        return "stale" if _is_reference(inquiry, place) else None
+    inquiry.watch(*map(watches.name_key, place.tail.split("/")))
+    has_folder = any(posixpath.dirname(path) in now.folders for path in place.paths)
+    has_top = any(path.removesuffix(place.tail) + place.tail.partition("/")[0] in now for path in place.paths)
+    is_operand = mention.form == "argument" and not any(is_run(c, mention) for c in inquiry.reading.commands)
+    if is_authored and not is_operand and (has_folder or (has_top and has_namesake)):
+        return "stale"
+    return "suspect" if has_folder or has_top else None
+
+
+def _is_reference(inquiry: Inquiry, place: Place) -> bool:
+    """As in "see `design.md`"."""
+    before = inquiry.reading.pieces.prose[: place.mention.start].split()[-2:]
+    is_document = extension(place.tail) in PROSE_EXTENSIONS and place.mention.form == "span"
+    return is_document and not inquiry.is_private and bool(cues.POINTS_TO.search(" ".join(before)))

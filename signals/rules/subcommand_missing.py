@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from signals import watches
-from signals.anchors.commands import Command
+from signals.anchors.commands import Command, is_run
 from signals.anchors.mention import Mention, Stance
 from signals.facts.builds import task_lists
 from signals.facts.codebase import Codebase
@@ -19,7 +19,6 @@ from signals.symbols.tokens import find_word, words_in
 _MAX_FILES = 150
 _MAX_CHANGED = 1500
 _WORD = re.compile(r"[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
-_LAUNCHERS = {"python", "python3", "node", "bash", "sh", "tsx", "bun", "ruby", "go", "cargo"}
 
 
 @rule("subcommand-missing")
@@ -55,10 +54,8 @@ def _own_arguments(inquiry: Inquiry, command: Command) -> tuple[Mention, ...]:
         return words[1:]
     if values[:2] == ["cargo", "run"] and "--" in values:
         return words[values.index("--") + 1 :]
-    present = {place.mention.start for place in inquiry.once(places) if place.state == "present"}
-    script = next((at for at, word in enumerate(words[:3]) if word.start in present), None)
-    is_run = script == 0 or (command.program in _LAUNCHERS and (script == 1 or values[1] == "run"))
-    return words[script + 1 :] if script is not None and is_run else ()
+    scripts = [p.mention for p in inquiry.once(places) if p.state == "present" and is_run(command, p.mention)]
+    return tuple(word for word in words if word.start > scripts[0].start) if scripts else ()
 
 
 def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark | None:

@@ -11,8 +11,9 @@ from signals.facts.builds import project_words
 from signals.facts.inquiry import Inquiry
 from signals.facts.names import homes, names
 from signals.facts.places import places
-from signals.facts.siblings import OPENING, is_among_own_names
+from signals.facts.siblings import is_listed_with_own_names
 from signals.facts.usage import uses
+from signals.facts.words import UNREADABLE
 from signals.rules.rule import Remark, rule
 from signals.symbols.files import SOURCE_EXTENSIONS, extension
 from store.records import Level
@@ -37,10 +38,12 @@ def symbol_missing(inquiry: Inquiry) -> Iterator[Remark]:
 
 
 def _level(inquiry: Inquiry, mention: Mention) -> Level | None:
+    if inquiry.code.repo.submodules or inquiry.code.words.holders(UNREADABLE):
+        return None  # it may be in code that cannot be read here
     if mention.value.isupper():
         if _is_own_variable(inquiry, mention.value):
             return "stale"
-    elif mention.start <= OPENING and is_among_own_names(inquiry):
+    elif is_listed_with_own_names(inquiry, mention):
         return "stale"
     return "suspect" if _is_beside_own(inquiry, mention) else None
 

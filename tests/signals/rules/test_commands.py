@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from tests.support.scenes import alarms, note, verdicts
+
+
+def scripts(*names):
+    return json.dumps({"scripts": dict.fromkeys(names, "true")}, indent=1)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "command"),
+    [
+        ("package.json", scripts("ship"), "npm run ship"),
+        ("package.json", scripts("ship"), "CI=1 pnpm ship --dry"),
+        ("Makefile", "ship: build\n\techo\n", "make -j 4 ship"),
+        ("justfile", "ship target:\n  echo\n", "just ship"),
+        ("Taskfile.yml", "tasks:\n  ship:\n    cmds: [echo]\n", "task ship"),
+        ("pyproject.toml", '[tool.poe.tasks]\nship = "echo"\n', "uv run poe ship"),
+        ("pyproject.toml", '[project.scripts]\nship = "shop:main"\n', "uv run ship --now"),
+        ("Cargo.toml", '[package]\nname = "ship"\n', "cargo test -p ship"),
+    ],
+)
+def test_a_renamed_task_is_stale_with_its_commit_and_fix(world, db, file, text, command):
+    repo = world.repo({file: text, "CLAUDE.md": f"```sh\n{command}\n```\n"})
+    assert verdicts(repo.root, db) == []
+    commit = repo.commit({file: text.replace("ship", "release")})
+
+    [signal] = alarms(repo.root, db)
+    assert (signal.rule, signal.level, signal.broke_in) == ("task-missing", "stale", commit)
+    assert signal.fix == command.replace("ship", "release")
+
+
+def test_a_task_that_never_existed_is_stale_only_where_the_list_is_complete(world, db):
+    notes = note(
+        "`npm run lint`", "`pnpm install`", "`pnpm vitest`", "`make docs`", "`npm run <name>`", "`just go`"
+    )
+    repo = world.repo({"package.json": scripts("test"), "Makefile": "include $(RULES)\n", "CLAUDE.md": notes})
+
+    assert verdicts(repo.root, db) == [("task-missing", "stale", "lint")]
+
+
+def test_a_script_that_is_left_only_in_another_package_is_stale(world, db):
+    notes = note("`npm run lint`", "`cd web && npm run lint`", "`pnpm --filter web run lint`")
+    repo = world.repo(
+        {"package.json": scripts("lint"), "web/package.json": scripts("lint"), "CLAUDE.md": notes}
+    )
+    repo.commit({"package.json": scripts("test")})
+
+    assert [(signal.level, signal.line) for signal in alarms(repo.root, db)] == [("stale", 1)]
+
+
+CLI = """import typer
+@app.command()
+def sync(watch: bool): ...
+@app.command()
+def status(
+    verbose: bool = typer.Option(False, "--verbose"),
+): ...
+app.add_typer(cloud_app, name="cloud")
+@cloud_app.command()
+def login(): ...
+@cloud_app.command("sync")
+def cloud_sync(): ...
+"""
+
+
+def test_the_projects_own_sub_commands_and_flags_are_checked_in_their_group(world, db):
+    notes = note(
+        *("`shop sync`", "`shop cloud sync`", "`shop status --verbose`", "`shop cloud mount`"),
+        *("`shop status orders`", "`git sync --verbose`"),
+    )
+    repo = world.repo(
+        {"pyproject.toml": '[project.scripts]\nshop = "cli:app"\n', "cli.py": CLI, "CLAUDE.md": notes}
+    )
+    repo.commit({"cli.py": CLI.replace("def sync(", "def pull(").replace("verbose", "loud")})
+
+    assert verdicts(repo.root, db) == [
+        ("subcommand-missing", "stale", word) for word in ("sync", "--verbose", "mount")
+    ]

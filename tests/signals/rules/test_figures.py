@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from tests.support.scenes import alarms, note, verdicts
+
+
+@pytest.mark.parametrize(
+    ("said", "fixed"),
+    [
+        ("`MAX_LINES = 40_000`", "`MAX_LINES = 60_000`"),
+        ("`MAX_LINES` (default: 40000)", "`MAX_LINES` (default: 60_000)"),
+        ("`MAX_LINES` stops it at 40 thousand.", None),
+    ],
+)
+def test_a_changed_constant_is_stale_with_its_new_value(world, db, said, fixed):
+    repo = world.repo({"limits.py": "MAX_LINES = 40_000\n", "CLAUDE.md": said})
+    assert verdicts(repo.root, db) == []
+    commit = repo.commit({"limits.py": "MAX_LINES = 60_000\n"})
+
+    [signal] = [signal for signal in alarms(repo.root, db) if signal.level == "stale"]
+    assert (signal.rule, signal.broke_in, signal.fix) == ("value-changed", commit, fixed)
+
+
+def test_a_value_that_was_never_right_is_stale_but_settings_units_and_dates_are_not(world, db):
+    notes = note("`RETRIES` is 5.", "Try `RETRIES=9` once.", "`WAIT_MS` is 30 s.", "`START_AT` (2025-01-02).")
+    repo = world.repo(
+        {"limits.py": "RETRIES = 3\nWAIT_MS = 30000\nSTART_AT = 1735776000\n", "CLAUDE.md": notes}
+    )
+
+    assert verdicts(repo.root, db) == [("value-changed", "stale", "RETRIES")]
+
+
+def test_a_port_and_a_key_that_left_the_code_are_stale_but_a_rejoined_route_is_suspect(world, db):
+    notes = note("Open localhost:8042.", "Send `x-shop-key`.", "Call `/api/carts`.", "Not `x-other-key`.")
+    code = 'listen({ port: 8042 });\nheader("x-shop-key");\nget("/api/carts");\n'
+    repo = world.repo({"server.ts": code, "CLAUDE.md": notes})
+    repo.commit({"server.ts": 'listen({ port: 9000 });\nmount("/api");\nget("/carts");\n'})
+
+    assert verdicts(repo.root, db) == [
+        ("literal-removed", "stale", "8042"),
+        ("literal-removed", "stale", "x-shop-key"),
+        ("literal-removed", "suspect", "/api/carts"),
+    ]
+
+
+def test_sample_data_is_no_authority_for_a_literal(world, db):
+    repo = world.repo(
+        {"log.json": '{"cwd": "/home/shop-cli/"}', "a.ts": "", "CLAUDE.md": "This is `shop-cli`."}
+    )
+    repo.commit({"log.json": None})
+
+    assert verdicts(repo.root, db) == []
+
+
+def test_a_count_is_stale_only_if_it_was_right_and_is_off_by_over_a_fifth(world, db):
+    notes = note("`jobs/` has 5 workers.", "`jobs/` serves 9 regions.")
+    repo = world.repo({f"jobs/{name}.py": "" for name in "abcde"} | {"CLAUDE.md": notes})
+    repo.commit({"jobs/f.py": ""})
+    assert verdicts(repo.root, db) == []
+
+    repo.commit({"jobs/g.py": ""})
+
+    [signal] = alarms(repo.root, db)
+    assert (signal.rule, signal.level, signal.fix) == ("count-changed", "stale", "`jobs/` has 7 workers.")
+
+
+def package(**dependencies):
+    return json.dumps({"engines": {"node": ">=20"}, "dependencies": dependencies}, indent=1)
+
+
+def test_a_version_that_the_manifest_rules_out_is_stale(world, db):
+    notes = note("React 18", "React 17+", "Node 16+", "Node 22", "Vite 5.1.0", "Step 3 is last")
+    repo = world.repo({"package.json": package(react="^18.2.0", vite="5.1.0"), "CLAUDE.md": notes})
+    commit = repo.commit({"package.json": package(react="^19.0.0", vite="5.1.4")})
+
+    found = [(signal.level, signal.fix, signal.broke_in) for signal in alarms(repo.root, db)]
+    assert found == [
+        ("stale", "React 19", commit),
+        ("stale", "Node 20+", None),
+        ("suspect", "Vite 5.1.4", commit),
+    ]
+
+
+def test_a_dropped_dependency_is_stale_unless_it_is_still_imported_or_is_just_a_word(world, db):
+    notes = note("Terminals use node-pty.", "Colours come from `chalk`.", "Then open the page.")
+    files = {"package.json": package(**{"node-pty": "1", "chalk": "5", "open": "9"}), "CLAUDE.md": notes}
+    repo = world.repo(files | {"ui.ts": 'import chalk from "chalk";\n'})
+    commit = repo.commit({"package.json": package()})
+
+    found = [(s.rule, s.level, s.subject, s.broke_in) for s in alarms(repo.root, db)]
+    assert found == [("dependency-removed", "stale", "node-pty", commit)]
+
+
+def test_a_package_manager_goes_with_its_lock_file(world, db):
+    repo = world.repo({"poetry.lock": "", "CLAUDE.md": note("Run `poetry install`.")})
+    repo.commit({"poetry.lock": None, "uv.lock": "version = 1\n"})
+
+    assert verdicts(repo.root, db) == [("dependency-removed", "stale", "poetry")]

@@ -1,0 +1,173 @@
+import json
+
+import pytest
+
+from tests.support.scenes import alarms, assessed, note, verdicts
+
+CART = "def total(items):\n    return sum(items)\n"
+
+
+def test_a_deleted_file_is_stale_with_its_commit(world, db):
+    repo = world.repo(
+        {"src/cart.py": CART, "src/tax.py": "", "CLAUDE.md": "Totals:\nsee `src/cart.py:12`.\n"}
+    )
+    assert verdicts(repo.root, db) == []
+
+    commit = repo.commit({"src/cart.py": None})
+    repo.commit({"README.md": "later"})
+
+    [signal] = alarms(repo.root, db)
+    assert (signal.rule, signal.level, signal.broke_in, signal.line) == ("path-deleted", "stale", commit, 2)
+
+
+@pytest.mark.parametrize(
+    ("said", "fixed"),
+    [
+        ("Totals are in `src/cart.py`.", "Totals are in `src/basket.py`."),
+        ("Totals are in `cart.py`.", "Totals are in `basket.py`."),
+        ("See [totals](./src/cart.py#L1).", "See [totals](./src/basket.py#L1)."),
+        ("合計はsrc/cart.pyにある。", "合計はsrc/basket.pyにある。"),
+    ],
+)
+def test_renames_are_followed_and_fixed_in_the_notes_own_style(world, db, said, fixed):
+    repo = world.repo({"src/cart.py": CART, "CLAUDE.md": said})
+    first = repo.rename("src/cart.py", "src/trolley.py")
+    repo.rename("src/trolley.py", "src/basket.py")
+
+    [signal] = alarms(repo.root, db)
+    assert (signal.rule, signal.broke_in, signal.fix) == ("path-renamed", first, fixed)
+
+
+def test_a_moved_folder_and_a_split_file_are_followed(world, db):
+    notes = note("Jobs are in `app/jobs/`.", "Totals are in `app/cart.py`.")
+    repo = world.repo({"app/jobs/mail.py": "SEND = 1\n", "app/cart.py": CART, "CLAUDE.md": notes})
+    repo.rename("app/jobs", "app/workers")
+    repo.commit({"app/cart.py": None, "app/cart/lines.py": "A = 1\n", "app/cart/rules.py": "B = 2\n"})
+
+    fixes = [signal.fix for signal in alarms(repo.root, db)]
+    assert fixes == ["Jobs are in `app/workers/`.", "Totals are in `app/cart/`."]
+
+
+def test_a_path_is_resolved_from_its_heading_its_parent_item_and_its_note(world, db):
+    files = dict.fromkeys(("web/ui/menu.ts", "web/api/menu.ts", "cli/ui/menu.ts"), "")
+    nested = "## Screens (`ui/`)\n- `menu.ts` draws it\n\n## Other\n- `api/`\n  - `menu.ts` serves it\n"
+    repo = world.repo(files | {"web/CLAUDE.md": nested})
+    assert verdicts(repo.root, db) == []
+
+    repo.commit({"web/ui/menu.ts": None, "web/ui/page.ts": "export {}"})
+
+    [signal] = alarms(repo.root, db)
+    assert (signal.line, signal.message.split()[0]) == (2, "web/ui/menu.ts")
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        "shop/\n├── src/\n│   ├── cart.py   # totals\n│   ├── tax.py\n│   ├── old.py\n│   └── ship.py\n└── lib/\n",
+        "src/\n  cart.py    totals\n  tax.py\n  old.py\n  ship.py\nlib/\n",
+    ],
+)
+def test_tree_entries_are_judged_in_their_own_folder(world, db, tree):
+    files = dict.fromkeys(("src/cart.py", "src/tax.py", "src/old.py", "lib/ship.py"), "")
+    repo = world.repo(files | {"CLAUDE.md": f"```\n{tree}```\n"})
+    repo.commit({"src/old.py": None})
+
+    assert verdicts(repo.root, db) == [
+        ("path-deleted", "stale", "old.py"),
+        ("path-missing", "stale", "ship.py"),
+    ]
+
+
+def test_a_path_that_never_existed_is_stale_only_where_the_note_surely_means_this_repository(world, db):
+    notes = note(
+        "Refunds are in `src/refund.py`.",
+        "For example `src/coupon.py`.",
+        "Create `src/gift.py` for that.",
+        "Handlers go in `src/<name>.py`, as in `src/my_handler.py`.",
+        "Run `pytest src/test_one.py`.",
+        "Stubs are in `src/build/stubs.py`.",
+        "It is read/write, on `origin/main`, at `/api/carts`, from `example.com/shop/cart.go`.",
+        "Each site has a `src/site.py`.",
+    )
+    files = {"src/cart.py": 'load("src/site.py")\n', ".gitignore": "build/\n", "CLAUDE.md": notes}
+
+    stale = [signal.subject for signal in alarms(world.repo(files).root, db) if signal.level == "stale"]
+    assert stale == ["src/refund.py"]
+
+
+def test_a_note_that_was_committed_after_the_deletion_is_stale_unless_it_knows(world, db):
+    repo = world.repo({"src/cart.py": CART, "src/tax.py": ""})
+    repo.commit({"src/cart.py": None})
+    knowing = ("`src/cart.py` was removed.", "Never use `src/cart.py`.", "`src/cart.py` wurde entfernt.")
+    repo.commit({"CLAUDE.md": note("Totals are in `src/cart.py`.", *knowing, "`src/cart.py` は削除済み。")})
+
+    stale = [signal.line for signal in alarms(repo.root, db) if signal.level == "stale"]
+    assert stale == [1]
+
+
+def test_a_log_entry_about_a_deleted_file_is_only_suspect(world, db):
+    repo = world.repo({"src/cart.py": CART, "CLAUDE.md": note("Fixed rounding in `src/cart.py`.")})
+    repo.commit({"src/cart.py": None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "suspect", "src/cart.py")]
+
+
+def test_lookalikes_of_deleted_files_raise_nothing(world, db):
+    notes = note(
+        "Built with Next.js.", "See [lib/old.js](https://example.com/old).", "Put keys in `keys.json`."
+    )
+    repo = world.repo({"lint/next.js": "", "lib/old.js": "", "keys.json": "{}", "CLAUDE.md": notes})
+    repo.commit({"lint/next.js": None, "lib/old.js": None, "keys.json": None, ".gitignore": "keys.json\n"})
+
+    assert verdicts(repo.root, db) == []
+
+
+def test_a_glob_is_stale_once_its_last_match_goes(world, db):
+    notes = note("Handlers are `*.server.ts`.", "Specs go in `specs/**/*.ts`.")
+    repo = world.repo({"a/x.server.ts": "1", "b/y.server.ts": "2", "CLAUDE.md": notes})
+    repo.commit({"a/x.server.ts": None})
+    assert verdicts(repo.root, db) == []
+
+    commit = repo.commit({"b/y.server.ts": None})
+
+    assert [(s.rule, s.level, s.broke_in) for s in alarms(repo.root, db)] == [("glob-empty", "stale", commit)]
+
+
+def test_a_package_that_is_named_like_a_deleted_folder_is_stale(world, db):
+    notes = note("`label-printer` prints labels.", "`price-feed` fetches prices.")
+    files = {"apps/label-printer/a.ts": "", "apps/price-feed/a.ts": "1", "CLAUDE.md": notes}
+    repo = world.repo(files)
+    repo.commit({"apps/label-printer/a.ts": None})
+
+    assert verdicts(repo.root, db) == [("module-removed", "stale", "label-printer")]
+
+
+def test_a_missing_outside_path_is_suspect_in_private_memory_only(world, db):
+    (world.home / "here.txt").write_text("")
+    repo = world.repo({"CLAUDE.md": note("Keys are in `~/shared.txt`.")})
+    repo.remember(
+        {"keys.md": note("Keys are in `~/gone.txt`.", "Or in `~/here.txt`.", "GET `/api/v1/keys`.")}
+    )
+
+    assert verdicts(repo.root, db) == [("outside-path-missing", "suspect", "~/gone.txt")]
+
+
+def test_an_uncommitted_file_counts_as_present_and_makes_the_claim_wait(world, db):
+    repo = world.repo({"src/cart.py": CART, "src/tax.py": "", "CLAUDE.md": "See `src/cart.py`."})
+    repo.commit({"src/cart.py": None})
+    repo.write({"src/cart.py": CART})
+
+    [result] = assessed(repo.root, db).values()
+    assert (result.waiting, [signal for signal in result.signals if signal.level]) == (True, [])
+
+
+def test_the_command_reports_a_rename_with_its_fix(world):
+    repo = world.repo({"src/cart.py": CART, "CLAUDE.md": "See `src/cart.py`.\n"})
+    commit = repo.rename("src/cart.py", "src/basket.py")
+
+    [alert] = json.loads(repo.run("audit", "--format", "json", code=1).stdout)["alerts"]
+    assert (alert["rule"], alert["broke_in"], alert["fix"]) == (
+        "path-renamed",
+        commit,
+        "See `src/basket.py`.",
+    )

@@ -1,0 +1,111 @@
+import pytest
+
+from tests.support.scenes import alarms, assessed, note, verdicts
+
+CART = "class Cart:\n    def add_line(self, line):\n        self.lines.append(line)\n\n\ndef cart_total(cart):\n    return 1\n"
+
+
+def test_a_renamed_function_is_stale_with_its_commit_and_fix(world, db):
+    repo = world.repo({"cart.py": CART, "CLAUDE.md": "Call `cart_total()` first."})
+    commit = repo.commit({"cart.py": CART.replace("cart_total", "_cart_total")})
+
+    [signal] = alarms(repo.root, db)
+    assert (signal.rule, signal.level, signal.broke_in) == ("symbol-removed", "stale", commit)
+    assert signal.fix == "Call `_cart_total()` first."
+
+
+@pytest.mark.parametrize(
+    "remnant",
+    [
+        {"shop.py": "# cart_total was here\n"},
+        {"shop.py": 'def buy():\n    """Like cart_total."""\n'},
+        {"docs/cart.md": "cart_total"},
+        {"tests/test_cart.py": 'patch("cart_total")\n'},
+    ],
+)
+def test_a_name_that_survives_only_in_comments_documents_or_mocks_is_not_alive(world, db, remnant):
+    repo = world.repo({"cart.py": CART, "CLAUDE.md": "Call `cart_total()` first."})
+    repo.commit({"cart.py": "", **remnant})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", "stale", "cart_total")]
+
+
+def test_the_breaking_commit_is_the_removal_and_not_an_earlier_move(world, db):
+    repo = world.repo({"cart.py": CART, "CLAUDE.md": "Call `cart_total()` first."})
+    repo.rename("cart.py", "basket.py")
+    assert verdicts(repo.root, db) == []
+
+    commit = repo.commit({"basket.py": "# cart_total is gone\n"})
+    repo.commit({"basket.py": ""})
+
+    assert [signal.broke_in for signal in alarms(repo.root, db)] == [commit]
+
+
+def test_names_of_other_libraries_and_banned_names_are_not_stale(world, db):
+    notes = note("Prefer `useMemo` here.", "Never use `oldTotal`.", "It is all TypeScript.", "Try `flatMap`.")
+    code = 'import { useMemo } from "react";\nexport function oldTotal() { return useMemo(TypeScript); }\n'
+    repo = world.repo({"cart.ts": code, "CLAUDE.md": notes})
+    repo.commit({"cart.ts": ""})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", "suspect", "useMemo")]
+
+
+def test_an_environment_variable_that_the_code_stopped_reading_is_stale(world, db):
+    notes = note("Set `SHOP_TOKEN` first.", "Set `SHOP_REGION` too.")
+    repo = world.repo({"env.py": 'get("SHOP_TOKEN")\nget("SHOP_REGION")\n', "CLAUDE.md": notes})
+    repo.commit({"env.py": 'get("SHOP_REGION")\n'})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", "stale", "SHOP_TOKEN")]
+
+
+def test_a_name_that_left_its_file_or_its_type_is_stale(world, db):
+    notes = note("`cart_total()` is in `cart.py`.", "Use `Cart.add_line`.", "`Cart` is in `cart.py`.")
+    repo = world.repo({"cart.py": CART, "order.py": "order.add_line(1)\n", "CLAUDE.md": notes})
+    repo.commit({"cart.py": "class Cart:\n    pass\n", "sums.py": "def cart_total(cart):\n    return 1\n"})
+
+    moved = [found for found in verdicts(repo.root, db) if found[1] == "stale"]
+    assert moved == [("symbol-moved", "stale", "cart_total"), ("symbol-moved", "stale", "add_line")]
+
+
+def test_a_name_that_never_existed_is_stale_only_in_a_list_of_the_projects_own(world, db):
+    own = note("`cart_total()` sums", "`add_line()` adds", "`drop_line()` drops")
+    foreign = note("`lru_cache` caches", "`total_ordering` orders", "`cached_property` keeps")
+    repo = world.repo(
+        {"cart.py": CART + "lru_cache(total_ordering)\n", "CLAUDE.md": f"# A\n{own}# B\n{foreign}"}
+    )
+
+    assert verdicts(repo.root, db) == [("symbol-missing", "stale", "drop_line")]
+
+
+def test_a_changed_body_is_suspect_but_comments_spacing_and_neighbours_are_not(world, db):
+    repo = world.repo({"cart.py": CART, "CLAUDE.md": "`cart_total()` rounds down."})
+    before = assessed(repo.root, db)["`cart_total()` rounds down."].score
+    repo.commit(
+        {"cart.py": CART.replace("    return 1", "    # One.\n    return  1").replace("append", "add")}
+    )
+    assert verdicts(repo.root, db) == []
+    assert assessed(repo.root, db)["`cart_total()` rounds down."].score > before
+
+    repo.commit({"cart.py": CART.replace("return 1", "return 2")})
+
+    assert verdicts(repo.root, db) == [("definition-changed", "suspect", "cart_total")]
+
+
+def test_a_name_in_an_uncommitted_file_is_alive(world, db):
+    repo = world.repo({"cart.py": CART, "CLAUDE.md": "Call `cart_total()` first."})
+    repo.commit({"cart.py": ""})
+    repo.write({"sums.py": CART})
+
+    assert verdicts(repo.root, db) == []
+
+
+def test_untracked_memory_is_dated_by_its_own_date_before_its_files(world, db):
+    repo = world.repo({"cart.py": CART})
+    first = repo.git("log", "-1", "--format=%H %cI").split()
+    repo.commit({"cart.py": ""})
+    repo.remember(
+        {"a.md": f"---\nmetadata:\n  modified: {first[1]}\n---\n`cart_total()` sums, as it originally did.\n"}
+    )
+
+    [result] = assessed(repo.root, db).values()
+    assert (result.written_in, result.signals[0].level) == (first[0], "stale")
