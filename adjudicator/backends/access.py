@@ -3,12 +3,17 @@
 import ipaddress
 import os
 import shutil
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from adjudicator.settings import ModelSettings
 from signals.text import decode, read_bytes
 from store.errors import UserError
+
+if TYPE_CHECKING:
+    import ssl
 
 
 def api_key(settings: ModelSettings, variable: str) -> str:
@@ -61,6 +66,14 @@ def is_local(settings: ModelSettings) -> bool:
         return ipaddress.ip_address(host).is_private
     except ValueError:
         return host == "localhost" or host.endswith(".local")
+
+
+@cache
+def certificates() -> "ssl.SSLContext":
+    """Shared by all calls: each new context would hold most of a megabyte until a full collection."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def program(settings: ModelSettings, name: str) -> str:

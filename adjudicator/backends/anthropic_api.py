@@ -82,6 +82,7 @@ class AnthropicApi:
             max_retries=0,
             timeout=seconds,
             open_telemetry=False,
+            http_client=anthropic.DefaultAsyncHttpxClient(verify=access.certificates()),
         )
         async with asyncio.timeout(seconds), client:
             response = await client.messages.with_raw_response.create(**self._body(request))

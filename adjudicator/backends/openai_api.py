@@ -84,7 +84,9 @@ class OpenAiApi:
 
         headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
         # What is meant for a local model must not leave through a proxy.
-        client = httpx2.AsyncClient(timeout=None, trust_env=not self._local, headers=headers)
+        client = httpx2.AsyncClient(
+            timeout=None, trust_env=not self._local, headers=headers, verify=access.certificates()
+        )
         async with asyncio.timeout(self._settings.timeout_seconds), client:
             return await client.post(f"{self._url}/chat/completions", json=self._body(request))
 

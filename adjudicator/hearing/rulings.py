@@ -1,5 +1,6 @@
 """Turns a model's reply into verdicts. Whatever does not check out is left unknown."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -67,6 +68,9 @@ def _accuse(hearing: Hearing, case: Case, accusation: Accusation) -> Verdict | N
         return None
     written = None if prober.repo.shallow else case.assessment.written_in
     then = any((proof.exhibit.probe.commit or prober.repo.commit) == written for proof in proofs)
+    doubts = ["The model also cited something that no probe returned."] if invented else []
+    if not any(proof.line or _seeks_the_claim(proof.exhibit, case) for proof in present):
+        doubts.append("The only evidence is the absence of something that the claim does not name.")
     words = corrections.locate(accusation.false_part, text)
     return Verdict(
         outcome=accusation.outcome if then else "decayed",
@@ -78,8 +82,8 @@ def _accuse(hearing: Hearing, case: Case, accusation: Accusation) -> Verdict | N
         evidence=tuple(dict.fromkeys(proof.evidence for proof in proofs)),
         measurements=_keep(hearing, [proof.exhibit for proof in proofs]),
         signals=alarms(case.assessment),
-        disputed=invented,
-        remarks=("The model also cited something that no probe returned.",) if invented else (),
+        disputed=bool(doubts),
+        remarks=tuple(doubts),
     )
 
 
@@ -95,6 +99,13 @@ def _proofs(hearing: Hearing, accusation: Accusation) -> tuple[list[citations.Pr
         if proof and not _rests_on_a_note(proof, hearing):
             proofs.append(proof)
     return proofs, invented
+
+
+def _seeks_the_claim(exhibit: Exhibit, case: Case) -> bool:
+    """Whether a probe looked for some word of the claim. Anything at all can be shown to be absent."""
+    claim = " ".join((*case.claim.context, case.claim.text)).casefold()
+    sought = re.findall(r"[^\W_]{2,}", f"{exhibit.probe.pattern} {exhibit.probe.path}".casefold())
+    return any(word[:4] in claim for word in sought)
 
 
 def _rests_on_a_note(proof: citations.Proof, hearing: Hearing) -> bool:

@@ -52,7 +52,8 @@ class StandIn:
         for span in re.findall(r"`([^`]+)`", claim):
             if re.fullmatch(r"\w[\w./-]*", span) and (self.repo / span).is_file():
                 return Probe("read", span)
-            if words := re.findall(r"[A-Za-z_]\w{4,}", span, re.ASCII):
+            # An identifier: a plain word is in so many files that nearly every commit would touch it.
+            if words := re.findall(r"\b[A-Za-z][a-z0-9]*[A-Z_]\w{3,}", span, re.ASCII):
                 return Probe("grep", max(words, key=len))
         return None
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import urllib.request
@@ -107,4 +108,7 @@ def test_a_real_local_model_completes_the_protocol(world, repo, llama):
     assert done.returncode == 0, done.stderr
     spent = json.loads(done.stdout)["spend"]
     assert (spent["usd"], spent["output_tokens"] > 0) == (0, True)
-    assert world.sql("SELECT count(*) FROM verdicts") == [(1,)], done.stderr
+    # A tiny model judges at random. It must still probe, and end with verdicts that parse.
+    assert spent["calls"] > 1
+    assert not re.search("reply|gave no verdicts", done.stderr), done.stderr
+    print(done.stderr, spent, world.sql("SELECT data FROM verdicts"))

@@ -73,6 +73,13 @@ def test_absence_counts_only_where_the_result_is_complete(court, model):
     assert alert.evidence[0].text == "grep `retry`: no match"
 
 
+@pytest.mark.parametrize(("sought", "level"), [("retry", "stale"), ("zebra", "suspect")])
+def test_an_absence_must_be_of_something_that_the_claim_names(court, model, sought, level):
+    model.respond = Judge(probe("grep", sought), stale={ACCUSED: citing("")})
+    court.sweep()
+    assert [alert.level for alert in court.alerts] == [level]
+
+
 def test_one_invented_citation_among_true_ones_makes_only_a_suspect(court, model):
     evidence = [{"probe": 1, "quote": "RETRIES = 5"}, {"probe": 1, "quote": "BACKOFF = 2"}]
     model.respond = Judge(GREP, stale={ACCUSED: {"evidence": evidence}})
