@@ -53,6 +53,12 @@ def test_a_mem_entries_and_numeric_answers_become_text(world):
     assert (item.chain.expected, item.chain.updated) == ("2021", ())
 
 
+def test_what_was_retrieved_may_be_bare_text_or_dated_by_a_number(world):
+    hits = [FACT, {"memory": OTHER, "timestamp": 1700000000}]
+    [item], _ = load([str(save(world.root / "a.json", record(speaker_1_memories=hits)))])
+    assert [(quote.text, quote.when) for quote in item.chain.retrieved] == [(FACT, ""), (OTHER, "1700000000")]
+
+
 def test_what_one_speaker_lost_and_the_other_kept_is_no_update(world):
     lost = record(update=("UPDATE", OTHER))
     [alone, both], _ = load([str(save(world.root / "a.json", lost, lost | {"person2": record()["person1"]}))])

@@ -10,6 +10,8 @@ from tests.support.memeval import always
 from tests.support.model_server import Failure
 from tests.support.transcripts import Claude, Codex
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 QUESTION = "Which port does the staging database use?"
 ASK = ("diagnose", "--question", QUESTION, "--expected", "5433", "--response", "5432")
 FACT = "The staging database listens on port 5433."

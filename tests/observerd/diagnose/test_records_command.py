@@ -11,6 +11,8 @@ from tests.support.memeval import FACT, OTHER, always, record, save
 from tests.support.model_server import HANG, Failure
 from tests.support.world import OBSERVERD, wait_for
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 MODEL = ("--backend", "openai", "--model", "small")
 
 

@@ -9,6 +9,8 @@ from observerd.health import advice
 from signals.git.locate import project_of
 from store import alerts
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 NOTE = """\
 - Currently halfway through the login form.
 - Never deploy on Fridays: it failed once.

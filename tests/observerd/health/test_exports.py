@@ -88,6 +88,8 @@ import json, sys
 from mem0 import Memory
 from mem0.embeddings.mock import MockEmbeddings
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 store = {"provider": "qdrant", "config": {"path": "vectors", "embedding_model_dims": 10}}
 memory = Memory.from_config({"vector_store": store, "history_db_path": "history.db"})
 memory.embedding_model = MockEmbeddings()

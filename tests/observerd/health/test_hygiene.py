@@ -11,6 +11,8 @@ from observerd.auditing.standing import standing_alerts
 from signals.git.locate import project_of
 from signals.notes.index import index_lines
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 FACT = "The staging database is rebuilt from the nightly dump, so local changes to it are lost by morning."
 KEY = "ghp_" + "k3J9xQ2mZ7" * 4
 
@@ -156,6 +158,12 @@ def test_a_statement_is_a_duplicate_where_one_agent_gets_it_twice(world, hygiene
     assert places(hygiene(repo)) == [("near-duplicate", "db.md", 2)]
 
 
+def test_a_short_rule_is_a_duplicate_unless_each_section_has_its_own(world, hygiene):
+    rules = "- Never push straight to main.\n- Use the shared lint settings.\n"
+    repo = world.repo({"CLAUDE.md": f"# API\n{rules}# Web\n{rules}"})
+    assert places(hygiene(repo)) == [("near-duplicate", "CLAUDE.md", 5)]
+
+
 def test_dates(world, hygiene):
     text = "- We move to pnpm next week.\n- Merges are frozen until 2020-03-05.\n"
     text += "\n# 2020-03-01\n\n- Demo tomorrow.\n"
@@ -188,11 +196,15 @@ def test_neglect_needs_age_and_moving_code_and_live_memory(
     assert [(alert.rule, alert.action) for alert in hygiene(repo)] == [("neglected-instructions", None)] * hit
 
 
-@pytest.mark.parametrize("shape", ["- Never edit table {}.\n", "- 不要修改表{}。\n"])
+@pytest.mark.parametrize("shape", ["- Never edit table {}.\n", "- Use table {}.\n", "- 不要修改表{}。\n"])
 @pytest.mark.parametrize(("count", "rules"), [(39, []), (40, ["too-many-rules"])])
 def test_too_many_rules(world, hygiene, shape, count, rules):
     repo = world.repo({"CLAUDE.md": lines(count, shape) + lines(20)})
     assert [alert.rule for alert in hygiene(repo)] == rules
+
+
+def test_a_skill_may_have_many_rules(world, hygiene):
+    assert hygiene(world.repo({".claude/skills/db/AGENTS.md": lines(40, "- Never edit table {}.\n")})) == []
 
 
 def test_a_long_rule_is_not_a_long_explanation_or_a_long_command(world, hygiene):

@@ -11,6 +11,8 @@ from observerd.prove.scenarios.shape import AdapterChoice
 from store.errors import UserError
 from tests.support.proving import calls, outside, scenario
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 @pytest.mark.parametrize("url", ["http://localhost:8", "http://127.0.0.2/x", "http://[::1]:8", "LOCALHOST:8"])
 def test_loopback_needs_no_flag(url):

@@ -6,6 +6,8 @@ import pytest
 from tests.support.proving import all_text, assertion, calls, outside, scenario, statuses
 from tests.support.world import wait_for
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def methods(world):
     return [call["method"] for call in calls(world)]
@@ -33,6 +35,12 @@ def test_the_over_deleting_reference_fails_at_the_control(world):
     results = world.json("prove", "run", "reference-overdelete", code=1)
 
     assert [each["id"] for each in results["assertions"] if each["status"] != "PASS"] == ["after.control"]
+
+
+def test_an_adapter_without_modes_passes_over_one(world):
+    world.run(
+        "prove", "run", scenario(world, "reference-leaky", "local", profiles=["erasure.derived"]), code=1
+    )
 
 
 def test_a_lost_control_fails_even_where_no_profile_or_probe_asks_about_it(world):

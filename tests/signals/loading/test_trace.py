@@ -6,6 +6,8 @@ from signals.loading.caps import cut_codex, cut_index
 from signals.loading.trace import trace
 from signals.loading.visible import visible_lines
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def reasons(items, root):
     return {str(item["file"]).removeprefix(f"{root}/"): item["reason"] for item in items}

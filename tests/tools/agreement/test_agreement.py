@@ -10,6 +10,8 @@ from tools.agreement.inputs import Answer, read_labels, read_run
 from tools.agreement.measures import compare, kappa, wilson
 from tools.installed import ToolError
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def tool(*arguments):
     command = [sys.executable, "-m", "tools.agreement", *map(str, arguments)]

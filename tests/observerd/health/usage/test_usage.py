@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.transcripts import Claude, Codex, Gemini
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 RULES = "- Never force-push to a shared branch.\n- Always use pnpm here.\n- The cart is small.\n"
 KEY = "ghp_" + "k3J9xQ2mZ7" * 4
 
@@ -102,6 +104,13 @@ def test_compactions_with_their_sizes_and_what_did_not_come_back(world, repo):
 
     assert (found["count"], found["runaway"], found["token_change"]) == (2, False, -800)
     assert [boundary["lost"] for boundary in found["compactions"]] == [[str(nested)], None]
+    assert "not loaded again: api/CLAUDE.md" in repo.run("usage", "compactions").stdout
+
+
+def test_a_loss_is_shown_however_many_compactions_followed(world, repo):
+    talk = Claude(world, repo.root).load(repo.root / "CLAUDE.md", repo.root / "api/CLAUDE.md").turn()
+    for _ in range(8):
+        talk.compact().load(repo.root / "CLAUDE.md").turn()
     assert "not loaded again: api/CLAUDE.md" in repo.run("usage", "compactions").stdout
 
 

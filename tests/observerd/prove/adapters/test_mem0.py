@@ -10,6 +10,8 @@ from tests.support.memory_stores import KEY, REAL, Mem0Platform, Mem0Server
 from tests.support.proving import all_text, assertion, run_with_extras, scenario, statuses
 from tests.support.world import wait_for
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 PROFILES = ["erasure.object", "erasure.scope", "erasure.derived"]
 HISTORY_STAYS = dict(zip(PROFILES, ["PASS", "PASS", "FAIL"], strict=True)) | {
     "fidelity": "PASS",

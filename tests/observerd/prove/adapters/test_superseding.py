@@ -15,7 +15,7 @@ def test_superseded_text_leaves_every_file_and_every_agents_sight(world):
     assert any("archive" in limit for limit in results["out_of_scope"])
 
 
-@pytest.mark.parametrize("kind", ["memory", "CLAUDE.md"])
+@pytest.mark.parametrize("kind", ["fact", "CLAUDE.md"])
 def test_a_neighbour_in_the_same_project_stays_and_the_users_files_are_only_read(world, kind):
     repo = world.repo({"CLAUDE.md": "# Shop\r\n\r\n- Use tabs.\r\n"})
     repo.remember({"MEMORY.md": "- [Jobs](jobs.md) — they retry\n", "jobs.md": "Jobs retry.\n"})

@@ -3,6 +3,8 @@ import pytest
 from tests.support.memory_stores import KEY, REAL, Zep
 from tests.support.proving import all_text, assertion, scenario, statuses
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 SETTLE = {"interval_ms": 10}
 
 

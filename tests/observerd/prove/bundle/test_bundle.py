@@ -9,6 +9,8 @@ import pytest
 from observerd.prove.bundle.verify import verify
 from tests.support.proving import outside, scenario
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 @pytest.fixture
 def bundle(world):

@@ -1,5 +1,9 @@
+import pytest
+
 from observerd.prove.scenarios import files
 from tests.support.proving import assertion
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def test_suggested_probes_are_frozen_in_a_file_and_the_run_asks_no_model(world, model):

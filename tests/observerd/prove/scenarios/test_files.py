@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from observerd.prove.scenarios import files, plan
 from store.errors import UserError
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 CLEAN = files.examples()["reference-clean"].read_text()
 
 
@@ -30,6 +32,10 @@ def test_a_file_saved_on_windows_means_the_same(world, encoding):
 
 def test_a_choice_may_be_in_any_letter_case(world):
     assert load(world, CLEAN.replace("kind: exact", "kind: Exact")) == load(world, CLEAN)
+
+
+def test_a_whole_subject_may_be_erased_by_its_name(world):
+    assert load(world, CLEAN.replace("target: target}", "target: ada}")) == load(world, CLEAN)
 
 
 def test_the_older_spellings_are_understood(world):
