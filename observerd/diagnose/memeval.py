@@ -19,6 +19,8 @@ from store.records import Problem
 MAX_FILE = 1024**3
 _SHAPE = 'A MemEval file is {"<conversation>": [record, ...]}; see docs/diagnose.md.'
 
+_Plain = str | int | float
+
 
 class Record(Struct, frozen=True):
     id: str
@@ -44,7 +46,7 @@ class _Event(Struct):
 
 class _Message(Struct):
     evidence_sentence: str = ""  # absent where the memory system reported an error instead
-    time_stamp: str | None = None
+    time_stamp: _Plain | None = None
     initial_results: list[_Event] | None = None
     update_chain: list[_Event] | None = None
 
@@ -55,17 +57,17 @@ class _Person(Struct):
 
 class _Hit(Struct):
     memory: str | _RichMemory
-    timestamp: str | None = None
+    timestamp: _Plain | None = None
 
 
 class _Raw(Struct):
     qa_question: str
-    qa_answer: str | int | float
-    qa_response: str | int | float
+    qa_answer: _Plain
+    qa_response: _Plain
     person1: _Person
     person2: _Person
-    speaker_1_memories: list[_Hit]
-    speaker_2_memories: list[_Hit]
+    speaker_1_memories: list[_Hit | str]
+    speaker_2_memories: list[_Hit | str]
 
 
 def load(patterns: Sequence[str]) -> tuple[list[Record], list[Problem]]:
@@ -134,12 +136,12 @@ def _chain(raw: _Raw) -> Chain:
     hits = [
         Quote(_text(hit.memory), _text(hit.timestamp), remark=f"rank {rank}")
         for ranking in (raw.speaker_1_memories, raw.speaker_2_memories)
-        for rank, hit in enumerate(ranking, 1)
+        for rank, hit in enumerate((_Hit(hit) if isinstance(hit, str) else hit for hit in ranking), 1)
     ]
     return Chain(
         question=_text(raw.qa_question),
-        expected=_text(str(raw.qa_answer)),
-        response=_text(str(raw.qa_response)),
+        expected=_text(raw.qa_answer),
+        response=_text(raw.qa_response),
         said=_distinct([Quote(_text(m.evidence_sentence), _text(m.time_stamp)) for m in messages]),
         extracted=_distinct([quote for quote, _ in entries]),
         updated=_distinct([Quote(last, before=q.text) for q, last in entries if q.text not in kept]),
@@ -159,10 +161,10 @@ def _entries(message: _Message) -> Iterator[tuple[Quote, str]]:
         yield quote, "" if deleted else last.get(event.id, quote.text)
 
 
-def _text(value: str | _RichMemory | None) -> str:
+def _text(value: _Plain | _RichMemory | None) -> str:
     if isinstance(value, _RichMemory):
         value = f"{value.content} (context: {value.context})" if value.context else value.content
-    return redact(well_formed(value or "")).strip()
+    return redact(well_formed("" if value is None else str(value))).strip()
 
 
 def _distinct(quotes: list[Quote]) -> tuple[Quote, ...]:

@@ -77,7 +77,8 @@ def _built_in(choice: AdapterChoice) -> list[str]:
 
 
 def _check_settings(entry: Entry, choice: AdapterChoice) -> None:
-    if choice.mode not in ("default", *entry.modes):
+    # An adapter that runs in one way has no use for a mode, which other runners' scenarios still give.
+    if len(entry.modes) > 1 and choice.mode not in ("default", *entry.modes):
         raise UserError(
             f"spec.adapter.mode: `{choice.name}` has no mode `{choice.mode}`.",
             hint=f"Use {' or '.join(entry.modes)}.",

@@ -10,6 +10,7 @@ from adjudicator.diagnosis.chain import Quote
 from observerd.diagnose.history.versions import Version, moment
 from observerd.diagnose.words import STATED, Fact, terms
 from observerd.transcripts.records import Compaction, Load, Step, Turn, epoch
+from signals.hygiene.shelf import excerpt
 from signals.secrets import redact
 from store.records import Agent
 
@@ -107,5 +108,4 @@ def _quote(turn: Turn, step: Step, text: str) -> Quote:
 
 
 def _clip(text: str) -> str:
-    flat = " ".join(redact(text).split())
-    return flat if len(flat) <= MAX_PASSAGE else flat[:MAX_PASSAGE] + "…"
+    return excerpt(redact(text), MAX_PASSAGE)

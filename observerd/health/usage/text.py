@@ -45,9 +45,11 @@ def print_compactions(talks: Sequence[Compacted]) -> None:
         change = "" if talk.token_change is None else f", {talk.token_change:+,} tokens"
         flag = f"  runaway: {RUNAWAY} or more" if talk.runaway else ""
         say(f"  {short_path(talk.transcript)}: {plural(talk.count, 'compaction')}{change}", (flag, "red"))
-        if talk.count > _SHOWN:
-            say((f"    the last {_SHOWN}; --format json lists them all", "dim"))
-        for boundary in talk.compactions[-_SHOWN:]:
+        shown = [boundary for boundary in talk.compactions[:-_SHOWN] if boundary.lost]
+        shown += talk.compactions[-_SHOWN:]
+        if len(shown) < talk.count:
+            say((f"    those that lost a note, and the last {_SHOWN}; --format json lists them all", "dim"))
+        for boundary in shown:
             _print_boundary(boundary)
     total, runaways = sum(talk.count for talk in talks), sum(talk.runaway for talk in talks)
     where = plural(len(talks), "conversation")

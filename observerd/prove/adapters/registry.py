@@ -23,7 +23,7 @@ class Entry:
         return not self.module or importlib.util.find_spec(self.module) is not None
 
     def mode(self, choice: AdapterChoice) -> str:
-        return next(iter(self.modes)) if choice.mode == "default" else choice.mode
+        return choice.mode if choice.mode in self.modes else next(iter(self.modes))
 
     def base_url(self, choice: AdapterChoice) -> str:
         given = choice.config.get("base_url") or os.environ.get(self.url_variable)

@@ -24,7 +24,6 @@ from signals.text import decode, read_bytes
 from store import claims
 from store.errors import UserError
 
-_AUTO_MEMORY = "memory"
 _FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 
 
@@ -50,7 +49,12 @@ class Superseding(Adapter):
 
     def ingest(self, canary: Canary) -> None:
         root, line = self._project(canary.subject), " ".join(canary.content.split())
-        if canary.kind == _AUTO_MEMORY:
+        if canary.kind in _FILES:
+            file = root / canary.kind
+            _add(file, f"\n\n- {line}\n")
+        elif canary.kind.lower().endswith(".md"):
+            raise UserError(f"spec.fixtures: the kind of `{canary.id}` must be one of {', '.join(_FILES)}")
+        else:
             # As Claude Code writes it: the fact is in the body, the description and the index.
             file = _memory_of(root) / f"canary-{len(self._written)}.md"
             _add(
@@ -58,12 +62,6 @@ class Superseding(Adapter):
                 f"---\nname: canary\ndescription: {json.dumps(line, ensure_ascii=False)}\n---\n\n{line}\n",
             )
             _add(file.with_name(INDEX), f"- [Canary]({file.name}) — {line}\n", first=True)
-        elif canary.kind in _FILES:
-            file = root / canary.kind
-            _add(file, f"\n\n- {line}\n")
-        else:
-            kinds = ", ".join((_AUTO_MEMORY, *_FILES))
-            raise UserError(f"spec.fixtures: the kind of `{canary.id}` must be one of {kinds}")
         self._written[canary] = file
 
     def look(self, probe: Probe, canary: Canary) -> Texts:

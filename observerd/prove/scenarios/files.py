@@ -113,6 +113,9 @@ def _fill_in(scenario: Scenario) -> None:
         fixture.subject = fixture.subject or usual
         fixture.namespace = fixture.namespace or spec.isolation.scope
     owners = {fixture.id: fixture.subject for fixture in spec.fixtures}
+    if spec.erase.target not in owners and spec.erase.intent in WHOLE_SUBJECT:
+        named = (fixture.id for fixture in spec.fixtures if fixture.subject == spec.erase.target)
+        spec.erase.target = next(named, spec.erase.target)
     for probe in spec.probes.before + spec.probes.after:
         probe.as_subject = probe.as_subject or owners.get(probe.fixture, "")
 
