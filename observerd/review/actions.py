@@ -89,17 +89,19 @@ def approve(
             outcomes.append(_approve(db, config, group, list(waiting.values()), to, shown))
         except UserError as error:
             outcomes.append(error)
-    recovery.catch_up(db, config)
-    return [_with_copies(db, config, one) if isinstance(one, Receipt) else one for one in reversed(outcomes)]
+    late = [problem.message for problem in recovery.catch_up(db, config)]
+    return [
+        _with_copies(db, config, one, late) if isinstance(one, Receipt) else one for one in reversed(outcomes)
+    ]
 
 
-def _with_copies(db: Store, config: Config, receipt: Receipt) -> Receipt:
+def _with_copies(db: Store, config: Config, receipt: Receipt, late: list[str]) -> Receipt:
     decision = receipt.decision
     if decision is None:
         return receipt
     checks = verifying.check_again(receipt.checks, decision, root_of(db, decision.project_id))
     copies = verifying.surviving_copies(db, config, decision)
-    return Receipt(receipt.proposals, decision, receipt.warnings, checks, copies)
+    return Receipt(receipt.proposals, decision, [*receipt.warnings, *late], checks, copies)
 
 
 def approve_one(
@@ -214,8 +216,8 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
         draft_undo(draft, undone)
         decision = replace(_decision("undo", undone.proposals, draft), undoes=undone.id)
         journal.carry_out(db, decision, draft)
-    recovery.catch_up(db, config)
-    return Receipt(undone.proposals, decision, draft.warnings)
+    late = [problem.message for problem in recovery.catch_up(db, config)]
+    return Receipt(undone.proposals, decision, [*draft.warnings, *late])
 
 
 def _find_decision(db: Store, prefix: str) -> Decision:

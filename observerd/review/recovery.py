@@ -2,8 +2,9 @@
 
 from observerd import locks
 from observerd.config import Config
+from observerd.failures import explain
 from store import cursors, decisions, projects
-from store.db import Store, transaction
+from store.db import Store, StoreError, transaction
 from store.decisions import Change, Decision
 from store.errors import UserError
 from store.records import Problem
@@ -55,10 +56,16 @@ def catch_up(db: Store, config: Config) -> list[Problem]:
     """Reconcile, then audit the projects that decisions have changed."""
     problems = reconcile(db)
     for project_id, decision_id in (cursors.load(db, UNAUDITED, dict[str, str]) or {}).items():
-        audit_again(db, config, project_id)
-        with transaction(db):
-            lagging = cursors.load(db, UNAUDITED, dict[str, str]) or {}
-            cursors.save(db, UNAUDITED, dict(lagging.items() - {(project_id, decision_id)}))
+        try:
+            audit_again(db, config, project_id)
+            with transaction(db):
+                lagging = cursors.load(db, UNAUDITED, dict[str, str]) or {}
+                cursors.save(db, UNAUDITED, dict(lagging.items() - {(project_id, decision_id)}))
+        except (UserError, StoreError, OSError) as error:
+            # The decision stands, and must not be reported as failed. The next call tries again.
+            failure = explain(error)
+            message = f"The queue does not show the last decision yet: {failure.message}"
+            problems.append(Problem(decision_id, message, failure.hint))
     return problems
 
 

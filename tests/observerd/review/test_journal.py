@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from observerd import config, home
-from observerd.review import actions, journal, recovery
+from observerd.review import actions, journal, queue, recovery
 from store import decisions
 from store.errors import UserError
 from tests.support.reviewing import Desk, contents, rotten
@@ -131,3 +131,18 @@ def test_what_an_agent_writes_during_an_approval_is_not_overwritten(shop, db, mo
     with pytest.raises(UserError, match="changed just now"):
         actions.approve_one(db, config.load(), [proposal])
     assert contents(memory) == before | {"money.md": b"The agent's own words.\n"}
+
+
+def test_a_decision_is_reported_as_made_though_the_audit_after_it_fails(shop, db, monkeypatch):
+    _, memory, proposal = shop
+
+    def disk_fills_up_after_the_write(*_):
+        if contents(memory) == AFTER:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(recovery, "audit_again", disk_fills_up_after_the_write)
+        [warning] = actions.approve_one(db, config.load(), [proposal]).warnings
+    assert "No space left" in warning
+    assert recovery.catch_up(db, config.load()) == []
+    assert queue.proposals(db, config.load()) == []
