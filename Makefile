@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint setup
+.PHONY: run demo test lint notes setup
 
 run: setup  ## Start the daemon in the foreground; ARGS="--project PATH" passes flags
 	$(BIN)/observerd run $(ARGS)
@@ -9,7 +9,7 @@ run: setup  ## Start the daemon in the foreground; ARGS="--project PATH" passes 
 demo: setup  ## Show the whole loop on a throw-away project
 	$(BIN)/python -m tools.demo
 
-test: lint  ## Every check that CI runs
+test: lint notes  ## Every check that CI runs
 	$(BIN)/pytest -q -n auto
 
 lint: setup
@@ -17,6 +17,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+notes: setup  ## Audit this project's own AGENTS.md, away from your store and your agents' folders
+	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \
+	env -i PATH="$$PATH" HOME="$$home" $(BIN)/observerd audit --note AGENTS.md --backend none
 
 setup: .venv/installed
 
