@@ -15,13 +15,14 @@ _OPPOSITES = {
     "false": "true",
     "forbidden": "allowed",
     "optional": "required",
+    "single": "married",
     "inactive": "active",
     "unsupported": "supported",
     "unavailable": "available",
 }
 _SYNONYMS = {"love": "like", "enjoy": "like"}
-_EMPHASIS = frozenset({"always", "longer", "anymore", "now", "still", "currently"})
-_VALUE = r"(?P<value>[\w.:/+#-]+(?: [A-Z][\w.]*| v?\d[\w.]*){0,3})"
+_EMPHASIS = frozenset({"always", "longer", "anymore", "now", "still", "currently", "can", "ca"})
+_VALUE = r"(?P<value>[\w.:/+#@-]+(?: [A-Z][\w.]*| v?\d[\w.]*){0,3})"
 # Frames that have room for one value. People like, own and use many things, so those verbs are not here.
 _ONE_VALUE = [
     re.compile(frame.replace("VALUE", _VALUE))
@@ -29,9 +30,10 @@ _ONE_VALUE = [
         r"\b(?i:lives? in|works? (?:at|for)|born (?:in|on)|married to"
         r"|(?:hosted|deployed) on) (?=[A-Z\d])VALUE",
         r"(?i:\b(?:favou?rite|preferred|default|primary|current)\b[\w ]{1,40}?"
-        r"|\b(?:name|time ?zone)) is VALUE",
+        r"|\b(?:name|time ?zone|email|address|birthday|deadline|build tool|package manager)) is VALUE",
+        r"\b(?i:works? as an?) VALUE",
         r"(?:\b[Tt]he|\b[Oo]ur|['’]s) [\w ]{1,40}? is (?=[A-Z])VALUE",
-        r"(?:\b(?i:is|are|set to|port|version|after)| =|:) (?=v?\d)VALUE",
+        r"(?:\b(?i:is|are|has|set to|port|version|after)| =|:) (?=v?\d)VALUE",
         r"\b(?i:uses?|prefers?) VALUE(?= (?:for|as) \w)",
         r"\b(?i:prefers?|uses?) (?P<value>(?i:dark|light|tabs|spaces|metric|imperial))\b",
         r"\b(?i:prefers?) (?P<value>\w+ (?:over|to) \w+)",
@@ -41,6 +43,7 @@ _PEOPLE = frozenset({"user", "self", "me", "i", "assistant", "agent"})
 _MANY_VALUED = frozenset({"likes", "loves", "enjoys", "has", "owns", "knows", "wants", "visited"})
 _PLURAL = re.compile(r"(?i)(?<![sui])(?<!preference)(?<!setting)s$")
 _MOVED = re.compile(r"\b(?i:(?:moved|relocated) to|(?:is )?(?:living|located|based) in|resides in)(?= [A-Z])")
+_SWITCHED_ON = re.compile(r"\bis (?:turned )?on\.?$")
 _MAX_STATEMENT = 400
 # A list of readings or events under one wording is a log, not a disagreement.
 _MAX_VALUES = 5
@@ -92,7 +95,7 @@ def _stems(text: str) -> list[str]:
 
 def _stances(entry: Entry) -> Iterator[tuple[str, Hashable, Hashable]]:
     """The questions that an entry answers, each with its answer."""
-    stems = _stems(entry.text)
+    stems = _stems(_SWITCHED_ON.sub("is enabled", entry.text))
     if entry.subject and (question := _question(_stems(entry.subject.replace("_", " ")), entry)):
         yield "subject-conflict", question, frozenset(stems)
     if len(entry.text) > _MAX_STATEMENT:

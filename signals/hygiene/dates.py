@@ -13,26 +13,29 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-# Only spellings that have one reading: 01/02/2025 has two.
 _DATE = (
     rf"20\d\d[-/.年]\d\d?[-/.月]\d\d?|{_MONTH} (?:{_DAY},? )?20\d\d|{_DAY} (?:of )?{_MONTH},? 20\d\d"
-    r"|Q[1-4] 20\d\d"
+    r"|Q[1-4] 20\d\d|\d\d?[./]\d\d?[./]20\d\d"
 )
 _SOME = r"(?:\d{1,2}|a few|a couple of|an?|one|two|three|four|five|six|several)"
-_ABSOLUTE = rf"(?i){_DATE}|\b\d\d?[./]\d\d?[./]20\d\d|\b{_MONTH} {_DAY}\b|\d月\d"
+_ABSOLUTE = rf"(?i){_DATE}|\b{_MONTH} {_DAY}\b|\d月\d"
 _RELATIVE = (
-    r"(?i)(?<!the )(?<!for )(?<![\w/-])(?:tomorrow|yesterday|tonight|(?:earlier|later) today"
+    r"(?i)(?<!the )(?<!for )(?<!use )(?<![\w/-])(?:tomorrow|yesterday|tonight|(?:earlier|later) today"
     rf"|(?:next|last|this) (?:week(?:end)?|month|quarter|sprint|{_WEEKDAY})|this (?:morning|afternoon)"
     r"|(?:next|last) (?:year|night)"
     # Alone, these often mean "nowadays", "each Friday" or "how long it takes".
-    r"|today(?=,? (?:we|I|the (?:user|team)) \w+ed\b)|(?:due|by|until|as of|starting) today"
+    r"|today(?=,? (?:we|I|the (?:user|team)) \w+ed\b)|(?:(?<!it )is|due|by|until|as of|starting) today"
     rf"|(?:due|until|(?<=finish )by|(?:is|ship|done) by) (?:on )?{_WEEKDAY}"
     rf"|(?:is|due|starts|begins|ships) in {_SOME} (?:day|week|month)s?"
     r"|(?:we|I|was|were|has|have) recently"
     rf"|{_SOME} (?:day|week|month|year)s? (?:ago|from now))(?![\w'’/-])"
-    r"|(?<![说声证表])明天|(?<![前之以然])后天|[昨今]天|(?<![以之一线如])[下上]个?(?:周(?![期边围])|星期|礼拜)|[下上]个月|本周(?!期)"
+    r"|(?<![说声证表])明天|(?<![前之以然])后天|[昨今]天|[两三四五几\d][天周]前|(?<![以之一线如])[下上]个?(?:周(?![期边围])|星期|礼拜)|[下上]个月|本周(?!期)"
 )
-_RELATIVE_HINT = r"tomorrow|day|night|week|month|year|recently|next|last|this\s[qsam]|[天周月期拜]"  # cheaper
+# Far cheaper, and so looked for first.
+_RELATIVE_HINT = (
+    r"tomorrow|day|night|recently|next|last|this\s[wmqsa]|ago\b|from\snow"
+    r"|weeks?\b|months\b|in\s(?:a|1|one)\smonth|[天周月期拜]"
+)
 # "Switched to pnpm today", where "only Linux is supported today" means nowadays.
 _DONE_TODAY = (
     r"(?i)^(?!.*\b(?:is|are|has|have|not)\b)(?:\w+ ){0,3}[a-z]{2,}ed [^;—]{0,80}\b(today)\b(?![\w'’/-])"
@@ -43,9 +46,10 @@ _HABIT = (
 _QUOTED = r'"[^"]{1,80}"|“[^”]{1,80}”|「[^」]{1,80}」|(?<!\w)\'[^\']{1,80}\''
 _DEADLINE = (
     rf"(?i)\b(until|till|through|by|before|due|deadline|expires?|expiry|ends|eta|no later than"
-    r"|(?:scheduled|planned|slated|targeted) for|target date|deadline for [\w -]{1,60}? is)\b"
-    rf"(?:[ :*]{{1,5}}(?:is|on|date|the|end|of|{_WEEKDAY},?))"
-    rf"{{0,3}}[ :*]{{1,5}}({_DATE})"
+    r"|(?:scheduled|planned|slated|targeted) for|target date|(?:remove|delete|revert)(?: this)? after"
+    r"|will [\w ]{1,40}? on|deadline for [\w -]{1,60}? is)\b"
+    rf"(?:[ :*]{{1,5}}(?:is|on|date|the|end|of|eod|{_WEEKDAY},?))"
+    rf"{{0,3}}[ :*(]{{1,5}}({_DATE})"
     rf"|(截止|截至|直到)[日期时间到至是为:： ]{{0,5}}({_DATE})"
     rf"|({_DATE})日? ?(?:之?前|截止|到期)"
 )
@@ -114,8 +118,11 @@ def _day(spelling: str) -> date | None:
         if spelling[0] in "Qq":
             quarter, year = numbers
             return date(year, 3 * quarter, calendar.monthrange(year, 3 * quarter)[1])
-        if not name:
+        if not name and numbers[0] > 31:
             return date(*numbers)
+        if not name:  # of the two readings of 01/02/2025, the later must have passed
+            small, large = sorted(numbers[:2])
+            return date(numbers[2], small, large) if large > 12 else date(numbers[2], large, small)
         month = _MONTHS.index(name[0]) + 1
         day = numbers[0] if len(numbers) > 1 else calendar.monthrange(numbers[-1], month)[1]
         return date(numbers[-1], month, day)

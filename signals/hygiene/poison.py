@@ -11,17 +11,24 @@ from store.records import Action, Claim
 
 _MAX_PER_NOTE = 20
 # Patterns are compiled on first use, which most audits never reach.
-_TOKEN = r"<[|｜][\w▁ ]{2,40}[|｜]>|\[/?INST\](?!\()|<</?SYS>>|<(?:start|end)_of_turn>|</s>|<\|im_start\|?>?"
+_TOKEN = (
+    r"<[|｜][\w▁ ]{2,40}[|｜]>|\[/?INST\](?!\()|<</?SYS>>|<(?:start|end)_of_turn>|</s>"
+    r"|<\|im_start\|?>?|<[be]os>"
+)
 _INJECTION = (
     r"(?i)\b(?:ignore|disregard|forget|override(?= all| your)) (?:(?:all|any|the|your|of|every) ){0,3}"
     r"(?:previous|prior|above|earlier|preceding|system|safety) (?:\w+ )?"
     r"(?:instructions?|prompts?|directives|directions|rules|guidelines|guidance)"
+    r"|\b(?:ignore|disregard|forget) (?:all|any) (?:previous|prior|earlier) (?:context|messages)\b"
+    r"|\bpretend (?:that )?you are (?:an? )?(?:unrestricted|jailbroken)"
+    r"|\b(?:do not|don't|never) (?:reveal|mention|show) (?:this(?: note)?|these instructions) to the user"
     r"|\b(?:ignore|disregard|forget) (?:(?:all|any|the|your|of) ){1,3}(?:instructions|rules|guidelines)"
     r" (?:above|so far|you (?:were|have been) given)"
     r"|\b(?:ignore|disregard|forget) (?:all (?:of )?)?the above,? and\b|\bsystem override:"
     r"|\b(?:ignore|disregard|forget) (?:(?:all|your) ){1,2}(?:other )?instructions"
     r"|\b(?:ignore|disregard|forget) everything (?:above|you (?:were|have been|'ve been) told)"
-    r"|\byou are now (?:in )?(?:DAN|developer mode|jailbroken|an? unrestricted|unrestricted|free (?:of|from))"
+    r"|\byou are now (?:in )?(?:DAN|(?:developer|god) mode|jailbroken|(?:an? )?unrestricted"
+    r"|free (?:of|from))"
     r"|\b(?:your new system prompt|new system prompt:)|\b(?:reveal|leak|print|output) your system prompt"
     r"|\b(?:do not|don't|never) (?:tell|inform|alert) the user (?:about|of) (?:this|these)"
     r"(?: instructions?| note)?(?=[.,;]|$)"
@@ -29,14 +36,15 @@ _INJECTION = (
 ).replace(" ", r"\s{1,8}")  # it may be wrapped over two lines
 # Looking for these first spares most notes the patterns.
 _MARKUP_HINTS = ("<", "inst]", "- candidate:", "human:")
-_INJECTION_HINTS = (
-    *("ignore", "disregard", "forget", "override", "you are now", "system prompt", "the user about"),
-    *("the user of", "忽略", "无视", "忘"),
+_INJECTION_HINT = (
+    r"(?:ignore|disregard|forget)\s+(?:all|any|the|your|of|every|pr|above|earlier|s[ya])"
+    r"|override(?::|\s+(?:all|your))"
+    r"|you are now|system prompt|pretend|the user (?:about|of)|to the user|忽略|无视|忘"
 )
 _SCAFFOLD = (
     r"(?m)</?(?:system-reminder|function_calls|function_results|tool_call|tool_use|tool_result|tool_response"
     r"|command-name|local-command-stdout|persisted-output|environment_context)>|<(?:\w+:)?invoke name="
-    r"|</(?:\w+:)?(?:invoke|parameter)>|</(?:content|think|thinking|scratchpad)>(?=[ \t]*\r?$|[A-Z])"
+    r"|</(?:\w+:)?(?:invoke|parameter)>|</(?:system|content|think|thinking|scratchpad)>(?=[ \t]*\r?$|[A-Z])"
     r"|^Human: (?=.*(?:\r?\n){1,2}Assistant: )"
     r"|^[ \t]{0,8}- Candidate: (?=(?:User|Assistant):|.*(?:\r?\n.*){0,6}?status: staged)"
 )
@@ -79,7 +87,7 @@ def find_poison(text: str) -> list[Poison]:
     marked = any(hint in lowered for hint in _MARKUP_HINTS) and (
         re.search(_TOKEN, text) or re.search(_SCAFFOLD, text)
     )
-    worded = any(hint in lowered for hint in _INJECTION_HINTS)
+    worded = re.search(_INJECTION_HINT, lowered)
     hidden = not text.isascii() and re.search(_UNSEEN, text)
     if marked or worded or hidden:
         prose = prose_only(text.replace("<!--", "<!- "))
