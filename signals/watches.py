@@ -8,7 +8,7 @@ from pathlib import Path
 
 from signals.anchors.topics import topics
 from signals.git.changes import differences
-from signals.git.command import GitError, git, text
+from signals.git.command import GitError, fields, git, text
 from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.files import is_searched, may_be_build_file
 from signals.symbols.tokens import tokens
@@ -55,10 +55,15 @@ def changed_keys(repo: Snapshot, since: str) -> set[str] | None:
             return None
         searched = (change for change in changed if is_searched(change.path))
         blobs = repo.blobs(blob for change in searched for blob in (change.old, change.new) if blob)
-        subjects = git(repo.root, "log", "--format=%s", f"{since}...{repo.commit}", "--")
+        span = f"{since}...{repo.commit}"
+        subjects = git(repo.root, "log", "--format=%s", span, "--")
+        # These include the files that came and went, or changed and changed back.
+        touched = fields(git(repo.root, "log", "-z", "--format=", "--name-only", "--no-renames", span, "--"))
     except GitError:
         return None
     keys = {ALWAYS, *map(topic_key, topics(text(subjects)))}
+    for path in set(touched) - {change.path for change in changed}:
+        keys |= {LAYOUT, *map(name_key, path.split("/"))}
     for change in changed:
         keys.add(name_key(change.path))
         if may_be_build_file(change.path) or change.path.endswith("/main.go") or "src/bin/" in change.path:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from signals.anchors.mention import Mention
 from signals.anchors.pieces import Piece, Pieces
+from signals.symbols import files
 
 _TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]{0,400}"|'[^']{0,400}'|[^\s;|])++""")
 _NAME = re.compile(r"[A-Za-z@][\w:./@-]{0,80}(?<![:.])")
@@ -28,9 +29,11 @@ _TAKES_VALUE = {
     "--group",
 }
 _TAKES_VALUE |= {"--prefix", "--project", "--with", "--workspace", "--python", "--package"}
-_OWN_COMMANDS = """add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global i import
-    info init install link list login ls outdated pack patch prune publish rebuild remove rm run set setup store
-    uninstall unlink up update upgrade version view why workspace workspaces approve-builds"""
+_OWN_COMMANDS = files.words(
+    """add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global i import info
+    init install link list login ls outdated pack patch prune publish rebuild remove rm run set setup
+    store uninstall unlink up update upgrade version view why workspace workspaces approve-builds"""
+)
 # The words that lead to a task's name; the runner that lists it; whether the name can be nothing else.
 _RUNNERS = {
     "npm run": ("npm", True),
@@ -100,10 +103,7 @@ def tasks_in(command: Command) -> Iterator[Task]:
     elif known := _RUNNERS.get(lead) or _RUNNERS.get(command.program):
         rest = _operands(rest[1:]) if lead in _RUNNERS else rest
         is_built_in = (
-            bool(rest)
-            and lead not in _RUNNERS
-            and known[0] == "npm"
-            and rest[0].value in _OWN_COMMANDS.split()
+            bool(rest) and lead not in _RUNNERS and known[0] == "npm" and rest[0].value in _OWN_COMMANDS
         )
         if rest and _NAME.fullmatch(rest[0].value) and "/" not in rest[0].value and not is_built_in:
             yield Task(

@@ -53,18 +53,20 @@ DENIES_LAST = Cue(
     f"{_GONE_UNSPACED} 使わない 使用しない ではなく 禁止 금지 대신",
 )
 # After a denial, these show that it is about something other than the existence of what follows.
-AFFIRMS = Cue("edit modify touch change forget skip bypass only just in into to from via see but by with for")
+AFFIRMS = Cue(
+    "(?:hand-)?edit modify touch change forget skip bypass only just in into to from via see but by with for"
+)
 PAST = Cue(
-    rf"""{_GONE} no_longer (?<!is_)(?<!are_)used_to former(?:ly)? previous(?:ly)? originally legacy deprecated old was were had
-    migrated extracted split consolidated replac(?:es?|ing) renam(?:es?|ing) remov(?:e|al|ing)
-    delet(?:e|ion|ing) not_exist \w+n['’]t_exist stale outdated historical\w* früher
+    rf"""{_GONE} no_longer (?<!is_)(?<!are_)used_to former(?:ly)? previous(?:ly)? originally legacy
+    deprecated old was were had migrated extracted split consolidated replac(?:es?|ing) renam(?:es?|ing)
+    remov(?:e|al|ing) delet(?:e|ion|ing) not_exist \w+n['’]t_exist stale outdated historical\w* früher
     ancien\w{{0,3}} antes раньше""",
     f"{_GONE_UNSPACED} 旧 以前 原来 移行 迁移 重命名 替代 已删 이전",
 )
 EXAMPLE = Cue(
-    r"""e\.?g\.? i\.e\. ex\. examples? for_instance such_as like say sample naming named conventions? template prefix suffix
-    good bad wrong correct incorrect beispiel\w? z\._?b\. exemples? ejemplos? exemplos? например пример\w?
-    (?:pascal|camel|snake|kebab)\W?case""",
+    r"""e\.?g\.? i\.e\. ex\. examples? for_instance such_as like say sample naming named conventions?
+    template prefix suffix good bad wrong correct incorrect beispiel\w? z\._?b\. exemples? ejemplos?
+    exemplos? например пример\w? (?:pascal|camel|snake|kebab)\W?case""",
     "例 比如 如 命名 예시 예: ❌",
 )
 EXAMPLES_BELOW = Cue("examples? naming template beispiele? exemples? ejemplos? exemplos?", "例 命名 예시")
@@ -72,9 +74,10 @@ POINTS_TO = Cue(
     "see read refer_to (?:documented|described|details|defined)_in siehe voir ver см", "参见 详见"
 )
 PLANNED = Cue(
-    r"""todo planned (?:implementation|migration|action)_plans? proposed proposal future roadmap will would could might to_be not_yet upcoming
-    next_steps? consider (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture)
-    backlog ideas? geplant prévue?s? planead[oa]""",
+    r"""todo planned (?:implementation|migration|action)_plans? proposed proposal future roadmap will
+    would could might to_be not_yet upcoming next_steps? consider
+    (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture) backlog ideas? geplant
+    prévue?s? planead[oa]""",
     "予定 計画 今後 计划 规划 待实现 未実装 예정 계획",
 )
 CREATES_NEXT = Cue(
@@ -88,7 +91,8 @@ OPTIONAL = Cue(
 GENERATED = Cue(
     r"""(?:auto-?)?generat\w+ (?:git-?)?ignored untracked not_(?:\w+_)?(?:committed|tracked|checked|in_git)
     run-?time outputs? artifacts? creates created produces? produced emits? emitted writes? written saved?
-    saves downloaded cached? temporary installed local\Wonly generiert générée?s? generad[oa]s? gerad[oa]s?""",
+    saves downloaded cached? temporary installed local\Wonly generiert générée?s?
+    generad[oa]s? gerad[oa]s?""",
     "生成 出力 输出 생성",
 )
 FOREIGN = Cue(
@@ -98,8 +102,9 @@ FOREIGN = Cue(
     "別リポジトリ 上游",
 )
 RECORD = Cue(
-    r"""change_?log (?:recent|latest|past)_(?:\w+_)?(?:changes|updates|work|fixes|sessions?) history completed
-    done achievements accomplishments resolved (?:session|decision|work|progress|review)_(?:logs?|summary) release_notes archived?""",
+    r"""change_?log (?:recent|latest|past)_(?:\w+_)?(?:changes|updates|work|fixes|sessions?) history
+    completed done achievements accomplishments resolved
+    (?:session|decision|work|progress|review)_(?:logs?|summary) release_notes archived?""",
     "履歴 更新日志 变更记录 完了 已完成",
 )
 DEED = Cue(
@@ -107,12 +112,14 @@ DEED = Cue(
     resolved shipped merged enhanced improved"""
 )
 UNFINISHED = Cue(
-    r"""not_yet yet_to todo fixme wip in[-_]progress pending next_steps? up_next remaining outstanding unresolved
+    r"""not_yet yet_to todo fixme wip in[-_]progress pending next_steps? up_next remaining outstanding
+    unresolved
     not_(?:\w+_)?(?:implemented|done|fixed|pushed|merged|committed|wired|started|built|supported|tested)
-    open_(?:\w+_)?(?:issues?|items?|questions?|bugs?|findings?) still_(?:open|needs?|missing|uses?|used|has|no)
-    known_(?:\w+_)?(?:issues?|bugs?|gaps?|problems?|limitations?) current_(?:\w+_)?(?:focus|work|tasks?|status)
-    stub(?:bed)? for_now planned unpushed unmerged uncommitted missing lacks? no_(?:\w+_){0,2}tests? bug
-    dead_code tech(?:nical)?_debt left_to blocked findings noch_nicht offen pas_encore pendiente pendente
-    ещё_не""",
+    open_(?:\w+_)?(?:issues?|items?|questions?|bugs?|findings?)
+    still_(?:open|needs?|missing|uses?|used|has|no)
+    known_(?:\w+_)?(?:issues?|bugs?|gaps?|problems?|limitations?)
+    current_(?:\w+_)?(?:focus|work|tasks?|status) stub(?:bed)? for_now planned unpushed unmerged
+    uncommitted missing lacks? no_(?:\w+_){0,2}tests? bug dead_code tech(?:nical)?_debt left_to blocked
+    findings noch_nicht offen pas_encore pendiente pendente ещё_не""",
     "未実装 未対応 未完 予定 残課題 待办 尚未 未实现 进行中 미구현 예정 진행중",
 )

@@ -7,8 +7,8 @@ from typing import Literal
 from store.records import AnchorKind
 
 # How the note sets the words apart: as a tree entry, a link's target, a code span, a word of a command,
-# part of a longer piece of code, or not at all.
-Form = Literal["entry", "link", "span", "argument", "snippet", "prose"]
+# part of a longer piece of code, a dotted module path, or not at all.
+Form = Literal["entry", "link", "span", "argument", "snippet", "module", "prose"]
 
 
 class Stance(Flag):

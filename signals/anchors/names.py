@@ -46,6 +46,8 @@ def commit_mentions(pieces: Pieces) -> Iterator[Mention]:
 
 
 def _is_surely_path(path: Mention) -> bool:
+    if path.form == "module":
+        return False  # its last part may be a function
     return path.form != "prose" or "." in path.value or path.value.endswith("/") or path.value.count("/") > 1
 
 

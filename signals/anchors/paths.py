@@ -13,6 +13,9 @@ _WORD = re.compile(rf"{_BARE}++")
 _WHOLE = re.compile(r"([\w.@~$*/\\+\[\]{}<>(),?-]{1,300})(?:(?:::?|#)[\w.:,#()~–-]{0,100})?")
 _URL = re.compile(r"\b[a-z]{2,10}://\S+|\bgit@\S+")
 _HOST = re.compile(r"[\w.-]{1,100}\.(?:com|org|net|io|dev|ai|app|in|co|cloud|land)(?:/|$)")
+_MODULE = re.compile(
+    r"(?:-m |\bfrom |\bimport |\A(?=[a-z_.]{1,200}\Z))([a-z_]{2,40}(?:\.[a-z_]\w{1,40}){1,8})(?![\w.(])"
+)
 _BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 _PLACEHOLDER = re.compile(
     r"[<>{}$?]|\.\.\.|…|path/to|YYYY|NNN|XX|(?:^|[/_.-])(?:[XN]|xxx?|foo|bar|baz|xyz|abc|some|something)(?:$|[/_.-])"
@@ -43,6 +46,15 @@ def path_mentions(pieces: Pieces) -> Iterator[Mention]:
             yield from _mentions(whole[1], start, "span")
         else:
             yield from _words(text, start, "snippet" if re.search(r"[(;]|\s=\s", text) else "argument")
+        for module in _MODULE.finditer(text) if piece.form != "link" and "." in text else ():
+            if not has_extension(module[1]):
+                yield Mention(
+                    "path",
+                    module[1].replace(".", "/"),
+                    start + module.start(1),
+                    start + module.end(1),
+                    "module",
+                )
     yield from _words(pieces.prose, 0, "prose")
 
 

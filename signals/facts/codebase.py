@@ -135,7 +135,8 @@ class Codebase:
         key = f"{blob}.{extension(path)}:{name}"
         if saved := self.cache.get("definitions-1", key):
             return msgspec.msgpack.decode(saved, type=list[Definition])
-        found = definitions(path, self.once(_text, blob, path), name)
+        parsed = definitions(path, self.once(_text, blob, path), name)
+        found = [msgspec.structs.replace(each, value=None) for each in parsed]  # a value may be a secret
         self._parsed[key] = msgspec.msgpack.encode(found)
         return found
 

@@ -1,5 +1,6 @@
 """The commit that was current when a line of a note was written."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from signals.notes.note import Note
 from signals.text import decode
 from store.cache import Cache
 from store.records import Claim
+
+_LEAD = re.compile(r"\A(?:[\s>*+│├└─|-]|\d{1,9}[.)] )*+")
 
 
 class Dating:
@@ -47,9 +50,9 @@ class Dating:
             data = self._repo.read(path) if path else None
             found: list[str | None] = []
             if path and data is not None:
-                before = [line.strip() for line in lines_of(decode(data).text)]
+                before = _words_by_line(decode(data).text)
                 pairs = list(zip(before, self._blame(path, len(before)), strict=False))
-                now, by_text = [line.strip() for line in lines_of(note.text)], dict(pairs)
+                now, by_text = _words_by_line(note.text), dict(pairs)
                 found = [sha for _, sha in pairs] if now == before else [by_text.get(line) for line in now]
             self._lines[str(note.path)] = found
         return self._lines[str(note.path)]
@@ -68,6 +71,11 @@ class Dating:
         if self._history.complete:
             self._cache.put("blame-1", key, msgspec.msgpack.encode(commits))
         return commits
+
+
+def _words_by_line(text: str) -> list[str]:
+    """Without list numbers and tree branches, which change when a neighbouring line goes."""
+    return [_LEAD.sub("", line).rstrip() for line in lines_of(text)]
 
 
 def relative(path: Path, root: Path) -> str | None:

@@ -30,18 +30,23 @@ def _file_successor(code: Codebase, path: str) -> str | None:
         removals = [change.commit for change in code.history.changes(path) if change.status == "D"]
         if not removals:
             return None
-        moved = code.once(_renames, removals[-1].sha).get(path) or _namesake(code, path, removals[-1])
+        moved = (code.once(_renames, removals[-1].sha) or {}).get(path) or _namesake(code, path, removals[-1])
         if moved is None or moved in code.now:
             return moved
         path = moved
     return None
 
 
-def _renames(code: Codebase, commit: str) -> dict[str, str]:
+def is_comparable(code: Codebase, commit: Commit) -> bool:
+    """Whether this clone has the contents by which to tell the commit's renames from its deletions."""
+    return code.once(_renames, commit.sha) is not None
+
+
+def _renames(code: Codebase, commit: str) -> dict[str, str] | None:
     try:
         return renames(code.repo, code.cache, commit)
     except GitError:
-        return {}  # the contents are missing, so nothing can be compared; the removal is still a fact
+        return None
 
 
 def _namesake(code: Codebase, path: str, commit: Commit) -> str | None:

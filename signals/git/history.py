@@ -8,6 +8,7 @@ import msgspec
 
 from signals.git.command import GitError, git, text
 from signals.git.snapshot import Snapshot
+from signals.secrets import redact
 from store.cache import Cache
 
 MAX_COMMITS = 20_000
@@ -117,7 +118,7 @@ def _load(repo: Snapshot, cache: Cache) -> _Log:
             return log
         if _extend(log, repo, f"^{tip}") and any(tip in commit.parents for commit in log.commits[known:]):
             if len(log.commits) - known > _RESAVE_AFTER:
-                cache.put("history-1", key, msgspec.msgpack.encode(log))
+                _save(log, cache, key)
             return log
     log = _Log()
     is_whole = _extend(log, repo)
@@ -125,8 +126,12 @@ def _load(repo: Snapshot, cache: Cache) -> _Log:
         raise GitError(f"The history of {repo.root} cannot be read.", hint="Check it with `git fsck`.")
     log.complete = is_whole and len(log.commits) < MAX_COMMITS
     if is_whole and not repo.shallow:  # a shallow clone can be deepened under the same tip
-        cache.put("history-1", key, msgspec.msgpack.encode(log))
+        _save(log, cache, key)
     return log
+
+
+def _save(log: _Log, cache: Cache, key: str) -> None:
+    cache.put("history-1", key, msgspec.msgpack.encode(log))
 
 
 def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
@@ -151,5 +156,14 @@ def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
         wanted.update(parents)
         for status, path in zip(items[::2], items[1::2], strict=False):
             log.changes.setdefault(path, []).append(3 * index + {"A": 0, "D": 2}.get(status[-1], 1))
+    _redact_subjects(log.commits, len(log.commits) - len(seen))
     missing = wanted - seen - {commit.sha for commit in log.commits}
     return not missing or len(seen) == MAX_COMMITS
+
+
+def _redact_subjects(commits: list[Commit], first: int) -> None:
+    """Subjects are cached and quoted. One search of them all is much quicker than one of each."""
+    subjects = "\n".join(commit.subject for commit in commits[first:])
+    for index, subject in enumerate(redact(subjects).split("\n") if subjects else (), first):
+        if subject != commits[index].subject:
+            commits[index] = msgspec.structs.replace(commits[index], subject=subject)

@@ -6,6 +6,7 @@ import msgspec
 
 from signals.git.command import git, text
 from signals.git.snapshot import Snapshot
+from signals.secrets import redact
 from signals.symbols.tokens import find_word
 
 _MAX_COMMITS = 12
@@ -50,7 +51,7 @@ def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -
 
 
 def _side(hunk: str, sign: str, word: str) -> list[str]:
-    lines = [line[1:400].rstrip() for line in hunk.split("\n")[1:] if line.startswith(sign)]
+    lines = [redact(line[1:])[:400].rstrip() for line in hunk.split("\n")[1:] if line.startswith(sign)]
     return lines if len(lines) <= _MAX_LINES else [line for line in lines if word in line][:_MAX_LINES]
 
 
@@ -60,4 +61,4 @@ def removed_lines(repo: Snapshot, paths: list[str]) -> str:
         return ""
     flags = ("-p", "-U0", "--no-renames", "--format=", "--diff-filter=MD", "-500")
     output = git(repo.root, "log", *flags, repo.commit, "--", *paths, ok=(0, 128))
-    return text(b"\n".join(line[1:300] for line in output.split(b"\n") if line.startswith(b"-")))
+    return redact(text(b"\n".join(line[1:300] for line in output.split(b"\n") if line.startswith(b"-"))))

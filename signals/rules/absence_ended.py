@@ -12,6 +12,7 @@ from signals.facts.usage import candidates, uses
 from signals.git.history import Commit
 from signals.rules.rule import Remark, rule, since
 from signals.symbols.files import role
+from store.records import Level
 
 _AWAITED = re.compile(
     r"(?i)\A\[ \]|\bnot? (?:\w+ ){0,3}yet\b|n['’]t (?:\w+ ){0,2}yet\b|\bto be (?:created|written)|未実装|尚未"
@@ -26,7 +27,7 @@ def absence_ended(inquiry: Inquiry) -> Iterator[Remark]:
     for mention, path, commit in (*_new_paths(inquiry), *_new_names(inquiry)):
         if is_awaited or Stance.DENIED in inquiry.stance(mention):
             message = f"{mention.value} was absent when this was written, and appeared{since(commit)}."
-            level = "stale" if is_awaited and commit else "suspect"
+            level: Level = "stale" if is_awaited and commit else "suspect"
             yield Remark(level, mention, message, 0.6, commit, evidence=(inquiry.code.evidence(path),))
 
 

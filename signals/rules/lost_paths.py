@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from signals import watches
-from signals.anchors.mention import Stance
+from signals.anchors.mention import Mention, Stance
 from signals.anchors.paths import has_extension
 from signals.facts.inquiry import Inquiry
 from signals.facts.moves import successor
 from signals.facts.places import Place, places
 from signals.facts.runtime import is_made_at_run_time
 from signals.facts.siblings import is_listed_with_real_paths
+from signals.facts.usage import candidates, uses
 from signals.git.history import Commit
 from signals.rules.rule import level_of_loss
-from signals.symbols.files import SOURCE_EXTENSIONS, extension
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from store.records import Level
 
 
@@ -49,6 +50,8 @@ def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
         return None  # a route, a branch or "and/or" that happens to spell an old path
     if mention.value.endswith("/") and place.path in inquiry.code.gone.files:
         return None
+    if mention.form == "module" and not (was_true and _is_unspelt(inquiry, mention)):
+        return None
     is_specific = "/" in place.tail or mention.form in ("entry", "link")
     if not (
         was_true or is_specific or _is_recent(inquiry, place) or is_listed_with_real_paths(inquiry, mention)
@@ -58,10 +61,21 @@ def _level(inquiry: Inquiry, place: Place, was_true: bool) -> Level | None:
         return "suspect" if was_true else None
     is_word = not is_file and "/" not in place.tail and mention.form != "entry"
     is_doubtful = not place.is_exact and (is_word or (is_vague and mention.form == "prose"))
-    return "suspect" if mention.form == "snippet" or is_doubtful else level
+    is_sample = mention.form == "snippet" and (
+        not was_true or "/" not in place.tail or mention.value[0] == "."
+    )
+    return "suspect" if is_sample or is_doubtful else level
 
 
 def _is_recent(inquiry: Inquiry, place: Place) -> bool:
     """Whether the path went so shortly before the note was committed that its writer may have seen it."""
     assert place.removed_in is not None
     return inquiry.written(place.mention).time - place.removed_in.time < 30 * 86_400
+
+
+def _is_unspelt(inquiry: Inquiry, mention: Mention) -> bool:
+    """A dotted name that the code still has is an attribute, or is exported from elsewhere."""
+    dotted = mention.value.replace("/", ".")
+    inquiry.watch(*map(watches.word_key, dotted.split(".")))
+    product = [path for path in candidates(inquiry.code, dotted) if role(path) == "code"]
+    return next(uses(inquiry.code, dotted, product), None) is None

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from signals import watches
 from signals.facts.inquiry import Inquiry
+from signals.facts.moves import is_comparable
 from signals.rules.lost_paths import lost_paths
 from signals.rules.rule import Remark, cite, rule
 
@@ -14,6 +16,10 @@ def path_deleted(inquiry: Inquiry) -> Iterator[Remark]:
         if lost.successor is None:
             path = lost.place.path
             message = f"{path} was deleted in {cite(lost.commit)}."
+            if not is_comparable(inquiry.code, lost.commit):
+                message = f"{path} was deleted or moved in {cite(lost.commit)}."
+                inquiry.unknown.append(f"This clone lacks the contents to say whether {path} was moved")
+                inquiry.watch(watches.UNCOMMITTED)  # they can arrive without a commit
             evidence = (inquiry.code.evidence(path, text=f"deleted in {lost.commit.short}"),)
             yield Remark(
                 lost.level, lost.place.mention, message, lost.strength, lost.commit, evidence=evidence

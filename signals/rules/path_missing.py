@@ -39,7 +39,9 @@ def _is_meant_literally(inquiry: Inquiry, place: Place) -> bool:
     if mention.form == "snippet" or is_placeholder(place.tail) or "[" in place.tail:
         return False
     is_folder = mention.value.endswith("/") and mention.form != "prose"
-    is_file = has_extension(place.tail) and (mention.form != "prose" or "/" in place.tail)
+    is_file = has_extension(place.tail) and (
+        mention.form != "prose" or "/" in place.tail or place.tail[0].islower()
+    )
     is_suffix = posixpath.basename(place.tail).startswith((".", "_")) and "/" not in place.tail
     is_chain = any(map(has_extension, place.tail.split("/")[:-1]))  # as in "read.py/write.py"
     return (is_folder or is_file) and not (is_suffix or is_chain or inquiry.stance(mention))
@@ -54,14 +56,30 @@ def _level(inquiry: Inquiry, place: Place, has_namesake: bool) -> Level | None:
     if is_listed_with_real_paths(inquiry, mention):
         return "stale" if is_authored or not suffix else "suspect"
     if "/" not in place.tail:
-        return "stale" if _is_reference(inquiry, place) else None
+        return "stale" if _is_reference(inquiry, place) or _is_beside_real_files(inquiry, place) else None
     inquiry.watch(*map(watches.name_key, place.tail.split("/")))
     has_folder = any(posixpath.dirname(path) in now.folders for path in place.paths)
     has_top = any(path.removesuffix(place.tail) + place.tail.partition("/")[0] in now for path in place.paths)
     is_operand = mention.form == "argument" and not any(is_run(c, mention) for c in inquiry.reading.commands)
+    if mention.form == "span" and not suffix and _has_source_beside(inquiry, place):
+        return "stale"
     if is_authored and not is_operand and (has_folder or (has_top and has_namesake)):
         return "stale"
     return "suspect" if has_folder or has_top else None
+
+
+def _has_source_beside(inquiry: Inquiry, place: Place) -> bool:
+    """Then the folder would be one of source code, and not one that a run makes."""
+    now = inquiry.code.now
+    files = (file for path in place.paths for file in now.below(posixpath.dirname(path)))
+    is_nested = place.tail.partition("/")[0] in now.folders and not place.tail.startswith(".")
+    return is_nested and any(extension(file) in SOURCE_EXTENSIONS for file in files)
+
+
+def _is_beside_real_files(inquiry: Inquiry, place: Place) -> bool:
+    suffix = extension(place.tail)
+    states = [other.state for other in inquiry.once(places) if extension(other.tail) == suffix]
+    return suffix in SOURCE_EXTENSIONS and states.count("present") >= max(2, states.count("missing"))
 
 
 def _is_reference(inquiry: Inquiry, place: Place) -> bool:

@@ -43,7 +43,7 @@ def _level(inquiry: Inquiry, mention: Mention) -> Level | None:
     if mention.value.isupper():
         if _is_own_variable(inquiry, mention.value):
             return "stale"
-    elif is_listed_with_own_names(inquiry, mention):
+    elif is_listed_with_own_names(inquiry, mention) or _has_plain_owner(inquiry, mention):
         return "stale"
     return "suspect" if _is_beside_own(inquiry, mention) else None
 
@@ -59,6 +59,22 @@ def _is_own_variable(inquiry: Inquiry, word: str) -> bool:
         if any(re.search(r"(?i)prefix|env", use.text) for use in found):
             return False
     return True
+
+
+def _has_plain_owner(inquiry: Inquiry, mention: Mention) -> bool:
+    """It is said to be a member of a type of the project's, which inherits and derives nothing."""
+    if not is_compound(mention.owner):
+        return False
+    found = inquiry.code.once(homes, mention.owner, tuple(inquiry.holders(mention.owner)))
+    if (
+        len(found) != 1
+        or found[0].definition.kind != "type"
+        or extension(found[0].path) in ("rs", "rb", "java", "kt")
+    ):
+        return False
+    lines = inquiry.code.live(found[0].path).split("\n")[: found[0].definition.line]
+    is_decorated = len(lines) > 1 and lines[-2].lstrip().startswith(("@", "["))
+    return not is_decorated and bool(re.search(rf"\b{mention.owner}(?::| (?:struct )?\{{)\s*$", lines[-1]))
 
 
 def _is_beside_own(inquiry: Inquiry, mention: Mention) -> bool:

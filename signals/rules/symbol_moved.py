@@ -31,12 +31,13 @@ def symbol_moved(inquiry: Inquiry) -> Iterator[Remark]:
             cut = code.once(removal, mention.value, written, old.path, False)
             commit = cut.commit if cut else None
             where = f" It is defined in {now[0].path}." if len(now) == 1 else ""
+            left = old.path if old.path in files else mention.owner
             # A method that is defined elsewhere may have gone to a base class or a mixin.
             may_be_inherited = old.path not in files and bool(now)
             yield Remark(
                 "suspect" if may_be_inherited else level,
                 mention,
-                f"{mention.value} left {old.path if old.path in files else mention.owner}{since(commit)}.{where}",
+                f"{mention.value} left {left}{since(commit)}.{where}",
                 0.6,
                 commit,
                 evidence=(

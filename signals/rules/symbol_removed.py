@@ -58,6 +58,7 @@ def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
         )
         is_own = (name.definition is not None and not is_member) or is_variable
     is_generic = Stance.EXAMPLE in stance and (role(name.use.path) != "code" or name.definition is None)
+    is_generic |= Stance.EXAMPLE in stance and mention.form == "snippet" and inquiry.claim.kind != "code"
     is_plain_word = not is_compound(mention.value) and mention.value.islower() and not mention.is_call
     if f"<{mention.value}>" in inquiry.claim.text or name.use.path in inquiry.code.ignores:
         return None

@@ -99,12 +99,11 @@ def _changed(inquiry: Inquiry, symbol: Mention, wrong: list[Mention], now: dict[
         use = now[new[0]]
         cut = code.once(removal, symbol.value, commit.sha, use.path, False)
         is_plain_swap = len(new) == 1 and normal(mention.value) in then
-        message = f"{symbol.value} is {new[0]}, not {mention.value}. It changed{since(cut.commit if cut else None)}."
+        broke_in = cut.commit if cut else None
+        message = f"{symbol.value} is {new[0]}, not {mention.value}. It changed{since(broke_in)}."
         fix = _fixed(inquiry, mention, use, new[0]) if is_plain_swap else None
         evidence = (code.evidence(use.path, use.line, use.text),)
-        return [
-            Remark(level, mention, message, 0.8, cut.commit if cut else None, fix, evidence, symbol.value)
-        ]
+        return [Remark(level, mention, message, 0.8, broke_in, fix, evidence, symbol.value)]
     return []
 
 
@@ -116,7 +115,7 @@ def _never_so(inquiry: Inquiry, symbol: Mention, mention: Mention, now: dict[str
     [(value, use)] = now.items()
     defined = code.once(homes, word, (use.path,))
     is_setting = inquiry.claim.text[symbol.end : mention.start] == "="  # as in `RETRIES=5 make test`
-    if is_setting or len(defined) != 1 or normal(defined[0].definition.value or "") != value:
+    if is_setting or len(defined) != 1 or not re.search(r"""[\s=][-\w"'.]+[\s;,]*$""", use.text):
         return []
     stance = inquiry.stance(mention) & ~(Stance.GENERATED | Stance.OPTIONAL)
     if _is_number(value) != _is_number(mention.value) or stance:

@@ -22,7 +22,8 @@ def _grammar(language: str, function: str, type: str, value: str, scope: str = "
 _JS_FUNCTIONS = "function_declaration generator_function_declaration method_definition"
 _TS = (
     f"{_JS_FUNCTIONS} method_signature abstract_method_signature function_signature",
-    "class_declaration abstract_class_declaration interface_declaration type_alias_declaration enum_declaration",
+    "class_declaration abstract_class_declaration interface_declaration type_alias_declaration"
+    " enum_declaration",
     "variable_declarator public_field_definition property_signature enum_assignment pair",
 )
 _GRAMMARS = {
@@ -48,7 +49,8 @@ _GRAMMARS = {
     "java": _grammar(
         "java",
         "method_declaration",
-        "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration",
+        "class_declaration interface_declaration enum_declaration record_declaration"
+        " annotation_type_declaration",
         "variable_declarator enum_constant",
     ),
     "kt kts": _grammar(

@@ -63,7 +63,7 @@ def test_a_path_is_resolved_from_its_heading_its_parent_item_and_its_note(world,
 @pytest.mark.parametrize(
     "tree",
     [
-        "shop/\n├── src/\n│   ├── cart.py   # totals\n│   ├── tax.py\n│   ├── old.py\n│   └── ship.py\n└── lib/\n",
+        "shop/\n├── src/\n│   ├── cart.py # a\n│   ├── tax.py\n│   ├── old.py\n│   └── ship.py\n└── lib/\n",
         "src/\n  cart.py    totals\n  tax.py\n  old.py\n  ship.py\nlib/\n",
     ],
 )

@@ -2,7 +2,14 @@ import pytest
 
 from tests.support.scenes import alarms, assessed, note, verdicts
 
-CART = "class Cart:\n    def add_line(self, line):\n        self.lines.append(line)\n\n\ndef cart_total(cart):\n    return 1\n"
+CART = """class Cart:
+    def add_line(self, line):
+        self.lines.append(line)
+
+
+def cart_total(cart):
+    return 1
+"""
 
 
 def test_a_renamed_function_is_stale_with_its_commit_and_fix(world, db):

@@ -4,11 +4,14 @@ from signals.symbols.definitions import definitions
 
 SOURCES = {
     "a.py": "LIMIT = 5\nclass Cart:\n    def total(self):\n        local = 1\n        return 7\n",
-    "a.ts": "export const LIMIT: number = 5;\nclass Cart {\n  total() {\n    const local = 1;\n    return 7;\n  }\n}\n",
+    "a.ts": "export const LIMIT: number = 5;\n"
+    "class Cart {\n  total() {\n    const local = 1;\n    return 7;\n  }\n}\n",
     "a.js": "const LIMIT = 5;\nclass Cart {\n  total = () => {\n    return 7;\n  }\n}\n",
     "a.go": "package a\nconst LIMIT = 5\ntype Cart struct{}\nfunc (c *Cart) total() int {\n\treturn 7\n}\n",
-    "a.rs": "const LIMIT: u8 = 5;\nstruct Cart;\nimpl Cart {\n    fn total(&self) -> u8 {\n        return 7;\n    }\n}\n",
-    "a.java": "class Cart {\n  static final int LIMIT = 5;\n  int total() {\n    int local = 1;\n    return 7;\n  }\n}\n",
+    "a.rs": "const LIMIT: u8 = 5;\nstruct Cart;\n"
+    "impl Cart {\n    fn total(&self) -> u8 {\n        return 7;\n    }\n}\n",
+    "a.java": "class Cart {\n  static final int LIMIT = 5;\n"
+    "  int total() {\n    int local = 1;\n    return 7;\n  }\n}\n",
     "a.kt": "const val LIMIT = 5\nclass Cart {\n  fun total(): Int {\n    return 7\n  }\n}\n",
     "a.cs": "class Cart {\n  const int LIMIT = 5;\n  int total() {\n    return 7;\n  }\n}\n",
     "a.rb": "LIMIT = 5\nclass Cart\n  def total\n    return 7\n  end\nend\n",
