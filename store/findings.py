@@ -154,6 +154,10 @@ def get(db: Store, finding_id: str) -> Finding | None:
     return next(iter(_select(db, "WHERE id = ?", finding_id)), None)
 
 
+def is_live(db: Store, finding_id: str) -> bool:
+    return bool(db.execute(f"SELECT 1 FROM findings WHERE id = ? AND {_LIVE}", (finding_id,)).fetchone())
+
+
 def live(db: Store, project_id: str) -> list[Finding]:
     """Oldest first."""
     return _select(db, f"WHERE project_id = ? AND {_LIVE} ORDER BY seq", project_id)

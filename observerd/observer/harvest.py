@@ -38,8 +38,9 @@ def stumbles_of(span: Span, noticed: Noticed, path: str) -> Iterator[Stumble]:
 
 def keep(db: Store, finding: Finding) -> bool:
     """Store it, and say whether it is new. Of an instruction and its very opposite, the later one stands."""
+    stood = findings.is_live(db, finding.id)
     new = findings.add(db, finding)
-    if finding.kind == "instruction":
+    if finding.kind == "instruction" and not stood:
         for other in findings.related(db, finding.project_id, words(finding.text), 10):
             if other.kind == "instruction" and other.id != finding.id and opposite(finding.text, other.text):
                 findings.settle(db, finding, other)
