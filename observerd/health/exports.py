@@ -146,8 +146,8 @@ def _against_code(scene: Scene, report: Report) -> Iterator[Alert]:
 
 
 def _advice(db: Store, scene: Scene, config: Config, model: "Model", report: Report) -> list[Alert]:
+    from observerd.consent import refusal
     from observerd.health import advice
-    from observerd.health.consent import refusal
 
     estimate = report.extras["estimate"] = advice.estimate(db, [scene], model.settings)
     raised: list[Alert] = []

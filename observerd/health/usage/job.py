@@ -8,8 +8,8 @@ from adjudicator.model import Model
 from observerd.auditing.survey import survey
 from observerd.auditing.targets import targets
 from observerd.config import Config
+from observerd.consent import refusal
 from observerd.files import existing_folder
-from observerd.health.consent import refusal
 from observerd.health.usage import breaches, compactions, notes, sources
 from observerd.health.usage.rules import Rulebook, RuleUse
 from observerd.health.usage.sources import Conversation, Window
