@@ -76,7 +76,8 @@ POINTS_TO = Cue(
 PLANNED = Cue(
     r"""todo planned (?:implementation|migration|action)_plans? proposed proposal future roadmap will
     would could might to_be not_yet upcoming next_steps? consider
-    (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture) backlog ideas? geplant
+    (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture) backlog ideas?
+    to_(?:create|add) new_files geplant
     prévue?s? planead[oa]""",
     "予定 計画 今後 计划 规划 待实现 未実装 예정 계획",
 )

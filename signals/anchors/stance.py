@@ -20,6 +20,7 @@ _DATED = re.compile(r"\[[xX]\]|\W{0,4}20\d\d-\d\d-\d\d")
 _JOURNAL = re.compile(
     r"(?i)(?:^|[/_-])20\d\d[_-]?[01]\d[_-]?[0-3]\d|(?:^|/)(?:journal|archive|changelog|history)\b"
 )
+_PLAN = re.compile(r"(?i)(?:^|[_-])(?:plan|proposal|roadmap)[_.-]")
 _OF_WHOLE_CLAIM = (
     (cues.PAST, Stance.PAST),
     (cues.PLANNED, Stance.PLANNED),
@@ -34,6 +35,8 @@ def stance_of_claim(claim: Claim, pieces: Pieces) -> Stance:
     stance = _inherited(claim.context) | _of_whole(" ".join(pieces.prose.split()))
     if _JOURNAL.search("/".join((claim.file or "").split("/")[-2:])):
         stance |= Stance.RECORD
+    if _PLAN.search((claim.file or "").rpartition("/")[2]):
+        stance |= Stance.PLANNED
     return stance | Stance.EXAMPLE if claim.kind == "code" else stance
 
 
@@ -46,6 +49,10 @@ def stance_at(mention: Mention, pieces: Pieces) -> Stance:
     stance = Stance.PLAIN
     if _denies_next(clause) or _denies_last(after) or pieces.text.count("~~", 0, start) % 2:
         stance |= Stance.DENIED
+    if re.search(r"(?i)\bif\b", clause) and re.match(r"\W{0,3}(?:\w+ ){0,2}(?:exists?|is present)\b", after):
+        stance |= Stance.DENIED  # it holds either way
+    if "legacy" in clause:
+        stance |= Stance.RECORD
     if len(pieces.prose[:start].split()) > _LONG:
         stance |= Stance.DISCURSIVE
     if cues.EXAMPLE.search(before):

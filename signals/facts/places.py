@@ -11,7 +11,7 @@ from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.inquiry import Inquiry
 from signals.facts.listing import Listing
 from signals.git.history import Commit
-from signals.symbols.files import SOURCE_EXTENSIONS, extension
+from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 
 # untracked: on the disk only. gone: a commit held it. missing: none did. outside: beyond the repository.
 State = Literal["present", "untracked", "gone", "missing", "outside", "pattern", "unknown"]
@@ -137,7 +137,11 @@ def _loosely(listing: Listing, tail: str) -> list[str]:
     found = []
     for path in listing.alike(tail):
         spelt = "/" + path.lower()
-        is_module = suffix not in SOURCE_EXTENSIONS and spelt.rpartition(".")[0].endswith(wanted)
+        is_module = (
+            extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
+            and suffix not in SOURCE_EXTENSIONS
+            and spelt.rpartition(".")[0].endswith(wanted)
+        )
         if is_module or spelt.endswith(tuple(endings)):
             found.append(path)
     return found

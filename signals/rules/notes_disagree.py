@@ -1,6 +1,7 @@
 """The rule `notes-disagree`."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from signals import watches
@@ -12,6 +13,8 @@ from signals.facts.inquiry import Inquiry
 from signals.rules.rule import Remark, rule
 from store.records import Claim, Evidence
 
+_WAS = re.compile(r"[\s*は已被]*(?:(?:was|were|is|has|have|been|now) +){0,3}")
+_PART = re.compile(r" (?:from|them|it|the|its)\b")  # removed from one place, or itself the remover
 _ASIDE = Stance.EXAMPLE | Stance.PLANNED | Stance.RECORD | Stance.FOREIGN | Stance.OPTIONAL
 
 
@@ -81,8 +84,7 @@ def _existence(reading: Reading, mention: Mention) -> bool | None:
     stance = reading.stance(mention)
     if not stance:
         return True
-    is_partial = (
-        " from " in reading.pieces.prose or " in " in reading.pieces.prose[mention.end : mention.end + 9]
-    )
-    beside = reading.pieces.prose[max(0, mention.start - 14) : mention.end + 24]
-    return False if Stance.DENIED in stance and cues.REMOVED.search(beside) and not is_partial else None
+    after = reading.pieces.prose[mention.end : mention.end + 60]
+    removal = cues.REMOVED.search(after)
+    is_whole = removal and _WAS.fullmatch(after[: removal.start()]) and not _PART.match(after, removal.end())
+    return False if is_whole else None

@@ -25,7 +25,7 @@ def path_missing(inquiry: Inquiry) -> Iterator[Remark]:
             continue
         if any(path in code.ignores for path in place.paths) or is_made_at_run_time(inquiry, place):
             continue
-        namesakes = [p for p in code.now.alike(place.tail) if extension(p) == extension(place.tail)]
+        namesakes = code.now.ending(posixpath.basename(place.tail))
         hint = f" There is {namesakes[0]}." if len(namesakes) == 1 else ""
         message = f"{place.tail} does not exist, and no commit ever had it.{hint}"
         evidence = tuple(code.evidence(path) for path in namesakes[:3] or place.paths[:1])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from signals import watches
 from signals.anchors.mention import Stance
 from signals.anchors.names import is_compound, parts_of
 from signals.facts.inquiry import Inquiry
@@ -58,7 +59,8 @@ def _level(inquiry: Inquiry, name: Name, was_true: bool) -> Level | None:
         )
         is_own = (name.definition is not None and not is_member) or is_variable
     is_generic = Stance.EXAMPLE in stance and (role(name.use.path) != "code" or name.definition is None)
-    is_generic |= Stance.EXAMPLE in stance and mention.form == "snippet" and inquiry.claim.kind != "code"
+    is_slight = mention.form == "snippet" or name.definition is None or name.definition.kind == "value"
+    is_generic |= Stance.EXAMPLE in stance and is_slight and inquiry.claim.kind != "code" and not is_variable
     is_plain_word = not is_compound(mention.value) and mention.value.islower() and not mention.is_call
     if f"<{mention.value}>" in inquiry.claim.text or name.use.path in inquiry.code.ignores:
         return None
@@ -82,7 +84,9 @@ def _new_name(inquiry: Inquiry, old: str, cut: Removal) -> str | None:
         return None
     new, path = found.pop(), cut.edits[0].path
     is_new = new not in words_in(inquiry.code.live(path, cut.commit.parents[0]))
-    return new if is_new and inquiry.holders(new) and _are_related(old, new) else None
+    inquiry.watch(watches.word_key(new))
+    is_there = new in words_in(inquiry.code.live(path))
+    return new if is_new and is_there and _are_related(old, new) else None
 
 
 def _are_related(old: str, new: str) -> bool:

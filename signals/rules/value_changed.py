@@ -46,6 +46,8 @@ def value_changed(inquiry: Inquiry) -> Iterator[Remark]:
 
 def _said(inquiry: Inquiry, symbol: Mention) -> list[Mention]:
     """The value that is said of the name, or else any literal between it and the next name."""
+    if inquiry.claim.kind == "code" and not symbol.value.isupper():
+        return []  # in a sample, a caller may pass any value
     if stated := [m for m in inquiry.reading.of_kind("value") if m.owner == symbol.value]:
         return stated
     if inquiry.claim.kind == "code":

@@ -171,3 +171,21 @@ def test_the_command_reports_a_rename_with_its_fix(world):
         commit,
         "See `src/basket.py`.",
     )
+
+
+def test_a_dotted_module_is_followed_unless_the_code_still_imports_it_so(world, db):
+    notes = note("Run `python -m shop.seed`.", "See `shop.cart`.")
+    repo = world.repo({"shop/seed.py": "1", "shop/cart.py": CART, "CLAUDE.md": notes})
+    repo.commit({"shop/seed.py": None, "shop/cart.py": None, "shop/app.py": "print(shop.cart)\n"})
+
+    assert [signal.subject for signal in alarms(repo.root, db) if signal.rule == "path-deleted"] == [
+        "shop/seed"
+    ]
+
+
+def test_plans_and_conditions_may_name_what_is_not_there(world, db):
+    text = "If `src/local.py` exists, read it.\n\nFiles to create:\n- `src/refund.py`\n"
+    repo = world.repo({"src/cart.py": CART, "src/local.py": "", "CLAUDE.md": text})
+    repo.commit({"src/local.py": None})
+
+    assert verdicts(repo.root, db) == []
