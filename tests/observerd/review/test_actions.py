@@ -223,6 +223,7 @@ def test_one_rename_is_one_decision(world, db):
 
 def test_each_worktree_is_its_own_decision_and_the_card_names_it(world, desk):
     desk.repo.git("worktree", "add", "-b", "side", world.root / "side")
+    (world.root / "side" / "CLAUDE.md").write_text("- Totals are in `src/cart.py`.\n")
     desk.audit()
     groups = [group for group in queue.by_cause(desk.queue()) if group[0].action == "correct"]
     places = [place for group in groups for place in card_for(desk.db, config.load(), group).checkouts]
