@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from tests.support.reviewing import Desk, rotten
 from tests.support.world import OBSERVERD
 
@@ -8,6 +10,7 @@ DEPLOY = "- Deploy with `scripts/deploy.sh`.\n"
 NOTE = f"# Shop\n\n{CART}{DEPLOY}- Be kind."
 
 
+@pytest.mark.usefixtures("in_process")
 def test_list_show_approve_and_undo_by_id(world, db):
     desk = Desk(db, rotten(world, {"CLAUDE.md": NOTE}))
     items = {item["action"]: item for item in world.json("review", "list")["items"]}
@@ -29,6 +32,7 @@ def test_list_show_approve_and_undo_by_id(world, db):
     assert desk.read() == NOTE.replace(DEPLOY, "")
 
 
+@pytest.mark.usefixtures("in_process")
 def test_one_unknown_id_decides_nothing_and_one_refusal_stops_no_other(world, db):
     desk = Desk(db, rotten(world, {"CLAUDE.md": NOTE}))
     ids = [desk.about("src/cart.py").id, desk.about("scripts/deploy.sh").id]

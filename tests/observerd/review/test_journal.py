@@ -85,6 +85,7 @@ def test_an_edit_made_between_a_kill_and_the_restart_is_kept(shop):
 
 
 @pytest.mark.parametrize("name", ["", "MEMORY.md"])
+@pytest.mark.usefixtures("in_process")
 def test_a_read_only_folder_or_note_is_named_and_nothing_changes(shop, name):
     repo, memory, proposal = shop
     before = contents(memory)
