@@ -40,13 +40,20 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
 
 
 def bounded(schema: dict[str, Any], bounds: Bounds) -> dict[str, Any]:
+    """The schema within `bounds`. Of the top-level lists that they limit, one at least must not be empty."""
     result = copy.deepcopy(schema)
     for field, keywords in bounds.items():
         node = result
         for name in field.split("."):
             node = node.get("items", node)["properties"][name]
         node.update(keywords)
-    return result
+    fields = result["properties"]
+    filled = [
+        result | {"properties": fields | {name: each | {"minItems": 1}}}
+        for name, each in fields.items()
+        if each.get("maxItems")
+    ]
+    return {"anyOf": filled} if filled else result
 
 
 def parse(text: str, reply: type[T]) -> T:

@@ -83,6 +83,8 @@ def llama(world):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --threads 1 --temp 0".split()
+    # Half-precision attention is several times slower in a build for any x86 processor.
+    options += ["--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"]
     with subprocess.Popen(
         [program, "-m", weights, *options], env=world.env, stderr=subprocess.DEVNULL
     ) as server:
@@ -102,7 +104,7 @@ def healthy(port):
 
 
 def test_a_real_local_model_completes_the_protocol(world, repo, llama):
-    world.configure(f'[model]\nbase_url = "{llama}"\nmax_output_tokens = 1500')
+    world.configure(f'[model]\nbase_url = "{llama}"\nmax_output_tokens = 1500\ntimeout_seconds = 1800')
     done = subprocess.run([*AUDIT, "openai"], cwd=repo.root, env=world.env, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr

@@ -167,8 +167,11 @@ def test_a_model_that_never_stops_probing_gets_three_rounds_and_stays_within_the
 def test_a_local_server_is_given_bounds_that_force_an_end_to_the_probing(db, court, model):
     model.respond = lambda request: {"probes": [GREP]}
     court.sweep(models.for_run(db, config.load(), "openai", None, None, yes=False))
-    schemas = [request.body["response_format"]["json_schema"]["schema"] for request in model.requests]
+    schemas = [
+        request.body["response_format"]["json_schema"]["schema"]["anyOf"][0] for request in model.requests
+    ]
     assert [schema["properties"]["probes"]["maxItems"] for schema in schemas] == [9, 9, 9, 0]
+    assert schemas[-1]["properties"]["stale"]["minItems"] == 1
     assert schemas[0]["properties"]["holds"]["items"]["properties"]["claims"]["items"]["maximum"] == 3
 
 
