@@ -113,4 +113,3 @@ def test_a_real_local_model_completes_the_protocol(world, repo, llama):
     # A tiny model judges at random. It must still probe, and end with verdicts that parse.
     assert spent["calls"] > 1
     assert not re.search("reply|gave no verdicts", done.stderr), done.stderr
-    print(done.stderr, spent, world.sql("SELECT data FROM verdicts"))
