@@ -81,10 +81,7 @@ class Harvester:
                     )
         for variant in noticed.variants:
             advice, text = _worded(variant, home.checkout)
-            inside = all(
-                f"{c.folder}/".startswith(f"{home.checkout}/") for c in (variant.failed, variant.worked)
-            )
-            if inside and text == redact(text):
+            if variant.teaches(home.checkout) and text == redact(text):
                 yield found(
                     id=findings.id_of(project_id, advice),
                     kind="command",
@@ -110,9 +107,7 @@ def _statements_of(project: Project) -> Statements:
 def _worded(variant: Variant, checkout: str) -> tuple[str, str]:
     worked, failed = spelled(variant.worked, checkout), spelled(variant.failed, checkout)
     if variant.cause == "not found" and failed.split()[1:] == worked.split()[1:]:
-        worked, failed = (
-            worked.split()[0],
-            failed.split()[0],
-        )  # the lesson is the program, whatever it was given
+        # The lesson is the program, whatever it was given.
+        worked, failed = worked.split()[0], failed.split()[0]
     why = f" ({variant.cause})" if variant.cause else ""
     return f"Run `{worked}`.", f"Run `{worked}`, not `{failed}`, which fails{why}."

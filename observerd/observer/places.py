@@ -18,6 +18,8 @@ from store.records import Project
 
 # The scratch folder in which observerd starts an agent as its model.
 _OWN_FOLDER = re.compile(r".*/observerd-\w{8}")
+# Where tools put the worktrees of a checkout: beside it or inside it.
+_WORKTREE = re.compile(r"(/.*?[^/])(?:[-._]worktrees|/\.worktrees|/\.claude/worktrees)/[^/]++")
 
 
 class Home(NamedTuple):
@@ -48,6 +50,16 @@ def _usable(folder: str) -> bool:
     return os.path.isabs(folder) and "\0" not in folder and len(folder) < 1_000
 
 
+def _removed_worktree(folder: str) -> Home | None:
+    """Git has forgotten it, so only its name tells that it is not a project of its own."""
+    named = _WORKTREE.match(folder)
+    if named is None or os.path.isdir(named[0]):
+        return None
+    main = Path(named[1])
+    related = os.path.lexists(main / ".git") or not os.path.isdir(main.parent)
+    return Home(project_of(main), named[0]) if related else None
+
+
 class Places:
     """Remembers its answers, so it must not outlive one pass."""
 
@@ -76,7 +88,7 @@ class Places:
     def _find(self, start: str, cwd: str) -> Home | None:
         folders = [folder for folder in (cwd, start) if _usable(folder)]
         for folder in folders:
-            if earlier := self._earlier(Path(folder)):
+            if earlier := self._earlier(Path(folder)) or _removed_worktree(folder):
                 return earlier
             if checkout := checkout_of(Path(folder)):
                 return Home(project_of(checkout), str(checkout))

@@ -36,7 +36,8 @@ Keep only:
 Never keep:
 - progress, plans, to-dos, what was built or fixed, test counts, branches, tickets
 - what the code, its configuration or the git log shows to anyone who looks
-- a task's own requirements, or anything that the known findings or the notes already say
+- a task's own requirements; a design choice or a review remark that the task then builds into the code
+- what the known findings or the notes already say, in any words: confirm the known finding instead
 - a slip, a bug or a misused interface that was then put right: the code now holds that lesson
 - an error whose own message, or one look, gives the remedy; common knowledge of a language or tool
 - a detail of a single function, test or data file
@@ -44,12 +45,12 @@ Never keep:
 - secrets or personal data
 
 Answer with:
-- findings: at most {MAX_FINDINGS}. `text` is one or two plain sentences, under 300 characters, that stand \
-alone, in the present tense, and claim no more than the excerpt shows; put paths (relative to the \
-repository), commands and names in backticks. `quote` is 10 to 200 characters copied exactly from one \
-entry of the conversation, without its [label], that bear the finding out. `supersedes` has the ids \
-(F1...) of known findings that it replaces. `contradicts` has the ids (N1...) of notes that it shows to be \
-false.
+- findings: at most {MAX_FINDINGS}. `text` is one fact in one or two plain sentences, under 300 \
+characters, that stand alone, in the present tense, and claim no more than the excerpt shows: a remark on \
+one case is not a rule for all. Put paths (relative to the repository), commands and names in backticks. \
+`quote` is 10 to 200 characters copied exactly from one entry of the conversation, without its [label], \
+that bear the finding out. `supersedes` has the ids (F1...) of known findings that it replaces. \
+`contradicts` has the ids (N1...) of notes that it shows to be false.
 - confirmed: known findings that this excerpt shows afresh to be true, each with such a quote.
 - disproved: known findings that this excerpt shows to be false and that nothing replaces, each with such \
 a quote.

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from observerd.observer.rules.failures import cause_of, ends_of
+from observerd.observer.rules.failures import cause_of, ends_of, lost_its_way
 from observerd.observer.rules.shell import Command, command_of
 from observerd.transcripts.records import Step
 
@@ -21,7 +21,7 @@ _CHANGING = re.compile(
     r"|kill|pkill|checkout|switch|stash|pull|sed -i)\b|>"
 )
 _PURPOSES = (
-    r"test|\bjest\b|\brspec\b|\bmocha\b|\btox\b",
+    r"test|\bjest\b|\brspec\b|\bmocha\b|\btox\b|^(?:make|just) check$",
     r"lint|\bruff check\b|\bflake8\b|\bclippy\b|\brubocop\b",
     r"format|\bfmt\b|\bprettier\b|\bblack\b",
     r"type-?check|\bmypy\b|\btsc\b|\bpyright\b",
@@ -30,6 +30,10 @@ _PURPOSES = (
     r"migrat",
 )
 _ASKING = frozenset({"--help", "-h", "--version", "-V", "--list", "--dry-run", "--collect-only"})
+_LISTING = re.compile(r"(?:npm|pnpm|yarn|bun|mise) run|\S++ help")
+# An agent that has strayed from the top of the checkout meets these in any project.
+_OF_PLACE = ("no such file", "no project there", "unresolved import", "no such script")
+_PLAIN_WORDS = 6
 _DODGING = re.compile(r"--no-verify|--force|\bsudo\b|--break-system|\|\||;|\$\(|`|<<|/tmp/| -[ce] ")
 _WENT_WRONG = re.compile(
     r"(?m)\b(?:FAILED|[1-9]\d{0,5} (?:failed|failures?|errors?))\b|^(?:error|Error|ERROR|Traceback)\b"
@@ -51,6 +55,13 @@ class Variant:
     cause: str | None
     step: Step
 
+    def teaches(self, checkout: str) -> bool:
+        """Whether it is about the project, and not about where the agent's shell happened to be."""
+        if not all(f"{c.folder}/".startswith(f"{checkout}/") for c in (self.failed, self.worked)):
+            return False
+        repathed = self.failed.folder != self.worked.folder or _names(self.failed) == _names(self.worked)
+        return self.failed.folder == checkout or not (repathed and self.cause in _OF_PLACE)
+
 
 class Variants:
     """Watches the tool calls of one turn."""
@@ -62,7 +73,7 @@ class Variants:
     def see(self, step: Step, failed: bool) -> None:
         command = command_of(step.target, step.cwd) if step.act == "run" else None
         if command and failed:
-            if command.program not in _LOOKING and len(self.open) < REACH:
+            if command.program not in _LOOKING and len(self.open) < REACH and not lost_its_way(step.text):
                 self.open.append(_Attempt(command, step))
         elif command:
             self.found = [variant for variant in self.found if variant.failed != command]
@@ -88,9 +99,8 @@ class Variants:
 
 
 def _repeatable(command: Command) -> bool:
-    return (
-        len(command.text) <= 160 and _ASKING.isdisjoint(command.words) and not _DODGING.search(command.text)
-    )
+    asks = not _ASKING.isdisjoint(command.words) or _LISTING.fullmatch(command.text)
+    return len(command.text) <= 160 and not asks and not _DODGING.search(command.text)
 
 
 def _went_well(step: Step) -> bool:
@@ -111,6 +121,8 @@ def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     if failed.text == worked.text:
         # Coming back from a folder that it had strayed into teaches nothing; going down into one does.
         return worked.folder.startswith(f"{failed.folder}/")
+    if cause == "unknown command or option" and failed.program == worked.program:
+        return _one_option_apart(failed, worked) and _alike(failed, worked)
     slip = sorted(failed.text) == sorted(worked.text)
     repair = _CHANGING.search(worked.text) and not _CHANGING.search(failed.text)
     # The same program on other files: a wrong guess at a name, or a retreat from what is broken.
@@ -123,6 +135,12 @@ def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     return not (slip or repair or other_files) and _alike(failed, worked)
 
 
+def _one_option_apart(failed: Command, worked: Command) -> bool:
+    """A long command is made up for the moment; and of several options that went, any may be at fault."""
+    dropped = set(failed.words) - set(worked.words)
+    return len(failed.words) <= _PLAIN_WORDS and sum(word.startswith("-") for word in dropped) <= 1
+
+
 def _alike(failed: Command, worked: Command) -> bool:
     """They serve the same purpose, or share most of their words."""
     if any(re.search(purpose, failed.text) and re.search(purpose, worked.text) for purpose in _PURPOSES):
@@ -132,7 +150,9 @@ def _alike(failed: Command, worked: Command) -> bool:
 
 
 def _names(command: Command) -> set[str]:
-    return {os.path.basename(word.rstrip("/")) for word in command.words}
+    """`docker-compose` is `docker compose`."""
+    program, *rest = (os.path.basename(word.rstrip("/")) for word in command.words)
+    return {*program.split("-"), *rest}
 
 
 def spelled(command: Command, checkout: str) -> str:

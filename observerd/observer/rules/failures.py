@@ -55,6 +55,12 @@ _CAUSES = (
         r"could not (?:find|read).{0,12}(?:cargo\.toml|package\.json|mix\.project|go\.mod)|no makefile found",
     ),
     ("the system's Python is locked", r"externally-managed-environment"),
+    ("conflicting dependencies", r"\bERESOLVE\b"),
+    (
+        "wrong package manager",
+        r"EUNSUPPORTEDPROTOCOL|\b(?:uses?|using) \W?(?:pnpm|yarn|bun)\b|only-allow",
+    ),
+    ("a build tag or feature is needed", r"build constraints exclude|requires the .{0,40}features?\b"),
 )
 _TELLS = (
     "no such",
@@ -82,6 +88,11 @@ def ends_of(output: str) -> str:
 def cause_of(output: str) -> str | None:
     ends = ends_of(output)
     return next((cause for cause, pattern in _CAUSES if re.search(pattern, ends, re.I | re.M)), None)
+
+
+def lost_its_way(output: str) -> bool:
+    """The `cd` failed, so the command never ran."""
+    return bool(re.search(r"(?im)\bcd:.{0,300}no such file", output[:800]))
 
 
 def failed_quietly(step: Step) -> bool:

@@ -9,27 +9,43 @@ MAX_CASUAL = 1_200
 MAX_MESSAGE = 20_000
 MAX_SENTENCE = 300
 
-_CUE = re.compile("always|never|now on|forward|future|remember| ever |a rule|we |in this ")
+_CUE = re.compile(
+    "always|never| ever|now on|forward|future|remember|rule|we |stop | time|this (?:repo|project|codebase)"
+)
 _FILLER = re.compile(
     r"(?i)(?:(?:no|nope|yes|ok|okay|oh|hey|wait|stop|thanks|actually|by the way|btw|again|important|note)"
     r" ?[,:!—–-]++ ?|(?:ok|okay|btw|also|and|but|so|please|just),? |[-*•] )*+"
 )
 _LASTING = re.compile(
     r"(?i)(?:from now on|going forward|in (?:the )?future|for (?:the future|future reference)|as a rule"
+    r"|note for (?:the future|next time)|(?:new |house |standing )?rule(?=:)"
     r"|(?:always )?remember(?=[:,]| that )(?: that)?)[:,]? (?:please )?"
 )
 _LASTING_END = re.compile(r"(?i),? (?:from now on|going forward)\b")
 _REMEMBER = re.compile(r"(?i)(?:please )?(?:remember|don['’]t forget) (?:that|this)\b.{0,30}")
 _DO = (
     "use|run|keep|write|put|store|prefer|call|add|commit|push|merge|rebase|squash|deploy|test|edit|import|log"
-    "|mock|pin|name|install|touch|modify|format|ask|check|include|avoid"
+    "|mock|pin|name|install|touch|modify|format|ask|check|include|avoid|update|regenerate"
+)
+_HERE = r"(?:in|for|throughout) this (?:repo|repository|project|codebase)"
+# Before a sentence that has the form of a rule anyway.
+_REMINDER = re.compile(
+    r"(?i)(?:remember(?: to)?|keep in mind(?: that)?|I(?:['’]ve| have)? told you(?: to| before)?"
+    r"|I prefer [^,;]{1,60}+[,;](?: so)?)[:,]? (?=(?:we )?(?:always|never) )"
 )
 _RULE = re.compile(
     r"(?i)(?:always|never(?: ever)?|do(?:n['’]t| not) ever) "
     r"(?!mind\b|been\b|seen\b|heard\b|had\b|thought\b|the\b|an?\b)"
+    r"(?!(?:got|saw|said|did|was|knew|went|came|ran|made|felt|found|took|gave|told|meant|once|before)\b)"
     r"(?![a-z]{2,}(?:[^e]ed|ing|[^su]s)\b)[a-z]++ "
     r"|you (?:must|should) (?:always|never) "
-    r"|(?:make sure (?:to|you)|remember to) (?:always|never) "
+    r"|make sure (?:to|you) (?:always|never) "
+    rf"|(?:whenever|(?:every|each|any) time) you [^,]{{3,80}}+, (?:please |always |also )?(?:{_DO}) "
+    rf"|next time, (?:please )?(?:{_DO}) "
+    r"|stop (?:adding|using|putting|committing|creating) \S.{0,60}? (?:to|in) (?:your |the )?"
+    r"(?:commits|commit messages|tests|comments|docs|pull requests|PRs)\b"
+    rf"|(?:only|don['’]t|do not) (?:{_DO}) \S.{{0,80}}?(?: {_HERE}\b|, ever\b)"
+    rf"|(?:use|prefer) (?=.{{1,60}}? (?:instead of|rather than|over|not) ).{{1,100}}? {_HERE}\b"
     rf"|we (?:always|never|must always|must never|should always|should never) (?:{_DO}) "
     r"|we (?:only )?use \S.{0,60}?,? (?:not|never|instead of) "
     r"|we do(?:n['’]t| not) use \S++ (?:here|in this (?:repo|project|codebase))"
@@ -95,13 +111,15 @@ def _rule(sentence: str, *, casual: bool, kept: bool = False) -> str | None:
     if len(sentence) > MAX_SENTENCE or _unfit(sentence):
         return None
     rule = _FILLER.sub("", sentence, count=1)
+    if reminder := _REMINDER.match(rule):
+        rule = rule[reminder.end() :]
     if lead := _LASTING.match(rule):
         rule = rule[lead.end() :]
     elif _LASTING_END.search(rule):
         rule = _LASTING_END.sub("", rule)
     elif not ((casual or kept) and _RULE.match(rule)) and not (kept and _ORDER.match(rule)):
         return None
-    rule = re.sub(r"(?i)^remember to ", "", rule)
+    rule = re.sub(r"(?i)^(?:remember to|next time,) ", "", rule)
     if (
         len(rule.split()) < 2
         or _POINTING.match(rule)
