@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from signals.anchors.mention import Mention
 from signals.anchors.pieces import Piece, Pieces
@@ -62,8 +63,7 @@ _NAMED_BY_OPTION = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(Struct, frozen=True):
     words: tuple[Mention, ...]  # the program first, after any wrapper such as `uv run`
 
     @property
@@ -71,8 +71,7 @@ class Command:
         return posixpath.basename(self.words[0].value)
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
+class Task(Struct, frozen=True):
     mention: Mention
     runner: str
     is_certain: bool  # False where the word may as well be an installed program or a built-in command

@@ -1,7 +1,9 @@
 """Everything that a claim names."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from signals.anchors.commands import Command, commands_in, tasks_in
 from signals.anchors.figures import count_mentions, value_mentions, version_mentions

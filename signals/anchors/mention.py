@@ -1,8 +1,9 @@
 """An anchor at its place in a claim."""
 
-from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Literal
+
+from msgspec import Struct
 
 from store.records import AnchorKind
 
@@ -28,8 +29,7 @@ class Stance(Flag):
     INCIDENTAL = OPTIONAL | GENERATED
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(Struct, frozen=True):
     kind: AnchorKind
     value: str
     start: int  # in the claim's text

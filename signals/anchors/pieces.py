@@ -1,7 +1,8 @@
 """Cuts a claim into its code and its prose."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from signals.anchors.mention import Form
 from signals.notes.markup import blank, without_comments
@@ -19,15 +20,13 @@ _EXTERNAL_LINK = re.compile(r"\[[^\[\]]{1,200}\](?=\(http)")
 _REMARK = re.compile(r"(?:^|\s)(?:#|//)(?:\s|$)")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(Struct, frozen=True):
     text: str
     start: int
     form: Form
 
 
-@dataclass(frozen=True, slots=True)
-class Pieces:
+class Pieces(Struct, frozen=True):
     text: str  # the claim without its comments
     code: tuple[Piece, ...]
     prose: str  # `text` with the code blanked

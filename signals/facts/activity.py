@@ -1,8 +1,9 @@
 """What happened to a claim's subject after the claim was written."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from heapq import nsmallest
+
+from msgspec import Struct
 
 from signals import watches
 from signals.anchors.topics import topics
@@ -19,8 +20,7 @@ _MAX_ECHOES = 20
 _MAX_COMMITS = 1500
 
 
-@dataclass(frozen=True, slots=True)
-class Echo:
+class Echo(Struct, frozen=True):
     """A later commit whose subject has words of the claim."""
 
     commit: Commit

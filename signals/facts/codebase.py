@@ -16,7 +16,7 @@ from signals.git.command import GitError
 from signals.git.history import History
 from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.comments import live_code
-from signals.symbols.definitions import Definition, definitions
+from signals.symbols.definitions import Definition, can_parse, definitions
 from signals.symbols.files import extension, is_searched
 from signals.text import decode, read_bytes
 from store.errors import UserError
@@ -24,6 +24,7 @@ from store.records import Evidence
 
 T = TypeVar("T")
 
+_DEFINITIONS = "definitions-1" if can_parse() else "definitions-by-keyword-1"
 _MAX_DIRTY = 500  # uncommitted files that are read
 
 
@@ -129,11 +130,11 @@ class Codebase:
 
     def save(self) -> None:
         self.words.save()
-        self.cache.put_many("definitions-1", self._parsed)
+        self.cache.put_many(_DEFINITIONS, self._parsed)
 
     def _definitions(self, blob: str, path: str, name: str) -> list[Definition]:
         key = f"{blob}.{extension(path)}:{name}"
-        if saved := self.cache.get("definitions-1", key):
+        if saved := self.cache.get(_DEFINITIONS, key):
             return msgspec.msgpack.decode(saved, type=list[Definition])
         parsed = definitions(path, self.once(_text, blob, path), name)
         found = [msgspec.structs.replace(each, value=None) for each in parsed]  # a value may be a secret

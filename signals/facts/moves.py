@@ -12,6 +12,20 @@ _MAX_HOPS = 8
 _MAX_FILES = 200
 
 
+def last_removal(code: Codebase, paths: list[str]) -> tuple[str, Commit] | None:
+    """Which of these former files and folders went last, and in which commit."""
+    removals = [
+        (code.history.position[change.commit.sha], path)
+        for path in paths
+        if path not in code.now
+        for file in code.gone.below(path)
+        for change in code.history.changes(file)
+        if change.status == "D"
+    ]
+    position, path = max(removals, default=(0, ""))
+    return (path, code.history.commits[position]) if removals else None
+
+
 def successor(code: Codebase, path: str, commit: Commit) -> str | None:
     """The present path of what `commit` removed: through renames, and from a file to a folder of its name."""
     if path in code.gone.files:

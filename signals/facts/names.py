@@ -1,8 +1,9 @@
 """What became of each name in a claim."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from signals import watches
 from signals.anchors.mention import Mention, Stance
@@ -31,14 +32,12 @@ _BEFORE_DEFINITION = re.compile(
 _AFTER_DEFINITION = re.compile(r"[?!]?\s{0,40}(?:[:=](?![:=])|\([^;]*[{:(,]\s*$|\($)|\s{1,40}[\w*\[]")
 
 
-@dataclass(frozen=True, slots=True)
-class Home:
+class Home(Struct, frozen=True):
     path: str
     definition: Definition
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(Struct, frozen=True):
     mention: Mention
     state: State
     seen_in: Commit | None = None  # for a lost name, a commit that had it

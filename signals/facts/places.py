@@ -1,8 +1,9 @@
 """What each path of a claim refers to, and whether that is still there."""
 
 import posixpath
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from signals import watches
 from signals.anchors.mention import Mention
@@ -10,6 +11,7 @@ from signals.anchors.paths import has_extension
 from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.inquiry import Inquiry
 from signals.facts.listing import Listing
+from signals.facts.moves import last_removal
 from signals.git.history import Commit
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 
@@ -19,8 +21,7 @@ State = Literal["present", "untracked", "gone", "missing", "outside", "pattern",
 _COMPILED = {"js": ("ts", "tsx"), "mjs": ("mts",), "cjs": ("cts",), "jsx": ("tsx",)}
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     mention: Mention
     state: State
     tail: str  # the path as written, tidied; for a tree entry, with the folders above it
@@ -76,6 +77,11 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
         inquiry.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
         return Place(mention, "unknown", tail)
     olds = [path for path in _loosely(code.gone, loose) if loose.rpartition(".")[0] in path]
+    olds = [
+        path
+        for path in olds
+        if path.endswith(loose) or extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
+    ]
     if was := was or _last_removed(inquiry, mention, tail, olds, is_exact=False):
         return was
     if mention.value.startswith("/") and tail.partition("/")[0] not in code.now:
@@ -137,11 +143,8 @@ def _loosely(listing: Listing, tail: str) -> list[str]:
     found = []
     for path in listing.alike(tail):
         spelt = "/" + path.lower()
-        is_module = (
-            extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
-            and suffix not in SOURCE_EXTENSIONS
-            and spelt.rpartition(".")[0].endswith(wanted)
-        )
+        # This also finds the template or the encrypted twin of a file, such as `.env.example`.
+        is_module = suffix not in SOURCE_EXTENSIONS and spelt.rpartition(".")[0].endswith(wanted)
         if is_module or spelt.endswith(tuple(endings)):
             found.append(path)
     return found
@@ -150,19 +153,8 @@ def _loosely(listing: Listing, tail: str) -> list[str]:
 def _last_removed(
     inquiry: Inquiry, mention: Mention, tail: str, paths: list[str], is_exact: bool
 ) -> Place | None:
-    history = inquiry.code.history
-    removals = [
-        (history.position[change.commit.sha], path)
-        for path in paths[:20]
-        if path not in inquiry.code.now
-        for file in inquiry.code.gone.below(path)
-        for change in history.changes(file)
-        if change.status == "D"
-    ]
-    if not removals:
-        return None
-    position, path = max(removals)
-    return Place(mention, "gone", tail, (path,), history.commits[position], is_exact)
+    removal = last_removal(inquiry.code, paths[:20])
+    return Place(mention, "gone", tail, (removal[0],), removal[1], is_exact) if removal else None
 
 
 def _has_moved_away(inquiry: Inquiry, was: Place, elsewhere: list[str]) -> bool:

@@ -21,6 +21,11 @@ def is_made_at_run_time(inquiry: Inquiry, place: Place) -> bool:
     is_data = extension(name) not in SOURCE_EXTENSIONS and place.path not in inquiry.code.gone.folders
     if not word or (place.state == "gone" and (not is_data or "/" in place.tail)):
         return False
+    is_listed = place.state == "gone" and place.mention.form == "entry"
+    if is_listed or (
+        not is_data and any(path in inquiry.code.now.files for path in inquiry.code.now.ending(name))
+    ):
+        return False  # a tree shows the repository itself, and the strings are imports of the namesake
     spellings = [before + name + after for before in "\"'`/" for after in "\"'`"]
     if not extension(name):
         spellings = [quote + place.tail + after for quote in "\"'`" for after in (quote, "/")]

@@ -1,7 +1,6 @@
 """Where code that runs holds a word or a literal, and which commit took it out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import msgspec
 
@@ -18,15 +17,13 @@ _MAX_FILES = 60
 _MAX_MOVES = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(msgspec.Struct, frozen=True):
     path: str
     line: int
     text: str  # the line, without comments
 
 
-@dataclass(frozen=True, slots=True)
-class Removal:
+class Removal(msgspec.Struct, frozen=True):
     commit: Commit
     edits: tuple[Edit, ...]
 

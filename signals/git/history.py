@@ -1,7 +1,6 @@
 """Which commit added, changed and deleted each path: one pass over the log, then increments."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
@@ -13,7 +12,8 @@ from store.cache import Cache
 
 MAX_COMMITS = 20_000
 _RESAVE_AFTER = 200  # commits; until then, reading the increment is cheaper than writing the whole
-_STRIDES = (16, 256)
+_STRIDES = (16, 64, 256)
+_SHORT = 500  # commits; in so short a history, looking at one more costs little
 _STATUSES = "AMD"
 
 
@@ -28,8 +28,7 @@ class Commit(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return self.sha[:7]
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(msgspec.Struct, frozen=True):
     status: str  # A, M or D
     commit: Commit
 
@@ -90,7 +89,8 @@ class History:
             commit = self.by_sha[commit.parents[0]]
             line.append(commit)
         line.reverse()
-        depths = [len(line) - 1, *(max(0, (len(line) - step // 2) // step * step) for step in _STRIDES)]
+        strides = _STRIDES if len(line) < _SHORT else _STRIDES[::2]
+        depths = [len(line) - 1, *(max(0, (len(line) - step // 2) // step * step) for step in strides)]
         return [line[depth] for depth in dict.fromkeys(depths)] if line else []
 
     def sequels(self, sha: str) -> list[Commit]:

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from signals.manifests.documents import load, strings, table
 
 
-@dataclass(frozen=True, slots=True)
-class Tasks:
+class Tasks(Struct, frozen=True):
     runner: str
     names: frozenset[str]
     is_complete: bool = True  # False if includes, patterns or plug-ins can add to the names

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _BRANCH = re.compile(r"[├└┣┗╰][─━ ]|[|`+\\]--+ ")
 _DRAWING = re.compile(r"(?:[\s│├└─┃┣┗━╰┬|]|[`+\\]?--+(?= )|[-*+](?= )|[📁📂📄📜📦])*+")
@@ -10,8 +11,7 @@ _NAME = re.compile(r"[`*]{0,3}([^\s`#,:]{1,300})")
 _FILE_LIKE = re.compile(r"[\w.@\[\]()<>{}*$+/-]{1,300}(?:/|\.[A-Za-z]\w{0,9})(?:$|\s{2}|\s[#(—–←/-])")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     row: int
     column: int
     parent: str  # the folders above it, joined, with a closing slash; "" at the top

@@ -6,6 +6,7 @@ from signals import watches
 from signals.anchors.paths import has_extension, is_placeholder
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
+from signals.facts.moves import last_removal
 from signals.facts.places import places
 from signals.git.history import Commit
 from signals.rules.rule import Remark, cite, level_of_loss, rule
@@ -39,6 +40,4 @@ def _has_match(code: Codebase, glob: str) -> bool:
 
 
 def _last_match(code: Codebase, glob: str) -> tuple[str, Commit] | None:
-    files = [path for path in code.gone.matching(glob) if path in code.gone.files]
-    removals = [(path, c.commit) for path in files for c in code.history.changes(path) if c.status == "D"]
-    return max(removals, key=lambda removal: code.history.position[removal[1].sha], default=None)
+    return last_removal(code, [path for path in code.gone.matching(glob) if path in code.gone.files])

@@ -1,6 +1,6 @@
 """The judgement that `path-deleted` and `path-renamed` share."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from signals import watches
 from signals.anchors.mention import Mention, Stance
@@ -17,8 +17,7 @@ from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from store.records import Level
 
 
-@dataclass(frozen=True, slots=True)
-class LostPath:
+class LostPath(Struct, frozen=True):
     place: Place
     commit: Commit
     level: Level

@@ -6,11 +6,11 @@ from signals import watches
 from signals.anchors.mention import Mention
 from signals.anchors.names import is_compound
 from signals.facts.inquiry import Inquiry
-from signals.facts.moves import successor
+from signals.facts.moves import last_removal, successor
 from signals.facts.names import names
 from signals.facts.usage import candidates, is_in_dirty_code, uses
 from signals.rules.rule import Remark, cite, level_of_loss, rule
-from signals.symbols.files import role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 
 
 @rule("module-removed")
@@ -23,19 +23,14 @@ def module_removed(inquiry: Inquiry) -> Iterator[Remark]:
         olds = [path for path in code.gone.alike(name) if path.rpartition("/")[2].partition(".")[0] == name]
         if not olds or code.now.alike(name) or code.dirty.alike(name) or is_in_dirty_code(code, name):
             continue
-        written = inquiry.written(mention).sha
-        old = next(
-            (path for path in olds if path in code.files_at(written) and path not in code.ignores), None
-        )
+        removal = last_removal(code, [path for path in olds if path not in code.ignores])
         product = [path for path in candidates(code, name) if role(path) == "code"]
-        if old is None or next(uses(code, name, product), None):
+        if removal is None or next(uses(code, name, product), None):
             continue
-        changes = (
-            change for file in code.gone.below(old) for change in code.history.changes_after(file, written)
-        )
-        commit = max((c.commit for c in changes), key=lambda c: code.history.position[c.sha], default=None)
-        level = level_of_loss(inquiry.stance(mention), was_true=True)
-        if commit and level:
+        old, commit = removal
+        was_true = inquiry.is_later(commit, mention)
+        is_own_code = role(old) == "code" and extension(old) in SOURCE_EXTENSIONS and is_compound(name)
+        if (was_true or is_own_code) and (level := level_of_loss(inquiry.stance(mention), was_true)):
             new = code.once(successor, old, commit)
             message = f"{old} was {f'renamed to {new}' if new else 'deleted'} in {cite(commit)}."
             yield Remark(level, mention, message, 0.6, commit, evidence=(code.evidence(new or old),))

@@ -1,7 +1,8 @@
 """What a rule is, and the judgement that most of them share."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from signals.anchors.mention import Mention, Stance
 from signals.facts.inquiry import Inquiry
@@ -11,8 +12,7 @@ from store.records import Evidence, Level, Signal
 _SUBJECT = 50  # characters of a commit's subject that a message quotes
 
 
-@dataclass(frozen=True, slots=True)
-class Remark:
+class Remark(Struct, frozen=True):
     """A signal before it is given the rule's name and the note's line."""
 
     level: Level | None
@@ -25,8 +25,7 @@ class Remark:
     subject: str = ""  # by default, the mention
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Struct, frozen=True):
     name: str
     summary: str
     check: Callable[[Inquiry], Iterable[Remark]]

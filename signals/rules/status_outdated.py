@@ -7,19 +7,22 @@ from collections.abc import Iterator
 
 from signals import watches
 from signals.anchors import cues
+from signals.anchors.names import is_compound
 from signals.anchors.topics import topics
 from signals.facts.activity import echoes, touches
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
+from signals.facts.usage import uses
 from signals.git.command import git
 from signals.git.history import Commit
 from signals.rules.commit_lost import cited_commit
 from signals.rules.rule import Remark, cite, rule
-from signals.symbols.files import role
+from signals.symbols.files import is_test, role
 
 _SEVERITY = re.compile(r"\W{0,4}(?:CRITICAL|WARNING|HIGH|MEDIUM|BUG|OPEN|NEXT)\b")
 _SETTLED = re.compile(r"(?i)\A\[x\]|\A\W{0,4}(?:fixed|resolved|done)\b|✅|~~")
 _CHECKLIST = re.compile(r"(?i)checklist|before|verify|when |definition of done|quality|review|pre-commit")
+_UNTESTED = re.compile(r"(?i)\bno (?:unit )?tests? (?:yet |exists? )?(?:for|of) +$")
 _UNPUSHED = re.compile(r"(?i)\bnot (?:yet |been )*pushed|\bunpushed")
 
 
@@ -30,7 +33,9 @@ def status_outdated(inquiry: Inquiry) -> Iterator[Remark]:
     if cue is None:
         return
     inquiry.watch(watches.ALWAYS)
-    yield from _pushed(inquiry)
+    if proofs := [*_pushed(inquiry), *_tested(inquiry)]:
+        yield from proofs
+        return
     code, touched = inquiry.code, inquiry.once(touches)
     heard = [echo for echo in inquiry.once(echoes) if echo.shared >= 2]
     if touched:
@@ -74,6 +79,24 @@ def _pushed(inquiry: Inquiry) -> Iterator[Remark]:
             flags = ("--count=1", "--format=%(refname:short)", "--contains", commit.sha, "refs/remotes")
             if remote := git(inquiry.code.repo.root, "for-each-ref", *flags).decode(errors="replace").strip():
                 yield Remark("stale", mentions[0], f"{commit.short} has been pushed: {remote} holds it.", 0.8)
+
+
+def _tested(inquiry: Inquiry) -> Iterator[Remark]:
+    code, prose = inquiry.code, inquiry.reading.pieces.prose
+    for mention in inquiry.reading.of_kind("symbol")[:1]:
+        if not is_compound(mention.value) or not _UNTESTED.search(
+            prose[max(0, mention.start - 40) : mention.start]
+        ):
+            continue
+        word, written = mention.value, inquiry.written(mention).sha
+        tests = [path for path in inquiry.holders(word) if is_test(path)]
+        calls = (use for use in uses(code, word, tests) if re.search(rf"{word}\(|<{word}\b", use.text))
+        if (use := next(calls, None)) and not any(map(is_test, code.words.holders_at(word, written))):
+            commit = next((change.commit for change in code.history.changes_after(use.path, written)), None)
+            evidence = (code.evidence(use.path, use.line, use.text),)
+            yield Remark(
+                "stale", mention, f"{word} has a test now, in {use.path}.", 0.5, commit, evidence=evidence
+            )
 
 
 def _added_for_it(inquiry: Inquiry) -> tuple[str, Commit] | None:

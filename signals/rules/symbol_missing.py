@@ -26,6 +26,8 @@ def symbol_missing(inquiry: Inquiry) -> Iterator[Remark]:
         mention, word = name.mention, name.mention.value
         if name.state != "unseen" or mention.form != "span" or is_placeholder(word):
             continue
+        if inquiry.code.gone.alike(word):
+            continue  # `module-removed` can say when it went
         if not (is_compound(word) or mention.owner) or inquiry.stance(mention) & ~Stance.INCIDENTAL:
             continue
         if not inquiry.code.history.complete:
@@ -44,8 +46,16 @@ def _level(inquiry: Inquiry, mention: Mention) -> Level | None:
         if _is_own_variable(inquiry, mention.value):
             return "stale"
     elif is_listed_with_own_names(inquiry, mention) or _has_plain_owner(inquiry, mention):
-        return "stale"
+        return None if _may_be_assembled(inquiry, mention.value) else "stale"
     return "suspect" if _is_beside_own(inquiry, mention) else None
+
+
+def _may_be_assembled(inquiry: Inquiry, word: str) -> bool:
+    """The code has its start or its end, as in `getattr(self, f"report_{period}")`."""
+    cuts = [at for at, character in enumerate(word) if character == "_" and at]
+    fragments = [fragment for at in cuts for fragment in (word[: at + 1], word[at:])]
+    inquiry.code.words.expect(fragments)
+    return any(map(inquiry.holders, fragments))
 
 
 def _is_own_variable(inquiry: Inquiry, word: str) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -18,8 +19,8 @@ _KEYWORD = re.compile(
     r"^[ \t]{0,40}(?:(?:export|pub|public|private|local|async|static|final|abstract|default)[ \t]+){0,3}"
     r"(?:(?P<function>def[pn]?|defmacro|fn|func|function|proc|sub|rpc)|(?P<value>const|let|var|val)"
     r"|(?P<type>class|struct|enum|interface|trait|type|module|defmodule|message|service|model|object|mixin|contract))"
-    r"[ \t]+(?:\w{1,80}[.:]){0,6}(?P<name>\w{1,80})(?P<rest>[^\n]{0,300})"
-    r"|^(?:export[ \t]+)?(?P<plain>\w{1,80})(?P<tail>\(\)[ \t]*\{|=[^\n]{0,300})",
+    r"[ \t]+(?:\([^()\n]{1,80}\) )?(?:\w{1,80}[.:]){0,6}(?P<name>\w{1,80})(?P<rest>[^\n]{0,300})"
+    r"|^(?:export[ \t]+)?(?P<plain>\w{1,80})(?P<tail>\(\)[ \t]*\{| ?=[^\n]{0,300})",
     re.MULTILINE,
 )
 _SCRIPT = re.compile(r"<script[^<>]{0,200}>|\A---")
@@ -38,13 +39,19 @@ class Definition(Struct, frozen=True, array_like=True):
     body: str = ""  # a hash that ignores comments and spacing
 
 
+@cache
+def can_parse() -> bool:
+    """False where ast-grep has no build for this Python. Then every language is read by its keywords."""
+    return find_spec("ast_grep_py") is not None
+
+
 def definitions(path: str, source: str, name: str = "") -> list[Definition]:
     """In source order, without local variables. Asking for one name is much quicker than for all."""
     if path.endswith((".vue", ".svelte", ".astro")) and (script := _SCRIPT.search(source)):
         code = re.split(r"</script>|\n---", source[script.end() :], maxsplit=1)[0]
         path, source = "script.ts", "\n" * source.count("\n", 0, script.end()) + code
     grammar = grammar_of(path)
-    if grammar is None:
+    if grammar is None or not can_parse():
         found = _by_keyword(live_code(path, source, keep_strings=True))
         return [definition for definition in found if name in ("", definition.name)]
     spans = _nodes(source, path.rpartition(".")[2])
@@ -140,7 +147,7 @@ def _by_keyword(code: str) -> Iterator[Definition]:
     for found in _KEYWORD.finditer(code):
         line, position = line + code.count("\n", position, found.start()), found.start()
         rest = found["rest"] or found["tail"] or ""
-        is_value = bool(found["value"]) or (bool(found["plain"]) and rest.startswith("="))
+        is_value = bool(found["value"]) or (bool(found["plain"]) and rest.lstrip().startswith("="))
         kind: Kind = "value" if is_value else "type" if found["type"] else "function"
         value = rest.partition("=")[2].strip().rstrip(";") if is_value and "=" in rest else None
         yield Definition(found["name"] or found["plain"], kind, line, line, value=value)

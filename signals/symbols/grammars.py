@@ -1,15 +1,15 @@
 """The languages that are parsed, and which of their nodes define a name."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from signals.symbols.files import extension
 
 Kind = Literal["function", "type", "value", "scope"]  # a scope only lends its name, like Rust's `impl`
 
 
-@dataclass(frozen=True, slots=True)
-class Grammar:
+class Grammar(Struct, frozen=True):
     language: str
     kinds: dict[str, Kind]
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from signals.symbols.comments import live_code
 
@@ -33,8 +34,7 @@ _VARIANTS = re.compile(r"Subcommand[^{]{0,300}\benum \w{1,60} \{(.{0,20000}?)\n\
 _ROOTS = {"", "app", "cli", "main", "root", "click", "typer", "self", "group", "parser"}
 
 
-@dataclass(frozen=True, slots=True)
-class Declared:
+class Declared(Struct, frozen=True):
     name: str  # with hyphens; a flag starts with two
     group: str = ""  # the command that it belongs to, where the code shows that
 

@@ -189,3 +189,10 @@ def test_plans_and_conditions_may_name_what_is_not_there(world, db):
     repo.commit({"src/local.py": None})
 
     assert verdicts(repo.root, db) == []
+
+
+def test_an_import_of_a_namesake_does_not_excuse_a_wrong_folder(world, db):
+    files = {"ui/forms/Radio.svelte": "", "ui/app.ts": 'import "./forms/Radio.svelte";\n'}
+    repo = world.repo(files | {"CLAUDE.md": note("See `ui/Radio.svelte`.", "See `forms/Radio.svelte`.")})
+
+    assert verdicts(repo.root, db) == [("path-missing", "stale", "ui/Radio.svelte")]

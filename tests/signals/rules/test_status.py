@@ -83,3 +83,12 @@ def test_an_index_line_and_a_description_are_held_against_their_note(world, db):
         "pruning is still open",
         "Status: done.",
     }
+
+
+def test_no_tests_is_stale_once_a_test_calls_it_and_not_when_one_only_mocks_it(world, db):
+    notes = note("No unit tests for `cart_total`.", "No tests for `cart_size`.")
+    repo = world.repo({"cart.py": "def cart_total(): ...\ndef cart_size(): ...\n", "CLAUDE.md": notes})
+    commit = repo.commit({"tests/test_cart.py": 'patch("cart_size")\nassert cart_total()\n'})
+
+    stale = [(s.rule, s.subject, s.broke_in) for s in alarms(repo.root, db) if s.level == "stale"]
+    assert stale == [("status-outdated", "cart_total", commit)]

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from signals.symbols.definitions import definitions
@@ -64,3 +66,11 @@ def test_nesting_is_part_of_a_python_body():
 )
 def test_other_languages_and_embedded_scripts_are_read_too(path, source):
     assert [(found.name, found.line) for found in definitions(path, source)] == [("total", 2)]
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.go", "a.rs", "a.rb"])
+def test_without_ast_grep_keywords_still_find_the_definitions(monkeypatch, path):
+    monkeypatch.setattr("signals.symbols.definitions.can_parse", lambda: False)
+    monkeypatch.setitem(sys.modules, "ast_grep_py", None)
+
+    assert [found.name for found in definitions(path, SOURCES[path] + "\n")] == ["LIMIT", "Cart", "total"]
