@@ -8,7 +8,7 @@ from store.ids import digest, short_id
 
 Level = Literal["stale", "suspect", "hygiene"]
 Action = Literal["supersede", "correct", "add"]
-Agent = Literal["claude", "codex", "gemini"]
+Agent = str  # the name under which the reader of its transcripts is registered
 ClaimKind = Literal["sentence", "item", "row", "tree", "command", "code", "heading", "description", "entry"]
 AnchorKind = Literal["path", "symbol", "value", "command", "dependency", "version", "count", "commit"]
 # Which check raised an alert. Each check withdraws only its own.

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from observerd.cli.options import Backend, Format, MaxCalls, ModelName, Yes
+from signals.loading.records import Agent
 from store.errors import UserError
-from store.records import Agent
 
 _PROJECT, _RECORDS, _MODEL = "A project's history", "MemEval records", "Model"
 

@@ -15,12 +15,12 @@ from observerd.diagnose.history.remedy import Remedies, Remedy
 from observerd.diagnose.results import Method, Result, result_of
 from observerd.display import one_line, plural, short_path
 from observerd.review import queue
+from signals.loading.records import Agent
 from signals.secrets import redact
 from signals.text import well_formed
 from store.db import Store
 from store.errors import UserError
 from store.ids import short_id
-from store.records import Agent
 from store.spend import Spend
 
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 from observerd.cli.output import say, say_json
 from observerd.display import one_line, plural, short_path
+from observerd.transcripts.registry import FORMATS
 from store import findings, projects
 from store.db import Store
 from store.findings import Finding
 
 _SOURCES = {"user": "the user", "tool": "a tool result", "assistant": "the assistant"}
-_AGENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 
 
 def when(at: float) -> str:
@@ -19,7 +19,7 @@ def when(at: float) -> str:
 
 
 def origin(finding: Finding) -> str:
-    parts = [f"From {_SOURCES[finding.source]} in {_AGENTS[finding.agent]}, {when(finding.at)}"]
+    parts = [f"From {_SOURCES[finding.source]} in {FORMATS[finding.agent].title}, {when(finding.at)}"]
     if finding.found_by != "rules":
         parts.append(f"picked by {finding.found_by}")
     if finding.confirmations:

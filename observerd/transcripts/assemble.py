@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator
 
-from observerd.transcripts import claude, codex, gemini
 from observerd.transcripts.decoding import Unusable
-from observerd.transcripts.reader import Reader
+from observerd.transcripts.reader import salvaged
 from observerd.transcripts.records import Compaction, Context, End, Load, Skipped, Span, Step
+from observerd.transcripts.registry import FORMATS
 from observerd.transcripts.source import Source, TooLong
 from store.records import Agent
 
@@ -16,14 +16,8 @@ TOO_LONG = "line over 64 MB"
 
 
 def first_context(agent: Agent, path: str) -> Context:
-    folder = gemini.folder_of(path) if agent == "gemini" else ""
+    folder = folder_of(path) if (folder_of := FORMATS[agent].folder_of) else ""
     return Context(folder=folder, cwd=folder)
-
-
-def reader_for(agent: Agent, context: Context) -> Reader:
-    if agent == "claude":
-        return claude.ClaudeReader(context)
-    return codex.CodexReader(context) if agent == "codex" else gemini.GeminiReader(context)
 
 
 class Assembler:
@@ -36,7 +30,7 @@ class Assembler:
         self.start, self.line, self.before = start, line, context
         self.offset, self.lines = start, line  # how far reading has come
         self.due: float | None = None  # when the unfinished turn will count as finished, if nothing is added
-        self._reader = reader_for(agent, context)
+        self._reader = FORMATS[agent].reader(context)
         self._first: Step | None = None
         self._last: Step | None = None
         self._context = context
@@ -57,7 +51,7 @@ class Assembler:
             try:
                 events = reader.read(line)
             except Unusable as fault:
-                events = [Skipped(fault.args[0])] if line.strip(b" \t\r\n\xef\xbb\xbf") else ()
+                events = salvaged(reader, line, fault)
             for event in events:
                 if type(event) is Step:
                     if event.opens and self._answered:

@@ -8,19 +8,20 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from observerd.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of, words_of
-from observerd.transcripts.reader import MAX_OPEN_CALLS
+from observerd.transcripts.reader import MAX_OPEN_CALLS, Format
 from observerd.transcripts.records import Act, Compaction, Context, End, Event, Load, Skipped, Step
+from signals.homes import claude_home
 from store.ids import digest
 
 _BOOKKEEPING = frozenset(
     """progress summary last-prompt call-started tools-used mode permission-mode cost-state atis-latch tag
     file-history-snapshot api-request api-request-route api-request-shape api-request-blob custom-title
     ai-title agent-name agent-color agent-setting pr-link worktree-state attribution-snapshot
-    content-replacement task-summary""".split()  # noqa: SIM905
+    content-replacement task-summary frame-link relocated bridge-session""".split()  # noqa: SIM905
 )
 _NOTICES = frozenset(
     """local_command api_error informational microcompact_boundary away_summary bridge_status memory_saved
-    scheduled_task_fire agents_killed""".split()  # noqa: SIM905
+    scheduled_task_fire agents_killed model_refusal_fallback""".split()  # noqa: SIM905
 )
 _SILENT_BLOCKS = frozenset({"thinking", "redacted_thinking", "image", "document", "server_tool_use"})
 _ACTS: dict[str, Act] = {
@@ -299,3 +300,11 @@ class ClaudeReader:
         if record.subtype and record.subtype not in _NOTICES:
             return [Skipped("claude system record of unknown type")]
         return ()
+
+
+FORMAT = Format(
+    title="Claude Code",
+    roots=lambda: [claude_home() / "projects"],
+    names_one=lambda path: path.endswith(".jsonl"),
+    reader=ClaudeReader,
+)

@@ -11,14 +11,18 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from observerd.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of
-from observerd.transcripts.reader import MAX_OPEN_CALLS
+from observerd.transcripts.reader import MAX_OPEN_CALLS, Format
 from observerd.transcripts.records import Act, Compaction, Context, End, Event, Load, Skipped, Step
+from signals.homes import codex_home
 from store.ids import digest
 
 _QUIET_EVENTS = frozenset(
     """thread_settings_applied agent_reasoning agent_reasoning_raw_content context_compacted error
     entered_review_mode exited_review_mode thread_rolled_back thread_name_updated undo_completed item_started
-    exec_command_end patch_apply_end mcp_tool_call_end web_search_end view_image_tool_call""".split()  # noqa: SIM905
+    exec_command_end patch_apply_end mcp_tool_call_end web_search_end view_image_tool_call
+    image_generation_end thread_goal_updated guardian_assessment sub_agent_activity collab_agent_spawn_end
+    collab_agent_interaction_end collab_waiting_end collab_close_end dynamic_tool_call_request
+    dynamic_tool_call_response""".split()  # noqa: SIM905
 )
 _QUIET_ITEMS = frozenset(
     """Reasoning ContextCompaction Plan WebSearch ImageView ImageGeneration HookPrompt CollabAgentToolCall
@@ -269,3 +273,11 @@ class CodexReader:
 
     def _key(self) -> str:
         return digest(f"{self.context.origin}:{self.context.prompts}", self._line[:600])
+
+
+FORMAT = Format(
+    title="Codex",
+    roots=lambda: [codex_home() / "sessions", codex_home() / "archived_sessions"],
+    names_one=lambda path: path.endswith((".jsonl", ".jsonl.zst")),
+    reader=CodexReader,
+)

@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 MALFORMED = "malformed line"
 FAILURES = (msgspec.DecodeError, ValueError, RecursionError)
+_MAX_TRIES = 10  # each may read the rest of the line
 
 
 class Unusable(Exception):
@@ -31,6 +32,23 @@ def forgiving(decode: Callable[[bytes], T], data: bytes, agent: str) -> T:
         return decode(clean)
     except FAILURES:
         raise Unusable(f"{agent} record of unknown shape" if isinstance(value, dict) else MALFORMED) from None
+
+
+def records_in(line: bytes) -> tuple[list[bytes], bool]:
+    """The whole records with which a faulty line ends, and whether they are all of it."""
+    text, decoder = line.decode("utf-8", "replace").strip("\ufeff \r\n"), json.JSONDecoder(strict=False)
+    records: list[bytes] = []
+    end = tries = 0
+    whole = True
+    while (start := text.find('{"', end)) >= 0 and tries < _MAX_TRIES:
+        if text[end:start].strip():
+            records, whole = [], False
+        try:
+            end = decoder.raw_decode(text, start)[1]
+            records.append(text[start:end].encode())
+        except FAILURES:
+            records, whole, end, tries = [], False, start + 1, tries + 1
+    return (records, whole) if records and end == len(text) else ([], False)
 
 
 def parse(data: Raw | str, kind: type[T]) -> T | None:

@@ -10,6 +10,7 @@ from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
 from observerd.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of
+from observerd.transcripts.reader import Format
 from observerd.transcripts.records import Act, Context, Event, Skipped, Step
 from signals.homes import gemini_home
 from signals.text import decode, read_bytes
@@ -68,7 +69,7 @@ def _small_file(path: Path) -> str:
         return ""
 
 
-def folder_of(transcript: str) -> str:
+def _folder_of(transcript: str) -> str:
     """The folder that the chat started in, which the chat itself does not record; empty if unknown."""
     own = Path(transcript.partition("/chats/")[0])
     known = parse(_small_file(gemini_home() / "projects.json"), _Projects) or _Projects()
@@ -140,3 +141,12 @@ class GeminiReader:
         return Step(
             "tool", key, record.timestamp, text, False, call.name, act, target, failed, self.context.cwd
         )
+
+
+FORMAT = Format(
+    title="Gemini CLI",
+    roots=lambda: [gemini_home() / "tmp"],
+    names_one=lambda path: path.endswith((".jsonl", ".json")) and "/chats/" in path,
+    reader=GeminiReader,
+    folder_of=_folder_of,
+)

@@ -1,13 +1,14 @@
 """Reads turns back from their transcripts: the store keeps only their places."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import msgspec
 
-from observerd.transcripts.assemble import Assembler, first_context, reader_for
+from observerd.transcripts.assemble import Assembler, first_context
 from observerd.transcripts.decoding import Unusable
+from observerd.transcripts.reader import salvaged
 from observerd.transcripts.records import Compaction, Context, Load, Skipped, Span, Step, Turn
+from observerd.transcripts.registry import FORMATS
 from observerd.transcripts.source import Source, TooLong, open_source
 from store import transcripts, turns
 from store.db import Store
@@ -58,7 +59,7 @@ def project_turns(db: Store, project_id: str, problems: list[Problem]) -> Iterat
 
 def steps_of(turn: turns.Unread, source: Source) -> Iterator[tuple[Step, Context]]:
     """One stored turn, a step at a time."""
-    reader, offset = reader_for(turn.agent, msgspec.json.decode(turn.context, type=Context)), turn.start
+    reader, offset = FORMATS[turn.agent].reader(msgspec.json.decode(turn.context, type=Context)), turn.start
     for number, line in enumerate(source.lines(offset, ended=True), turn.line + 1):
         if offset >= turn.stop:
             return
@@ -66,8 +67,11 @@ def steps_of(turn: turns.Unread, source: Source) -> Iterator[tuple[Step, Context
             offset += line
             continue
         offset += len(line)
-        with suppress(Unusable):
-            for event in reader.read(line):
-                if isinstance(event, Step):
-                    event.line = number
-                    yield event, reader.context
+        try:
+            events = reader.read(line)
+        except Unusable as fault:
+            events = salvaged(reader, line, fault)
+        for event in events:
+            if isinstance(event, Step):
+                event.line = number
+                yield event, reader.context

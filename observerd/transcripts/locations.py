@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from signals.homes import claude_home, codex_home, gemini_home
+from observerd.transcripts.registry import FORMATS
 from store.records import Agent
 
 # Folders beside the transcripts that can be large, and hold none.
@@ -12,12 +12,7 @@ _OTHER_FOLDERS = frozenset({"memory", "tool-results", "checkpoints", "bin"})
 
 
 def agents_by_root() -> dict[Path, Agent]:
-    return {
-        claude_home() / "projects": "claude",
-        codex_home() / "sessions": "codex",
-        codex_home() / "archived_sessions": "codex",
-        gemini_home() / "tmp": "gemini",
-    }
+    return {root: agent for agent, known in FORMATS.items() for root in known.roots()}
 
 
 def roots() -> list[Path]:
@@ -25,19 +20,13 @@ def roots() -> list[Path]:
     return list(agents_by_root())
 
 
-def _named_like_one(agent: Agent, path: str) -> bool:
-    if agent == "gemini":
-        return path.endswith((".jsonl", ".json")) and "/chats/" in path
-    return path.endswith((".jsonl", ".jsonl.zst") if agent == "codex" else ".jsonl")
-
-
 def agent_of(path: str | Path) -> Agent | None:
     """The agent whose transcript this is, going by its place and name alone."""
     name = os.fspath(path)
-    if not name.endswith((".jsonl", ".json", ".zst")):
+    if not any(known.names_one(name) for known in FORMATS.values()):  # cheaper than resolving the roots
         return None
     for root, agent in agents_by_root().items():
-        if name.startswith(f"{root}/") and _named_like_one(agent, name):
+        if name.startswith(f"{root}/") and FORMATS[agent].names_one(name):
             return agent if _OTHER_FOLDERS.isdisjoint(name[len(str(root)) :].split("/")[2:]) else None
     return None
 
@@ -53,7 +42,7 @@ def scan(unreadable: list[OSError]) -> Iterator[tuple[str, Agent]]:
         while folders:
             folder, depth = folders.pop()
             for entry in _entries(folder, unreadable):
-                if _named_like_one(agent, entry.path):
+                if FORMATS[agent].names_one(entry.path):
                     yield entry.path, agent
                 elif _may_hold_some(entry, depth):
                     folders.append((entry.path, depth + 1))

@@ -20,11 +20,12 @@ from observerd.observer.ingest import ingest
 from observerd.transcripts.history import project_turns
 from signals.git.command import GitError
 from signals.git.locate import checkout_of, project_of
+from signals.loading.records import AGENT_NAMES, Agent
 from signals.loading.trace import trace
 from signals.secrets import redact
 from store import notes
 from store.db import Store
-from store.records import Agent, Problem, Project
+from store.records import Problem, Project
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def build(db: Store, config: Config, folder: Path, asked: Chain, agent: Agent | 
     problems += found.problems
     talk = conversations.search(project_turns(db, project.id, problems), fact)
     asking = talk.asking if talk.asking and agent in (None, talk.asking.agent) else None
-    loading = trace(folder, agent or (asking.agent if asking else "claude"))
+    traceable = (name for name in AGENT_NAMES if asking and name == asking.agent)
+    loading = trace(folder, agent or next(traceable, "claude"))
     past = [Version(v.file, v.text or "", v.seen_at) for v in notes.versions(db, project.id)]
     timelines = _timelines(found, checkout_of(folder) or folder, [*past, *talk.versions], problems)
     history = lineage.follow(timelines, fact)
