@@ -52,6 +52,14 @@ def _assigned(value: str) -> bool:
     return _literal(value) and not wordy and not re.fullmatch(_REFERENCE, value)
 
 
+def _noisy(value: str) -> bool:
+    """It falls into many short runs of letters and digits, as names and words do not."""
+    runs = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]+(?![a-z]{2})|[A-Za-z]|\d+", value)
+    numbers = sum(run.isdigit() for run in runs)
+    longest_mean = 2.2 if numbers == 0 else 2.9 if numbers < 3 else 5
+    return len(runs) >= 5 and sum(map(len, runs)) < longest_mean * len(runs) and _literal(value)
+
+
 def _password(value: str) -> bool:
     return _literal(value) and not re.fullmatch(_REFERENCE, value)
 
@@ -78,6 +86,10 @@ _SHAPES = (
     _prefixed("token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "[A-Za-z0-9_]{20,}+"),
     _prefixed("token", "npm_ hf_ dop_v1_ shpat_ lin_api_ sbp_ ntn_", "[A-Za-z0-9]{30,}+"),
     _prefixed("token", "glpat- pypi-Ag hvs. xoxa- xoxb- xoxp- xoxr- xoxs- xapp-", "[A-Za-z0-9_-]{16,}+"),
+    _prefixed("token", "dckr_pat_ tskey- sntrys_ sntryu_ glsa_ glc_ ATATT3", "[A-Za-z0-9_=-]{24,}+"),
+    _prefixed("token", "r8_ secret_", "[A-Za-z0-9]{36,}+"),
+    _prefixed("api-key", "dapi key-", "[a-f0-9]{32}(?![a-f0-9])"),
+    _Shape("token", (":aa",), r"(?<=\d{8}:)AA[\w-]{30,}+", _varied),
     _prefixed("private-key", "AGE-SECRET-KEY-", "[A-Z0-9]{20,}+"),
     _Shape("token", ("eyj",), r"(?a)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+", _varied),
     _Shape(
@@ -86,7 +98,10 @@ _SHAPES = (
         r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,}+)",
         _random,
     ),
-    _Shape("password", ("://",), r"://[^\s:/@]{0,100}+:([^\s/]{3,200})@", _literal),
+    _Shape("password", ("://",), r"://[^\s:/@\[]{0,100}+:([^\s/]{3,200})@", _literal),
+    _Shape("token", ("://",), r"://([\w-]{20,200}+)@", _noisy),
+    _Shape("token", ("sig", "auth="), r"(?i:[?&;-]sig(?:nature)?|auth)=([\w%+/=-]{20,}+)", _noisy),
+    _Shape("password", (" login ",), r""" login .{0,200}?(?<= )-p ["']?([^\s"']{6,}+)""", _assigned),
     _Shape(
         "password",
         (" -u ", "--user "),
@@ -111,6 +126,14 @@ _SHAPES = (
         _KEY_HINTS,
         rf"(?:{_KEY}{_GETS}|--(?:token|secret|api-key) ){_BARE}",
         lambda value: len(value) >= 12 and _assigned(value) and _random(value),
+    ),
+    # In prose nothing but a space follows the name, so the value itself must look like no word.
+    _Shape("password", ("pass", "pw"), rf"(?:{_PASSWORD}|\b(?i:pwd?)) [\"'`]?([\w!@#%^*+=-]{{8,}}+)", _noisy),
+    _Shape(
+        "secret",
+        _KEY_HINTS,
+        r"""(?i:secret|token|(?:api|access|secret|license)[_ -]?key) ["'`]?([\w+=-]{16,}+)""",
+        _noisy,
     ),
 )
 _HINTS = tuple({hint for shape in _SHAPES for hint in shape.hints})
@@ -154,6 +177,11 @@ def redact(text: str) -> str:
         parts += [text[position : secret.start], f"{MARK}{secret.kind}]"]
         position = secret.end
     return "".join([*parts, text[position:]]) if parts else text
+
+
+def may_hold_secret(redacted: str) -> bool:
+    """A mark, or a long random word that nothing names. For text that can just as well be dropped."""
+    return MARK in redacted or any(map(_noisy, re.findall(r"[A-Za-z0-9]{20,}+", redacted)))
 
 
 def restore(redacted_fix: str, exact_original: str) -> str | None:

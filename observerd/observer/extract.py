@@ -8,6 +8,7 @@ from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.model import Model
 from observerd import locks
 from observerd.config import Config
+from observerd.consent import may_see
 from observerd.observer.places import Places
 from observerd.observer.reading.batches import Batch, batches
 from observerd.observer.reading.checks import Accepted, Checker
@@ -59,7 +60,7 @@ def read_turns(
     """Whatever stops it, the turns that were not read stay pending."""
     job = _Job(db, config, model, patient)
     known = (projects.get(db, project_id) for project_id in project_ids)
-    chosen = [p for p in known if p and (model.chosen_by_flag or config.projects.allows(p.root))]
+    chosen = [p for p in known if p and may_see(model, config, p.root)]
     for project in chosen:
         turns.fix_history(db, project.id)
     try:

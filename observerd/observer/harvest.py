@@ -11,7 +11,7 @@ from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail
 from observerd.observer.wording import ECHO, Statements, opposite, paragraphs, words
 from observerd.transcripts.records import Span
-from signals.secrets import MARK, redact
+from signals.secrets import may_hold_secret, redact
 from store import findings
 from store.db import Store
 from store.findings import Finding
@@ -69,7 +69,7 @@ class Harvester:
         )
         for step in noticed.messages:
             for text, quote in instructions_in(redact(step.text), headless=span.context.headless):
-                if MARK not in text and not self._echoes(text, home.project, tail):
+                if not may_hold_secret(text) and not self._echoes(text, home.project, tail):
                     finding_id = findings.id_of(project_id, " ".join(words(text)))
                     yield found(
                         id=finding_id,
@@ -81,7 +81,7 @@ class Harvester:
                     )
         for variant in noticed.variants:
             advice, text = _worded(variant, home.checkout)
-            if variant.teaches(home.checkout) and text == redact(text):
+            if variant.teaches(home.checkout) and not may_hold_secret(redact(text)):
                 yield found(
                     id=findings.id_of(project_id, advice),
                     kind="command",

@@ -46,13 +46,14 @@ def observe(
     ids = [project.id for project in chosen]
     headless = config.observer.read_headless
     if model:
+        from observerd.consent import may_see
         from observerd.observer.extract import read_turns
 
         for project in chosen:
             left = turns.backlog(db, [project.id], headless=headless)
             if not (left.pending or (backfill and (left.history or left.parked))):
                 continue
-            if model.chosen_by_flag or config.projects.allows(project.root):
+            if may_see(model, config, project.root):
                 observed.problems += _audit(db, project, config)  # the model is shown what the notes say now
             else:
                 observed.not_allowed.append(project.root)

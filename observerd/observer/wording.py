@@ -73,8 +73,17 @@ def _agree(text: str, other: str) -> bool:
 
 
 def opposite(text: str, other: str) -> bool:
-    """The same words, with something else denied."""
-    return stems(text) == stems(other) and not _agree(text, other)
+    """The same words with something else denied, or "a, not b" against the same with b alone."""
+    if stems(text) == stems(other):
+        return not _agree(text, other)
+    return _displaces(text, other) or _displaces(other, text)
+
+
+def _displaces(choice: str, plain: str) -> bool:
+    if negative(plain) or len(denied := _denied(choice)) != 1:
+        return False
+    chosen = stems(_NEGATION.split(choice)[0]) - stems(plain)
+    return len(chosen) == 1 and denied <= stems(plain) and stems(choice) - chosen == stems(plain)
 
 
 def paragraphs(note: str) -> list[str]:

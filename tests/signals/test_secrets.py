@@ -33,6 +33,12 @@ SECRETS = [
     ("mysql -u root -p{} shop", noise(9)),
     ("deploy --token {}", noise(32)),
     ("https://example.invalid/?access_token={}&page=2", noise(32)),
+    ("git clone https://{}@example.invalid/a", noise(40, "0123456789abcdef")),
+    ("https://example.invalid/a?sv=1&sig={}", noise(44)),
+    ("docker login -u bob -p {}", noise(16)),
+    ("use the token {} for it", noise(32)),
+    ("with password `{}`", "Tr0ub4dor" + "X3"),
+    ("{}", "dckr" + "_pat_" + noise(27)),
 ]
 
 
@@ -61,6 +67,8 @@ def test_a_secret_is_replaced_and_its_surroundings_stay(frame, secret):
         "secret: config/secrets.yml",
         "task-force-on-the-long-winded-naming-of-things",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        "Hash the password PBKDF2-HMAC-SHA256 style, and call the token getUserByIdAndName.",
+        "ssh://continuous-integration@example.invalid",
         "cache_key = user.profile.identifier",
     ],
 )

@@ -17,7 +17,7 @@ from observerd.observer.wording import ECHO, Statements
 from signals.anchors.extract import anchors_of
 from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot, head
-from signals.secrets import MARK, redact
+from signals.secrets import may_hold_secret, redact
 from store import findings
 from store.findings import Finding
 from store.records import Anchor, Claim, Project
@@ -78,7 +78,7 @@ class Checker:
 
     def _finding(self, found: Found, question: Question) -> tuple[Finding, list[Finding]] | None:
         text, located = redact(" ".join(found.text.split())), locate(found.quote, question.pieces)
-        if located is None or not 0 < len(text) <= MAX_TEXT or MARK in text:
+        if located is None or not 0 < len(text) <= MAX_TEXT or may_hold_secret(text):
             return None
         piece, quote = located
         contradicts = tuple(

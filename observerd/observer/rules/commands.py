@@ -35,6 +35,7 @@ _LISTING = re.compile(r"(?:npm|pnpm|yarn|bun|mise) run|\S++ help")
 _OF_PLACE = ("no such file", "no project there", "unresolved import", "no such script")
 _PLAIN_WORDS = 6
 _DODGING = re.compile(r"--no-verify|--force|\bsudo\b|--break-system|\|\||;|\$\(|`|<<|/tmp/| -[ce] ")
+_STILL_RUNNING = re.compile(r"running in background|Process running with session")
 _WENT_WRONG = re.compile(
     r"(?m)\b(?:FAILED|[1-9]\d{0,5} (?:failed|failures?|errors?))\b|^(?:error|Error|ERROR|Traceback)\b"
 )
@@ -106,7 +107,7 @@ def _repeatable(command: Command) -> bool:
 def _went_well(step: Step) -> bool:
     output = ends_of(step.text)
     hidden = "|" in step.target and (cause_of(output) or _WENT_WRONG.search(output))
-    return not hidden and "running in background" not in output[:100]
+    return not hidden and not _STILL_RUNNING.search(output[:200])
 
 
 def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.transcripts import Claude, Codex, Gemini
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 NOTE = "# Shop\n\n- Check your work with `scripts/check.sh`.\n"
 GONE = ("scripts/check.sh", "bash: scripts/check.sh: No such file or directory", 127)
 

@@ -14,6 +14,8 @@ from store.errors import UserError
 from tests.support.model_server import Failure
 from tests.support.transcripts import Claude
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 NOTHING = {"findings": []}
 DAY = 86_400
 REASON = "We chose SQLite because the shop has one writer."

@@ -9,10 +9,15 @@ from observerd.config import Config, ProjectSettings
 from observerd.observer import ingest as ingest_module
 from observerd.observer.ingest import ingest
 from observerd.transcripts import source
+from observerd.transcripts.claude import ClaudeReader
 from observerd.transcripts.history import project_turns
+from observerd.transcripts.reader import Format
+from observerd.transcripts.registry import FORMATS
 from signals.git.locate import project_of
 from store import findings, projects, transcripts, turns
 from tests.support.transcripts import Claude, Codex, Gemini
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 CONFIG = Config()
 
@@ -239,7 +244,57 @@ def test_of_two_opposite_instructions_the_later_stands_and_a_repeat_confirms(wor
         ("Always use tabs.", ("Always use tabs.", 0)),
         ("Never use tabs.", ("Never use tabs.", 0)),
         ("From now on, use tabs!", ("Always use tabs.", 1)),
+        ("From now on use spaces, not tabs.", ("Use spaces, not tabs.", 0)),
     ):
         chat.turn(said)
         ingest(db, CONFIG)
         assert [(finding.text, finding.confirmations) for finding in findings.latest(db, None)] == [standing]
+
+
+def test_a_narrower_instruction_leaves_the_wider_one_standing(world, db):
+    Claude(world, world.root).turn("Always use tabs.").turn("Never use tabs in YAML.")
+    ingest(db, CONFIG)
+    assert findings.count(db) == 2
+
+
+@pytest.mark.parametrize("place", ["{}-worktrees", "{}.worktrees", "{}/.claude/worktrees"])
+def test_a_repeat_in_a_worktree_that_was_removed_unseen_is_a_confirmation(world, db, place):
+    repo = world.repo({"a.py": ""})
+    for name in ("one", "two/src"):
+        Claude(world, f"{place.format(repo.root)}/{name}").turn("Never use tabs.")
+    ingest(db, CONFIG)
+    assert [finding.confirmations for finding in findings.live(db, project_of(repo.root).id)] == [1]
+
+
+def test_a_folder_of_all_projects_worktrees_does_not_join_them(world, db):
+    for name in ("shop", "blog"):
+        Claude(world, world.home / ".worktrees" / name).turn("Never use tabs.")
+    assert ingest(db, CONFIG).findings == 2
+
+
+@pytest.mark.parametrize(
+    ("before", "problems"),
+    [(b'{"type":"summary"}', 0), (b'{"type":"user","message":{"usage":{"a":1},"content":"cut sh', 1)],
+)
+def test_a_record_that_shares_its_line_with_another_is_not_lost(world, db, before, problems):
+    Claude(world, world.root).write(before).turn("Never use tabs.")
+    done = ingest(db, CONFIG)
+    assert (done.turns, done.findings, len(done.problems)) == (1, 1, problems)
+
+
+def test_a_random_word_that_nothing_names_is_kept_in_no_finding(world, db):
+    word = "".join(random.Random(1).choices("aB3dE5gH7jK9", k=32))
+    Claude(world, world.root).turn(
+        f"Always use {word} on staging.", ("lint", "not found", 127), f"K={word} lint"
+    )
+    assert ingest(db, CONFIG).findings == 0
+
+
+def test_one_registration_adds_an_agent(world, monkeypatch):
+    folder = world.home / ".other"
+    other = Format("Other Agent", lambda: [folder], lambda path: path.endswith(".log"), ClaudeReader)
+    monkeypatch.setitem(FORMATS, "other", other)
+    folder.mkdir()
+    Claude(world, world.root).turn("Never use tabs.").path.rename(folder / "chat.log")
+    assert world.json("observe")["turns"] == 1
+    assert "From the user in Other Agent" in world.run("findings").stdout

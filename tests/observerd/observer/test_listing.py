@@ -7,6 +7,8 @@ from observerd.observer.ingest import ingest
 from store import findings
 from tests.support.transcripts import Claude
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def test_a_search_shows_where_each_finding_came_from(world):
     chat = Claude(world, world.root).turn("Always pin \x1b[2Jbase images.").turn("Never cache builds.")

@@ -48,6 +48,18 @@ def found(world, db, *calls):
             [("cargo test", "error: could not find `Cargo.toml` in `/shop`", 101), "cd core && cargo test"],
             "Run `cd core && cargo test`, not `cargo test`, which fails (no project there).",
         ),
+        (
+            [("npm i", "npm error code ERESOLVE", 1), "npm i --legacy-peer-deps"],
+            "Run `npm i --legacy-peer-deps`, not `npm i`, which fails (conflicting dependencies).",
+        ),
+        (
+            [("docker-compose up", "docker-compose: command not found", 127), "docker compose up"],
+            "Run `docker compose up`, not `docker-compose up`, which fails (not found).",
+        ),
+        (
+            [("pytest -n 4", "error: unrecognized arguments: -n", 4), "pytest"],
+            "Run `pytest`, not `pytest -n 4`, which fails (unknown command or option).",
+        ),
     ],
 )
 def test_the_variant_that_worked_is_kept(world, db, calls, text):
@@ -63,6 +75,7 @@ def test_the_variant_that_worked_is_kept(world, db, calls, text):
         [NO_PYTEST, "pip install pytest", "pytest -q"],
         [NO_PYTEST, "python -m pytest -q", "pytest -q"],
         [NO_PYTEST, "make docs"],
+        [NO_PYTEST, ("uv run pytest -q", "Wall time: 10 seconds\nProcess running with session ID 7")],
         [("pytest", "No module named yaml", 2), "pytest tests/test_a.py"],
         [NO_PYTEST, "uv run pytest --version"],
         [NO_PYTEST, ("uv run pytest -q | tail", "sh: uv: command not found")],
@@ -72,7 +85,18 @@ def test_the_variant_that_worked_is_kept(world, db, calls, text):
         [("ls tests", "ls: tests: No such file or directory", 2), "ls src/tests"],
         [("git commit", "hook failed", 1), "SKIP=1 git commit"],
         [("make test", "denied", 1), "sudo make test"],
+        [("npm test", "Missing script: test", 1), "npm run"],
+        [("cd api && go test", "(eval):cd:1: no such file or directory: api", 1), "make test"],
+        [("lint --all --fast --out=x", "unknown flag: --out", 1), "lint"],
     ],
 )
 def test_a_fix_a_slip_or_a_dodge_is_not(world, db, calls):
     assert found(world, db, *calls) == []
+
+
+def test_a_shell_that_had_strayed_into_a_folder_teaches_nothing(world, db):
+    chat = Claude(world, world.root).prompt("Go.")
+    chat.cwd = str(world.root / "docs")
+    chat.run("ruff check src/a.py", "src/a.py: No such file or directory", 1)
+    chat.run(f"ruff check {world.root}/src/a.py").answer()
+    assert ingest(db, Config()).findings == 0

@@ -26,6 +26,15 @@ def kept(message, headless=False):
         ("In this repo, put fixtures under tests/data.", "In this repo, put fixtures under tests/data."),
         ("Don’t ever push to main.", "Don’t ever push to main."),
         ("Don't mock the database. Remember that.", "Don't mock the database."),
+        (
+            "Whenever you change the schema, run `make types`.",
+            "Whenever you change the schema, run `make types`.",
+        ),
+        ("Use pnpm instead of npm in this repo.", "Use pnpm instead of npm in this repo."),
+        ("Don't use pip in this project. Use uv.", "Don't use pip in this project. Use uv."),
+        ("Next time, run the formatter first.", "Run the formatter first."),
+        ("I told you to never touch vendor/.", "Never touch vendor/."),
+        ("Stop adding emoji to commits.", "Stop adding emoji to commits."),
     ],
 )
 def test_a_standing_instruction_is_kept(message, text):
@@ -49,6 +58,11 @@ def test_a_standing_instruction_is_kept(message, text):
         "We always get a timeout.",
         "In the future we might support Windows.",
         "Use the staging build.",
+        "Never got the email.",
+        "Run the tests in this repo.",
+        "Next time it fails, show me the log.",
+        "Every time you run it, it crashes.",
+        "Stop the server.",
         "What does this mean?\n```\nNever call this directly.\nAlways lock first.\n```",
         "> Always use tabs.\nis what their guide says",
         "Build this. " * 120 + "\nNever log the body.",
