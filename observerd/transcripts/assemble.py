@@ -3,8 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from observerd.transcripts.decoding import Unusable
-from observerd.transcripts.reader import salvaged
+from observerd.transcripts.reader import events_of
 from observerd.transcripts.records import Compaction, Context, End, Load, Skipped, Span, Step
 from observerd.transcripts.registry import FORMATS
 from observerd.transcripts.source import Source, TooLong
@@ -48,11 +47,7 @@ class Assembler:
                 continue
             before = reader.context
             offset += len(line)
-            try:
-                events = reader.read(line)
-            except Unusable as fault:
-                events = salvaged(reader, line, fault)
-            for event in events:
+            for event in events_of(reader, line):
                 if type(event) is Step:
                     if event.opens and self._answered:
                         yield self._finish(source, offset - len(line), number - 1, before)

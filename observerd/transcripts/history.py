@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from observerd.transcripts.assemble import Assembler, first_context
-from observerd.transcripts.decoding import Unusable
-from observerd.transcripts.reader import salvaged
+from observerd.transcripts.reader import events_of
 from observerd.transcripts.records import Compaction, Context, Load, Skipped, Span, Step, Turn
 from observerd.transcripts.registry import FORMATS
 from observerd.transcripts.source import Source, TooLong, open_source
@@ -67,11 +66,7 @@ def steps_of(turn: turns.Unread, source: Source) -> Iterator[tuple[Step, Context
             offset += line
             continue
         offset += len(line)
-        try:
-            events = reader.read(line)
-        except Unusable as fault:
-            events = salvaged(reader, line, fault)
-        for event in events:
+        for event in events_of(reader, line):
             if isinstance(event, Step):
                 event.line = number
                 yield event, reader.context

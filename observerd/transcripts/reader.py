@@ -30,7 +30,14 @@ class Format(NamedTuple):
     folder_of: Callable[[str], str] | None = None  # where a session started, if its records do not say
 
 
-def salvaged(reader: Reader, line: bytes, fault: Unusable) -> list[Event]:
+def events_of(reader: Reader, line: bytes) -> Sequence[Event]:
+    try:
+        return reader.read(line)
+    except Unusable as fault:
+        return _salvaged(reader, line, fault)
+
+
+def _salvaged(reader: Reader, line: bytes, fault: Unusable) -> list[Event]:
     """What a refused line still gives: after a lost line end or a torn write, the next record shares it."""
     if not line.strip(b" \t\r\n\xef\xbb\xbf"):
         return []
