@@ -106,6 +106,12 @@ def _check_day(today: Spend, caps: DailyCaps, usd: float) -> None:
             f"Today's cap of {caps.calls} model calls is reached; the rest waits for tomorrow.",
             hint="To allow more: `observerd config set model.daily_calls N`.",
         )
+    if usd > caps.usd:
+        raise OverBudget(
+            f"One model call could cost ${usd:.2f}, more than the whole daily cap of ${caps.usd:.2f}, "
+            "so waiting will not help.",
+            hint="Raise `model.daily_usd`, lower `model.max_output_tokens`, or set `model.prices`.",
+        )
     if usd and today.usd + usd > caps.usd:
         raise OverBudget(
             f"The next model call could pass today's cap of ${caps.usd:.2f}; the rest waits.",

@@ -1,21 +1,17 @@
 """Tokens and money, worked out offline."""
 
 import math
+import re
 
 from msgspec import Struct
 
+from adjudicator.backends import registry
 from adjudicator.settings import ModelSettings, Price
 
 CHARS_PER_TOKEN = 3.5
 CACHE_WRITE, CACHE_READ = 1.25, 0.1  # multiples of the input price
 
-DEFAULT_MODELS = {
-    "none": "claude-sonnet-5-6",  # for "what would a model cost?"
-    "anthropic": "claude-sonnet-5-6",
-    "claude-cli": "claude-sonnet-5-6",
-    "codex-cli": "default",
-    "openai": "default",
-}
+CLAUDE = "claude-sonnet-5-6"  # the default Claude model, and the answer to "what would a model cost?"
 PRICES = {
     "claude-sonnet-5-6": Price(2, 10),
     "claude-opus-5-5": Price(4, 20),
@@ -45,7 +41,9 @@ def tokens(*texts: str) -> int:
 
 
 def model_name(settings: ModelSettings) -> str:
-    return settings.name or DEFAULT_MODELS[settings.backend]
+    if settings.backend == "none":
+        return settings.name or CLAUDE
+    return settings.name or registry.find(settings.backend).default_model
 
 
 def label_of(settings: ModelSettings) -> str:
@@ -53,14 +51,11 @@ def label_of(settings: ModelSettings) -> str:
 
 
 def price_of(settings: ModelSettings) -> Price:
-    name = model_name(settings)
-    if listed := settings.prices.get(name) or PRICES.get(name):
+    name, prices = model_name(settings), PRICES | settings.prices
+    if listed := prices.get(name) or prices.get(re.sub(r"-\d{8}$", "", name)):  # a dated id is the same model
         return listed
-    if settings.backend == "openai":
-        from adjudicator.backends.access import is_local
-
-        return FREE if is_local(settings) else UNLISTED
-    return FREE if settings.backend == "codex-cli" else UNLISTED
+    free = settings.backend != "none" and registry.find(settings.backend).is_free(settings)
+    return FREE if free else UNLISTED
 
 
 def cost(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from adjudicator import estimate, replies
-from adjudicator.backends.base import Backend, Completion, Request, Usage
+from adjudicator.backends import registry
+from adjudicator.backends.base import Completion, Request, Usage
 from adjudicator.budget import Budget
 from adjudicator.errors import BadReply, Unavailable
 from adjudicator.settings import ModelSettings
@@ -20,11 +21,10 @@ LONGEST_WAIT = 30.0  # a one-off run sits out no longer a rate limit than this
 
 
 class Model:
-    """A back end with a budget. Threads may share one."""
+    """A back end with a budget. Threads may share one. Raises UserError if the back end cannot work."""
 
     def __init__(
         self,
-        backend: Backend,
         settings: ModelSettings,
         budget: Budget,
         *,
@@ -35,7 +35,7 @@ class Model:
         self.label = estimate.label_of(settings)
         self.chosen_by_flag = chosen_by_flag  # if not, it may see only the projects that the user allowed
         self.second = second or self  # gives second opinions, from the same budget
-        self._backend = backend
+        self._backend = registry.find(settings.backend)(settings)
         self._budget = budget
 
     @property
@@ -101,7 +101,8 @@ class Model:
             self._budget.settle(call, ceiling if error.billed else Spend())
             self._budget.back_off(self.label, error)
             raise
-        self._budget.settle(call, self._bill(completion.usage) if completion.usage else ceiling)
+        usage = completion.usage
+        self._budget.settle(call, self._bill(usage) if usage and usage.credible else ceiling)
         self._budget.recovered(self.label)
         return completion
 

@@ -10,17 +10,25 @@ from adjudicator.hearing import brief
 from adjudicator.hearing.batch import Batch, Case
 from adjudicator.probes.prober import Prober
 from adjudicator.settings import ModelSettings
+from store.ids import digest
 
 MAX_CLAIMS = 240
 MAX_TRIES = 2
+MAX_LOST_CALLS = 3  # so many make one failed try, or a question that always times out would be paid for daily
 PARKED_SECONDS = 86_400
 
 
-def is_parked(case: Case, prober: Prober, label: str) -> bool:
-    """A claim that keeps failing waits for another model, or for a day and a new commit."""
+def setup_of(settings: ModelSettings) -> str:
+    """Names what a user can change to mend a failure."""
+    limits = settings.max_input_tokens, settings.max_output_tokens, float(settings.timeout_seconds)
+    return digest(estimate.label_of(settings), settings.base_url, settings.effort, str(limits))
+
+
+def is_parked(case: Case, prober: Prober, setup: str) -> bool:
+    """A claim that keeps failing waits for another model or other limits, or for a day and a new commit."""
     docket = case.docket
     rested = docket.failed_at != prober.repo.commit and abs(time.time() - docket.tried) > PARKED_SECONDS
-    return docket.failures >= MAX_TRIES and docket.failed_with == label and not rested
+    return docket.failures >= MAX_TRIES and docket.failed_with == setup and not rested
 
 
 def room(settings: ModelSettings) -> int:

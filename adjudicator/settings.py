@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-BackendName = Literal["none", "anthropic", "claude-cli", "codex-cli", "openai"]
+Service = Literal["anthropic", "claude-cli", "codex-cli", "openai"]  # each has its module in backends/
+BackendName = Literal["none", Service]
 Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
 
 
@@ -18,7 +19,7 @@ class Price(Struct, frozen=True, forbid_unknown_fields=True):
 class SecondOpinion(Struct, frozen=True, forbid_unknown_fields=True):
     votes: Annotated[int, Meta(ge=0, le=9)] = 0  # 0: none, or one if another model is named
     min_valid: Annotated[int, Meta(ge=1, le=9)] = 1
-    backend: Literal["", "anthropic", "claude-cli", "codex-cli", "openai"] = ""  # empty: the main one
+    backend: Literal["", Service] = ""  # empty: the main one
     name: str = ""
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from adjudicator import alerts, dockets, estimate, queue
+from adjudicator import alerts, dockets, queue
 from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.estimate import Estimate
 from adjudicator.hearing import brief, opinions, rulings
@@ -23,7 +23,6 @@ from store.db import Store, transaction
 from store.records import Problem
 from store.verdicts import Docket, Verdict
 
-_PARKED = "the model failed on them twice."
 _UNANSWERED = "the model gave no answer, or none whose evidence checked out."
 
 
@@ -34,11 +33,6 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)  # claims that are left out
     # Worktrees whose claims are asked in another's batch. That verdict will probably serve them too.
     followers: list[Prober] = field(default_factory=list)
-
-    @property
-    def pending(self) -> int:
-        """How many claims await a verdict."""
-        return sum(len(batch.cases) for batch in self.batches)
 
 
 def plan(db: Store, scenes: Iterable[Scene], settings: ModelSettings) -> Plan:
@@ -62,16 +56,20 @@ def _due(db: Store, prober: Prober) -> list[Case]:
 
 
 def _add(planned: Plan, due: Sequence[Case], prober: Prober, settings: ModelSettings) -> None:
-    parked, large, ready = [], [], []
+    parked: dict[str, list[Case]] = {}
+    large, ready, setup = [], [], queue.setup_of(settings)
     for case in due:
-        if queue.is_parked(case, prober, estimate.label_of(settings)):
-            parked.append(case)
+        if queue.is_parked(case, prober, setup):
+            parked.setdefault(case.docket.cause, []).append(case)
         elif queue.weight(case) > queue.room(settings):
             large.append(case)
         else:
             ready.append(case)
-    again = "Try another model. This one is asked again after a day and a commit."
-    planned.problems += _unjudged(parked, prober, _PARKED, again)
+    again = "Change the model or its limits. Otherwise it is asked again after a day and a commit."
+    for cause, cases in parked.items():
+        planned.problems += _unjudged(
+            cases, prober, f"the model failed on them twice. Last time: {cause}", again
+        )
     shorten = "Split the text, or raise `model.max_input_tokens`."
     planned.problems += _unjudged(large, prober, "too long for one question.", shorten)
     for batch in queue.batches(ready, prober, settings):
@@ -93,20 +91,21 @@ def run(db: Store, plan: Plan, model: Model) -> list[Problem]:
             found, cause = {}, error.message
         except (OverBudget, Unavailable) as error:
             if isinstance(error, Unavailable) and model.spent.calls > spent:
-                _send_to_back(db, batch)  # in case it is this very question that hangs
+                _put_off(db, hearing, error)
             return [*problems, Problem(model.label, error.message, error.hint)]
-        _record(db, hearing, found)
+        _record(db, hearing, found, cause)
         unknown = [case for number, case in hearing.cases.items() if number not in found]
         problems += _unjudged(unknown, batch.prober, cause, "They count as unknown, and stay pending.")
-    for prober in plan.followers:
+    for prober in plan.followers if plan.batches else ():  # with no hearing, none went first
         problems += _unjudged(_due(db, prober), prober, "another checkout went first.", "Audit again.")
     return problems
 
 
-def _record(db: Store, hearing: Hearing, found: Mapping[int, Verdict]) -> None:
+def _record(db: Store, hearing: Hearing, found: Mapping[int, Verdict], cause: str) -> None:
+    """Keep the verdicts, and count a failed try against each claim that got none."""
     prober = hearing.batch.prober
     project_id, commit, now = prober.scene.project.id, prober.repo.commit, time.time()
-    cases = []
+    cases, setup = [], queue.setup_of(hearing.model.settings)
     with transaction(db):
         for number, case in hearing.cases.items():
             docket, verdict = case.docket, found.get(number)
@@ -114,16 +113,23 @@ def _record(db: Store, hearing: Hearing, found: Mapping[int, Verdict]) -> None:
                 seq = verdicts.add(db, project_id, case.claim.id, docket.question, verdict)
                 docket = Docket(question=docket.question, verdict=seq, commit=commit, current=True)
             else:
-                docket = replace(docket, failures=docket.failures + 1, waiting_since=now, tried=now)
-                docket = replace(docket, failed_with=hearing.model.label, failed_at=commit)
+                failures = 1 + (docket.failures if docket.failed_with == setup else 0)
+                docket = replace(docket, failures=failures, lost_calls=0, waiting_since=now, tried=now)
+                docket = replace(docket, cause=cause, failed_with=setup, failed_at=commit)
             cases.append(Case(case.claim, case.assessment, docket, verdict or case.last))
         verdicts.save_dockets(db, project_id, {case.claim.id: case.docket for case in cases})
     alerts.publish(db, prober, cases)  # after a kill just here, the next plan does it
 
 
-def _send_to_back(db: Store, batch: Batch) -> None:
-    stamped = {case.claim.id: replace(case.docket, waiting_since=time.time()) for case in batch.cases}
-    verdicts.save_dockets(db, batch.prober.scene.project.id, stamped)
+def _put_off(db: Store, hearing: Hearing, error: Unavailable) -> None:
+    """Send a hearing to the back of the queue, in case it is this very question that hangs."""
+    cases, now = hearing.batch.cases, time.time()
+    lost = max(case.docket.lost_calls for case in cases) + error.billed
+    if lost >= queue.MAX_LOST_CALLS:
+        _record(db, hearing, {}, error.message)
+    else:
+        stamped = {case.claim.id: replace(case.docket, lost_calls=lost, waiting_since=now) for case in cases}
+        verdicts.save_dockets(db, hearing.batch.prober.scene.project.id, stamped)
 
 
 def _unjudged(cases: Iterable[Case], prober: Prober, cause: str, hint: str) -> list[Problem]:

@@ -1,12 +1,7 @@
 """Chooses the model and its caps, from the user's settings and flags."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from adjudicator.backends.anthropic_api import AnthropicApi
-from adjudicator.backends.base import Backend
-from adjudicator.backends.claude_cli import ClaudeCli
-from adjudicator.backends.codex_cli import CodexCli
-from adjudicator.backends.openai_api import OpenAiApi
 from adjudicator.budget import Budget, DailyCaps
 from adjudicator.model import Model
 from adjudicator.settings import BackendName, ModelSettings
@@ -14,13 +9,6 @@ from observerd.config import Config
 from store.db import Store
 
 DEFAULT_RUN_CAP = 20
-
-_BACKENDS: dict[str, Callable[[ModelSettings], Backend]] = {
-    "anthropic": AnthropicApi,
-    "claude-cli": ClaudeCli,
-    "codex-cli": CodexCli,
-    "openai": OpenAiApi,
-}
 
 
 def for_run(
@@ -37,7 +25,7 @@ def for_panel(
     """Several models, each a back end and a name, under one run's cap."""
     budget = _run_budget(db, max_calls, yes)
     chosen = [config.model.using(backend, name) for backend, name in members]
-    return [Model(_BACKENDS[each.backend](each), each, budget, chosen_by_flag=True) for each in chosen]
+    return [Model(each, budget, chosen_by_flag=True) for each in chosen]
 
 
 def for_daemon(
@@ -62,6 +50,5 @@ def _open(settings: ModelSettings, budget: Budget, *, chosen_by_flag: bool) -> M
     if settings.backend == "none":
         return None
     voter = settings.voter()
-    second = None if voter == settings else Model(_BACKENDS[voter.backend](voter), voter, budget)
-    backend = _BACKENDS[settings.backend](settings)
-    return Model(backend, settings, budget, chosen_by_flag=chosen_by_flag, second=second)
+    second = None if voter == settings else Model(voter, budget)
+    return Model(settings, budget, chosen_by_flag=chosen_by_flag, second=second)

@@ -62,7 +62,9 @@ class Docket(Struct, frozen=True, kw_only=True, omit_defaults=True):
     overtaken: bool = False  # the rules have since raised an alert that the model did not see
     waiting_since: float = 0.0
     failures: int = 0  # tries in a row that gave no usable answer
-    failed_with: str = ""  # the model
+    lost_calls: int = 0  # since the last try that ended: perhaps paid for, and never answered
+    cause: str = ""  # of the last failure
+    failed_with: str = ""  # the model and its limits
     failed_at: str = ""  # the commit
     tried: float = 0.0  # when it last failed
 

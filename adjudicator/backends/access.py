@@ -3,11 +3,15 @@
 import ipaddress
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from adjudicator.backends.base import brief
+from adjudicator.errors import Unavailable
 from adjudicator.settings import ModelSettings
 from signals.text import decode, read_bytes
 from store.errors import UserError
@@ -59,9 +63,9 @@ def _host(url: str) -> str:
         return ""
 
 
-def is_local(settings: ModelSettings) -> bool:
-    """Whether the OpenAI-compatible server is on this machine or its private network."""
-    host = _host(settings.base_url or os.environ.get("OPENAI_BASE_URL", ""))
+def is_local(url: str) -> bool:
+    """Whether the server is on this machine or its private network."""
+    host = _host(url)
     try:
         return ipaddress.ip_address(host).is_private
     except ValueError:
@@ -74,6 +78,20 @@ def certificates() -> "ssl.SSLContext":
     import httpx2
 
     return httpx2.create_ssl_context()
+
+
+@contextmanager
+def network() -> Iterator[None]:
+    """Build an HTTP client in here. It reads proxies and certificates from the environment."""
+    import httpx2
+
+    try:
+        yield
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        raise Unavailable(
+            f"The network settings cannot be used: {brief(str(error))}. No request was sent.",
+            hint="Check HTTPS_PROXY, ALL_PROXY, NO_PROXY and SSL_CERT_FILE. A proxy must speak HTTP.",
+        ) from error
 
 
 def program(settings: ModelSettings, name: str) -> str:

@@ -1,15 +1,18 @@
 """What every back end is given, and what it gives back."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import astuple, dataclass
+from typing import Any, ClassVar
 
 from adjudicator.errors import Unavailable
 from adjudicator.replies import Bounds
+from adjudicator.settings import ModelSettings
 from signals.secrets import redact
 
 _TOO_LONG = re.compile(r"too (long|large)|context.{0,12}(size|length|window|limit)", re.IGNORECASE)
+_LOWER = "lower `model.max_input_tokens` or `model.max_output_tokens`"
 _HINTS = {
     401: "Check the API key.",
     402: "Check the account's credit.",
@@ -41,6 +44,11 @@ class Usage:
     cache_read: int = 0
     output: int = 0
 
+    @property
+    def credible(self) -> bool:
+        """A server's own figures settle the bill, so nonsense must not lift the cap on money."""
+        return all(0 <= count < 10**9 for count in astuple(self))
+
 
 @dataclass(frozen=True)
 class Completion:
@@ -49,7 +57,19 @@ class Completion:
     fault: str = ""  # why the text must not be used
 
 
-class Backend(Protocol):
+class Backend(ABC):
+    default_model: ClassVar[str] = "default"
+
+    def __init__(self, settings: ModelSettings) -> None:
+        """Raise UserError here if a key, an address or a program is missing."""
+        self.settings = settings
+
+    @staticmethod
+    def is_free(settings: ModelSettings) -> bool:
+        """Whether a model that has no listed price costs nothing."""
+        return False
+
+    @abstractmethod
     def complete(self, request: Request) -> Completion:
         """Make exactly one attempt, within the time-out. Raises only Unavailable."""
 
@@ -67,10 +87,19 @@ def timed_out(who: str, seconds: float) -> Unavailable:
     )
 
 
+def foreign(who: str, body: bytes) -> Unavailable:
+    """A login page or a wrong address is an outage, and no fault of the question."""
+    return Unavailable(
+        f"{who} answered with something other than a model's reply; the work stays pending.",
+        hint="Check the server's address, and any proxy on the way.",
+        billed=body.lstrip().startswith(b"{"),  # it may be a reply that lost its end
+    )
+
+
 def refused(who: str, status: int, body: str, headers: Mapping[str, str]) -> Completion:
     """An HTTP error is the question's fault only if that was too long. Any other raises Unavailable."""
     if status == 413 or (status == 400 and _TOO_LONG.search(body)):
-        return Completion("", Usage(), "the question is too long for it; lower `model.max_input_tokens`")
+        return Completion("", Usage(), f"the question is too long for it; {_LOWER}")
     message = f"{who} answered HTTP {status}: {brief(body)}. The work stays pending."
     if status in (408, 409, 429) or status >= 500:
         stated = headers.get("retry-after", "")

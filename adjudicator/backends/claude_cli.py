@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from adjudicator.backends import access, process
-from adjudicator.backends.anthropic_api import AnthropicUsage
-from adjudicator.backends.base import Completion, Request, brief
+from adjudicator.backends.anthropic import AnthropicUsage
+from adjudicator.backends.base import Backend, Completion, Request, brief
 from adjudicator.errors import Unavailable
-from adjudicator.estimate import model_name
+from adjudicator.estimate import CLAUDE, model_name
 from adjudicator.settings import ModelSettings
 
 # No memory, hooks, tools, servers or transcript. `--bare` would also drop the login.
@@ -35,21 +35,23 @@ class _Result(Struct):
     usage: AnthropicUsage | None = None
 
 
-class ClaudeCli:
+class Client(Backend):
+    default_model = CLAUDE
+
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
+        super().__init__(settings)
         self._program = access.program(settings, "claude")
 
     def complete(self, request: Request) -> Completion:
         command = [
-            *(self._program, "-p", *_CLEAN, "--model", model_name(self._settings)),
+            *(self._program, "-p", *_CLEAN, "--model", model_name(self.settings)),
             *("--system-prompt", request.system, "--max-turns", "1"),
             *("--output-format", "json", "--json-schema", json.dumps(request.schema)),
-            *(("--effort", self._settings.effort) if self._settings.effort else ()),
+            *(("--effort", self.settings.effort) if self.settings.effort else ()),
         ]
         env = _ENVIRONMENT | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens)}
         with tempfile.TemporaryDirectory(prefix="observerd-") as empty:
-            seconds = self._settings.timeout_seconds
+            seconds = self.settings.timeout_seconds
             done = process.run(command, prompt=request.prompt, folder=Path(empty), env=env, seconds=seconds)
         try:
             result = msgspec.json.decode(done.stdout, type=_Result)

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from adjudicator.backends import access, process
-from adjudicator.backends.base import Completion, Request, Usage, brief
+from adjudicator.backends.base import Backend, Completion, Request, Usage, brief
 from adjudicator.errors import Unavailable
 from adjudicator.settings import ModelSettings
 
@@ -46,15 +46,19 @@ class _Event(Struct):
     usage: _Usage | None = None
 
 
-class CodexCli:
+class Client(Backend):
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
+        super().__init__(settings)
         self._program = access.program(settings, "codex")
         self._url = access.address(settings, "")
 
+    @staticmethod
+    def is_free(settings: ModelSettings) -> bool:
+        return True  # a subscription
+
     def complete(self, request: Request) -> Completion:
         with tempfile.TemporaryDirectory(prefix="observerd-") as name:
-            folder, seconds = Path(name), self._settings.timeout_seconds
+            folder, seconds = Path(name), self.settings.timeout_seconds
             (folder / "schema.json").write_text(json.dumps(request.schema))
             (folder / "system.md").write_text(request.system, encoding="utf-8")
             done = process.run(
@@ -79,8 +83,8 @@ class CodexCli:
             *_CONFIG,
             f"model_instructions_file={json.dumps(str(folder / 'system.md'), ensure_ascii=False)}",
         ]
-        if self._settings.effort:
-            config.append(f"model_reasoning_effort={self._settings.effort}")
+        if self.settings.effort:
+            config.append(f"model_reasoning_effort={self.settings.effort}")
         if self._url:  # the user's own config.toml, which could name a provider, is not read
             provider = (
                 f'{{name="observerd",base_url={json.dumps(self._url)},env_key="OPENAI_API_KEY",'
@@ -89,7 +93,7 @@ class CodexCli:
             config += ["model_provider=observerd", f"model_providers.observerd={provider}"]
         return [
             *(self._program, "exec", *_CLEAN, "--json", "--output-schema", str(folder / "schema.json")),
-            *((f"--model={self._settings.name}",) if self._settings.name else ()),
+            *((f"--model={self.settings.name}",) if self.settings.name else ()),
             *(word for setting in config for word in ("-c", setting)),
             *(word for feature in _FEATURES_OFF for word in ("--disable", feature)),
             "-",

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from signals.assess import assess
 from signals.scene import Scene
-from signals.secrets import redact
+from signals.secrets import MARK, redact
 from store.records import Claim
 
 MAX_GROWTH = 240  # characters; a correction is minimal
+_BLOCK = re.compile(r"(?m)^[ \t]*(?:(?:#+|[-+*]|\d+[.)])(?!\S)|[<>]|~~~|```|---|===)")
 
 
 def locate(words: str, text: str) -> re.Match[str] | None:
@@ -40,7 +41,9 @@ def corrected(claim: Claim, false_part: str, correction: str, scene: Scene) -> s
     return None if any(signal.level for signal in signals) else fix
 
 
-def _markup(text: str) -> tuple[int, ...]:
-    """What a correction must leave alone: open code spans, table cells, comments, imports and links."""
-    imports = len(re.findall(r"(?<!\S)@[~./\w]", text))
-    return text.count("`") % 2, text.count("|"), text.count("<!--"), text.count("://"), imports
+def _markup(text: str) -> tuple[object, ...]:
+    """What a correction must leave alone: open code spans, blocks, cells, comments, links and secrets."""
+    imports = re.findall(r"(?<!\S)@[~./\w]\S*", text)
+    outside = [target for target in imports if target.startswith(("@~", "@/")) or "../" in target]
+    marks = [text.count(mark) for mark in ("|", "<!--", "://", "](", MARK)]
+    return text.count("`") % 2, len(_BLOCK.findall(text)), len(imports), outside, marks

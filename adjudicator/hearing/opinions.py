@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from adjudicator import voting
 from adjudicator.fence import fence
 from adjudicator.hearing import brief, rulings
-from adjudicator.hearing.protocol import LAST_WORD, SYSTEM, Reply, bounds
+from adjudicator.hearing.protocol import LAST_WORD
 from adjudicator.hearing.rounds import Hearing
 from store.verdicts import Verdict
 
@@ -22,16 +22,8 @@ def weigh(hearing: Hearing, verdicts: Mapping[int, Verdict]) -> dict[int, Verdic
     material = f"{brief.notes(accused, hearing.batch.prober)}\n{results}"
 
     def vote(number: int) -> dict[int, Verdict]:
-        reply = voter.ask(
-            system=SYSTEM,
-            messages=[material, f"You are reader {number + 1} of {settings.wanted}. {LAST_WORD}"],
-            reply=Reply,
-            bounds=bounds(len(hearing.cases), 0),
-            purpose="second opinion",
-            project_id=hearing.batch.prober.scene.project.id,
-            max_tokens=hearing.batch.reply_size(voter.settings),
-        )
-        return rulings.verdicts(hearing, reply)
+        parts = [material, f"You are reader {number + 1} of {settings.wanted}. {LAST_WORD}"]
+        return rulings.verdicts(hearing, hearing.ask(parts, 0, voter))
 
     ballots = voting.collect(vote, settings.wanted)
     weighed = dict(verdicts)

@@ -1,5 +1,6 @@
 """The rounds of a hearing: the model asks, the code measures, and the model answers."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -20,6 +21,7 @@ from store.verdicts import Probe
 MAX_PROBES = 60  # in one round
 SHARES = (0.62, 0.75, 1.0)  # of the allowance still left, for each round
 CHARS_PER_PROBE = 330  # a result that is worth having, on average
+ROUND_SECONDS = 120.0  # no probe starts later than this
 _PAID = "hearing-replies-1"
 
 
@@ -46,30 +48,32 @@ class Hearing:
             parts[-1] += (
                 f"\nRound {number} of {ROUNDS}: {room} characters of results, enough for {most} probes."
             )
-            reply = self._ask(parts, most)
+            reply = self.ask(parts, most)
             if not reply.probes:
                 return reply
-            parts.append(self._present([self._measure(ask) for ask in reply.probes[:MAX_PROBES]], room))
+            deadline = time.monotonic() + ROUND_SECONDS
+            measured = [self._measure(ask, deadline) for ask in reply.probes[:MAX_PROBES]]
+            parts.append(self._present(measured, room))
         parts[-1] += f"\n{LAST_WORD}"
-        reply = self._ask(parts, 0)
+        reply = self.ask(parts, 0)
         if not (reply.stale or reply.holds or reply.unverifiable):
             raise BadReply(f"{self.model.label} gave no verdicts.")
         return reply
 
-    def _ask(self, parts: Sequence[str], probes: int) -> Reply:
+    def ask(self, parts: Sequence[str], probes: int, voter: Model | None = None) -> Reply:
         """Replies are kept, so a hearing that a cap or a kill cut short resumes for free."""
-        scene = self.batch.prober.scene
-        key = digest(self.model.label, SYSTEM, *parts, str(max(c.docket.tried for c in self.batch.cases)))
+        scene, model = self.batch.prober.scene, voter or self.model
+        key = digest(model.label, SYSTEM, *parts, str(max(c.docket.tried for c in self.batch.cases)))
         if paid := scene.cache.get(_PAID, key):
             return msgspec.json.decode(paid, type=Reply)
-        reply = self.model.ask(
+        reply = model.ask(
             system=SYSTEM,
             messages=parts,
             reply=Reply,
-            purpose="adjudicate",
+            purpose="second opinion" if voter else "adjudicate",
             project_id=scene.project.id,
-            max_tokens=self.batch.reply_size(self.model.settings),
-            cache=True,
+            max_tokens=self.batch.reply_size(model.settings),
+            cache=not voter,
             bounds=bounds(len(self.cases), probes),
         )
         scene.cache.put(_PAID, key, msgspec.json.encode(reply))
@@ -82,7 +86,7 @@ class Hearing:
         measured = [(probe, self.batch.prober.run(probe)) for probe in probes]
         return f"\n{self._present(measured, int(self._room * SHARES[0]))}" if probes else ""
 
-    def _measure(self, ask: Ask) -> tuple[Probe, Result]:
+    def _measure(self, ask: Ask, deadline: float) -> tuple[Probe, Result]:
         commit = self.cases[ask.then].assessment.written_in if ask.then in self.cases else None
         probe = Probe(ask.tool, path=ask.path.strip(), commit=commit or "")
         if ask.tool == "read":
@@ -91,6 +95,8 @@ class Hearing:
             probe = replace(probe, pattern=ask.pattern, context=_bounded(ask.context))
         if ask.then and not commit:
             return probe, Result(remark="when that claim was written is not known", failed=True)
+        if time.monotonic() > deadline:
+            return probe, Result(remark="earlier probes used up the time", failed=True)
         return probe, self.batch.prober.run(probe)
 
     def _present(self, measured: Sequence[tuple[Probe, Result]], room: int) -> str:

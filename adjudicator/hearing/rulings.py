@@ -54,7 +54,7 @@ def _clear(hearing: Hearing, case: Case, outcome: Outcome, groups: Sequence[Grou
         model=hearing.model.label,
         commit=hearing.batch.prober.repo.commit,
         reason="The model cited no measurement for it." if unfounded else _sentence(groups[0].reason),
-        measurements=_keep(hearing, grounds),
+        measurements=_keep(hearing, grounds) or _inherited(hearing, case),
         signals=alarms(case.assessment),
     )
 
@@ -123,6 +123,12 @@ def _keep(hearing: Hearing, grounds: Sequence[Exhibit]) -> tuple[Measurement, ..
     present = [exhibit for exhibit in grounds if _is_present(exhibit, hearing)]
     chosen = [exhibit for exhibit in present if exhibit.probe.tool != "log"] or present
     return tuple(dict.fromkeys(prober.keep(exhibit.probe, exhibit.shown) for exhibit in chosen))
+
+
+def _inherited(hearing: Hearing, case: Case) -> tuple[Measurement, ...]:
+    """The last verdict's probes, run now. With none, a shrug would hide that verdict on every branch."""
+    earlier = case.last.measurements if case.last else ()
+    return tuple(hearing.batch.prober.keep(kept.probe, kept.shown) for kept in earlier)
 
 
 def _sentence(text: str) -> str:

@@ -2,30 +2,35 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable
 
 from pathspec import GitIgnoreSpec
 
-from adjudicator.probes.result import ProbeError, Result
+from adjudicator.probes.result import SECONDS, ProbeError, Result
 from signals.facts.ignores import Ignores
 from signals.git.snapshot import Snapshot
 from signals.manifests import dependencies, tasks
-from signals.symbols.files import role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 
-MAX_WILDCARDS = 6  # matching takes time that grows with this power
+# In a glob, and in one name of it. Matching one path takes time that grows with these powers.
+MAX_WILDCARDS, MAX_WILDCARDS_IN_NAME = 6, 4
 
 _SECRET = re.compile(
     r"""(?ix) (^|/) (
       \.env(rc)?([._-][^/]*)? | [^/]*\.env | \.dev\.vars
-    | \.(npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials)
+    | \.(npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|s3cfg|my\.cnf|vault[-_](token|pass)[^/]*)
     | id_(rsa|dsa|ecdsa|ed25519)[^/.]* | kubeconfig
-    | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfvars|tfstate)
+    | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfvars|tfvars\.json|tfstate)
+    | (client_secret|service[-_]?account[-_]?key)[^/]*\.json | passwords?\.txt | \.docker/config\.json
     | ([^/]*[._-])? (secrets?|credentials?|service[-_]?account) (\.[\w-]+)??
       \.(json|ya?ml|toml|ini|txt|conf|properties)
     | \.?(secrets?|credentials?)
-    | (\.ssh|\.aws|\.gnupg|\.secrets)/.*
-    ) $"""
+    | (\.ssh|\.aws|\.gnupg|\.kube|\.secrets)/.*
+    ) (\.(bak|backup|old|orig))? $"""
 )
+_SECRETS_FOLDER = re.compile(r"(?i)(^|/)(secrets|credentials)/")
+_PLAIN_TYPES = SOURCE_EXTENSIONS | {"md"}
 _TEMPLATE = re.compile(r"(?i)[._-](example|sample|template|dist)$")
 _PINS = re.compile(
     r"(?i)(^|/)(dockerfile|\.(tool-versions|nvmrc|\w+-version)|rust-toolchain[^/]*|global\.json)$"
@@ -36,7 +41,9 @@ _RANKS = {"code": 0, "aside": 1, "prose": 2, "other": BORROWED}
 
 
 def is_secret(path: str) -> bool:
-    return bool(_SECRET.search(path)) and not _TEMPLATE.search(path)
+    # Such a folder may hold bare keys, or a package that handles them.
+    stashed = _SECRETS_FOLDER.search(path) and not (extension(path) in _PLAIN_TYPES or is_manifest(path))
+    return bool(stashed or _SECRET.search(path)) and not _TEMPLATE.search(path)
 
 
 def is_manifest(path: str) -> bool:
@@ -61,7 +68,7 @@ class Selection:
 
     def __init__(self, path: str) -> None:
         words = [inside(word) for part in path.split() for word in _alternatives(part)]
-        if any(len(re.findall(r"\*+", word)) > MAX_WILDCARDS for word in words):
+        if any(map(_too_wild, words)):
             raise ProbeError("the glob has too many wildcards")
         self.names = sorted({*words, inside(path)})  # the whole, for a name with a space in it
         self._globs = [word for word in words if re.search(r"[*?[]", word)]
@@ -75,16 +82,27 @@ class Selection:
         self._folders = tuple(f"{name}/" if name else "" for name in self.names)
 
     def of(self, paths: Iterable[str]) -> list[str]:
+        deadline = time.monotonic() + SECONDS
         return sorted(
             path
             for path in paths
-            if f"{path}/".startswith(self._folders) or (self._globs and self._spec.match_file(path))
+            if f"{path}/".startswith(self._folders) or (self._globs and self._matches(path, deadline))
         )
+
+    def _matches(self, path: str, deadline: float) -> bool:
+        if time.monotonic() > deadline:
+            raise ProbeError("the glob takes too long")
+        return self._spec.match_file(path)
 
     @property
     def pathspecs(self) -> list[str]:
         """Literal paths that cover the selection, to spare git the rest of the tree."""
         return [] if self._globs or "" in self.names else self.names
+
+
+def _too_wild(glob: str) -> bool:
+    counts = [len(re.findall(r"\*+", name)) for name in glob.split("/")]
+    return sum(counts) > MAX_WILDCARDS or max(counts) > MAX_WILDCARDS_IN_NAME
 
 
 def _alternatives(word: str) -> list[str]:

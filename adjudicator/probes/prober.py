@@ -160,7 +160,8 @@ class Prober:
     def keep(self, probe: Probe, shown: int) -> Measurement:
         """What a verdict remembers of a probe, of whose result the model saw so many lines."""
         result, probe = self.run(probe), replace(probe, commit="")
-        if probe.tool == "read" and shown and result.lines[0].number:
+        if probe.tool == "read" and shown and result.lines and result.lines[0].number:
+            shown = min(shown, len(result.lines))
             if result.whole_file and shown == len(result.lines):
                 probe = replace(probe, start=0, end=0)
             else:
@@ -172,9 +173,9 @@ class Prober:
     def unchanged(self, kept: Measurement, since: str) -> bool | None:
         """Whether the result is as it was at the commit `since`, line numbers aside. None: cannot tell."""
         probe = kept.probe
-        if not self._could_affect(probe, since):
-            return True
         try:
+            if not self._could_affect(probe, since):
+                return True
             if probe.tool == "read" and probe.end and (path := paths.inside(probe.path)) in self.repo.files:
                 return _holds_passage(tree.numbered(self.repo, path), kept)
         except ProbeError:

@@ -1,17 +1,24 @@
 """Asking a model: what is sent, what counts as an answer, and what it costs."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import pytest
 from msgspec import Struct
 
+from adjudicator import estimate
+from adjudicator.backends import access, registry
+from adjudicator.backends.base import Backend
 from adjudicator.errors import BadReply, OverBudget, Unavailable
+from adjudicator.settings import ModelSettings, Service
 from observerd import config, models
 from store import spend
 from store.db import StoreError
 from store.errors import UserError
-from tests.support.model_server import HANG, Failure, Stopped
+from tests.support.model_server import HANG, Failure, Page, Stopped
 
 both = pytest.mark.parametrize("backend", ["anthropic", "openai"])
 
@@ -111,6 +118,68 @@ def test_a_server_that_is_down_costs_nothing(db, model, backend):
     with pytest.raises(Unavailable, match="could not be reached"):
         ask(one_off(db, backend, "claude-opus-5-6"))
     assert spend.today(db) == spend.Spend(calls=1)
+
+
+@both
+@pytest.mark.parametrize("page", [Page("<html>Log in"), Page("", 307, "/elsewhere/messages")])
+def test_a_login_page_or_a_redirect_is_an_outage_that_costs_nothing(db, model, backend, page):
+    model.reply(page, {"value": 1})
+    with pytest.raises(Unavailable):
+        ask(one_off(db, backend, "claude-opus-5-6"))
+    assert (spend.today(db), len(model.requests)) == (spend.Spend(calls=1), 1)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"), [("ALL_PROXY", "socks://127.0.0.1:{port}"), ("SSL_CERT_FILE", "{home}/absent.pem")]
+)
+def test_network_settings_that_cannot_work_are_named_and_cost_nothing(
+    world, db, model, monkeypatch, variable, value
+):
+    monkeypatch.setenv(variable, value.format(port=model.url.rpartition(":")[2], home=world.home))
+    access.certificates.cache_clear()
+    with pytest.raises(Unavailable) as raised:
+        ask(one_off(db))
+    assert variable in raised.value.hint
+    assert spend.today(db).usd == len(model.requests) == 0
+
+
+@pytest.mark.parametrize("tokens", [-(10**7), 10**30])
+def test_usage_that_cannot_be_true_counts_at_the_worst(db, model, tokens):
+    model.usage["output"] = tokens
+    model.reply({"value": 1})
+    ask(one_off(db))
+    assert 0.16 < spend.today(db).usd < 0.17
+
+
+def test_the_longest_reply_that_may_be_set_needs_no_streaming(world, db, model):
+    world.configure("[model]\nmax_output_tokens = 128_000")
+    model.reply({"value": 1})
+    assert ask(one_off(db)) == Answer(1)
+
+
+def test_a_call_that_no_day_can_pay_for_does_not_promise_to_wait(world, db, model):
+    world.configure("[model]\ndaily_usd = 0.1")
+    with pytest.raises(OverBudget, match="waiting will not help"):
+        ask(daemon(db))
+
+
+def test_a_dated_id_has_its_model_s_price():
+    settings = ModelSettings(backend="anthropic", name="claude-haiku-4-5-20251001")
+    assert estimate.price_of(settings) == estimate.PRICES["claude-haiku-4-5"]
+
+
+@pytest.mark.parametrize("name", get_args(Service))
+def test_each_registered_name_has_a_back_end(name):
+    assert issubclass(registry.find(name), Backend)
+
+
+def test_settings_and_a_first_estimate_load_no_back_end():
+    code = (
+        "import sys; from adjudicator import estimate, settings;"
+        "estimate.first_sweep(9, 1, settings.ModelSettings());"
+        "print(*(name for name in sys.modules if name.startswith('adjudicator.backends.')))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [registry.__name__]
 
 
 def test_threads_cannot_pass_the_run_cap(db, model):

@@ -6,11 +6,14 @@ import signal
 import pytest
 
 from adjudicator import queue
+from adjudicator.hearing import rounds
 from adjudicator.probes import search
 from store import spend
 from tests.support.judge import Court, Judge, citing, numbers, probe
-from tests.support.model_server import HANG, Failure, Stopped
+from tests.support.model_server import HANG, Failure, Page, Stopped
 from tests.support.world import Repo, wait_for
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 NOTE = "- A failed job is retried three times.\n"
 CLEARS = Judge(probe("grep", "RETRIES"))
@@ -46,7 +49,7 @@ def test_only_a_commit_that_changes_a_result_costs_a_call(repo, court, model):
         {"CLAUDE.md": f"\n\n{NOTE}"},
     ):
         repo.commit(change)
-        assert court.plan().pending == 0
+        assert court.pending() == 0
     assert len(model.requests) == 2
 
     break_it(court, model)
@@ -57,7 +60,7 @@ def test_a_claim_of_absence_is_triggered_by_a_new_file(repo, court, model):
     model.respond = Judge(probe("grep", "webhook"))
     court.sweep()
     repo.commit({"api/hooks.py": "def webhook(): ...\n"})
-    assert court.plan().pending == 1
+    assert court.pending() == 1
     assert court.verdicts == []
 
 
@@ -68,9 +71,9 @@ def test_a_probe_that_git_cannot_finish_neither_confirms_a_verdict_nor_buys_anot
     repo.commit({"jobs.py": "RETRIES = 5\nx = 1\n"})
     with monkeypatch.context() as patch:
         patch.setattr(search, "SECONDS", 0)
-        assert court.plan().pending == 0
+        assert court.pending() == 0
         assert [alert.level for alert in court.alerts] == ["suspect"]
-    assert court.plan().pending == 0
+    assert court.pending() == 0
     assert [alert.level for alert in court.alerts] == ["stale"]
 
 
@@ -78,7 +81,7 @@ def test_a_measured_file_that_leaves_git_reopens_its_verdict(repo, court, model)
     model.respond = Judge(probe("read", path="jobs.py"))
     court.sweep()
     repo.commit({"jobs.py": None, ".gitignore": "jobs.py\n"})
-    assert court.plan().pending == 1
+    assert court.pending() == 1
 
 
 def test_switching_branches_buys_no_verdict_twice(repo, court, model):
@@ -87,7 +90,23 @@ def test_switching_branches_buys_no_verdict_twice(repo, court, model):
     break_it(court, model)
     for branch, alerts in (("main", 0), ("side", 1), ("main", 0)):
         repo.git("switch", "-q", branch)
-        assert court.plan().pending == 0
+        assert court.pending() == 0
+        assert len(court.alerts) == alerts
+
+
+@pytest.mark.parametrize("asked", [probe("grep", "RETRIES"), probe("read", path="jobs.py")])
+@pytest.mark.parametrize("side", ["RETRIES = int(env)\n", None])
+def test_a_shrug_on_a_side_branch_does_not_hide_an_accusation_for_good(repo, court, model, asked, side):
+    repo.commit({"jobs.py": "RETRIES = 5\nSLEEP = 1\n"})
+    model.respond = Judge(asked, stale=ACCUSES.stale)
+    court.sweep()
+    repo.git("switch", "-qc", "side")
+    repo.commit({"jobs.py": side})
+    model.reply({"unverifiable": [{"claims": [1]}]})
+    court.sweep()
+    for branch, alerts in (("main", 1), ("side", 0)):
+        repo.git("switch", "-q", branch)
+        assert court.pending() == 0
         assert len(court.alerts) == alerts
 
 
@@ -95,6 +114,15 @@ def test_worktrees_share_a_verdict(world, repo, court, model):
     repo.git("worktree", "add", "-q", str(world.root / "second"))
     assert court.sweep() == []
     assert (len(court.verdicts), len(model.requests)) == (2, 2)
+
+
+def test_a_parked_question_does_not_tell_a_worktree_to_audit_again(world, repo, court, model):
+    repo.git("worktree", "add", "-q", str(world.root / "second"))
+    model.respond = lambda request: "Sure!"
+    for _ in range(queue.MAX_TRIES):
+        court.sweep()
+    [problem] = court.sweep()
+    assert "twice" in problem.message
 
 
 def test_shared_memory_that_may_hold_in_another_checkout_is_only_a_suspect(world, db, model):
@@ -107,7 +135,7 @@ def test_shared_memory_that_may_hold_in_another_checkout_is_only_a_suspect(world
     assert [alert.level for alert in court.alerts] == ["suspect"]
 
     Repo(world, world.root / "second").git("merge", "-q", "main")
-    assert court.plan().pending == 0
+    assert court.pending() == 0
     assert [alert.level for alert in court.alerts] == ["stale"]
 
 
@@ -143,24 +171,51 @@ def test_a_hearing_that_a_cap_cut_short_resumes_without_paying_again(court, mode
     assert len(model.requests) == 2
 
 
-def test_a_question_that_keeps_failing_is_parked_in_plain_sight(world, repo, court, model):
+def test_votes_that_a_cap_cut_short_are_not_bought_again(world, repo, court, model):
+    world.configure("[model.second_opinion]\nvotes = 3")
+    repo.commit({"jobs.py": "RETRIES = 5\n"})
+    model.respond = ACCUSES
+    for _ in range(3):
+        court.sweep(court.model(max_calls=2))
+    assert ([alert.level for alert in court.alerts], len(model.requests)) == (["stale"], 5)
+
+
+@pytest.mark.parametrize(("reply", "calls"), [(Page('{"content": [{"ty'), 6), (Failure(401), 7)])
+def test_calls_that_are_paid_for_and_lost_end_but_an_outage_parks_nothing(court, model, reply, calls):
+    model.respond = lambda request: reply
+    for _ in range(7):
+        assert court.sweep()
+    assert len(model.requests) == calls
+
+
+def test_no_probe_starts_once_a_round_has_used_up_its_time(court, model, monkeypatch):
+    monkeypatch.setattr(rounds, "ROUND_SECONDS", -1)
+    court.sweep()
+    assert "used up the time" in model.requests[-1].text
+    assert [verdict.outcome for verdict in court.verdicts] == ["unverifiable"]
+
+
+@pytest.mark.parametrize("remedy", ['name = "claude-opus-5-6"', "max_output_tokens = 32_000"])
+def test_a_question_that_keeps_failing_is_parked_in_plain_sight(world, repo, court, model, remedy):
     model.respond = lambda request: Stopped("")
     for _ in range(4):
         [problem] = court.sweep()
         repo.commit()
     assert len(model.requests) == queue.MAX_TRIES
     assert "failed on them twice" in problem.message
+    assert "max_tokens" in problem.message
 
-    world.configure('[model]\nname = "claude-opus-5-6"')
-    assert court.plan().pending == 1
+    world.configure(f"[model]\n{remedy}")
+    court.sweep()
+    assert court.pending() == 1
 
 
 def test_a_claim_on_uncommitted_work_waits(repo, court):
     repo.commit({"CLAUDE.md": "- Retries are set in `jobs.py`.\n"})
     repo.write({"jobs.py": "RETRIES = 4\n"})
-    assert court.plan().pending == 0
+    assert court.pending() == 0
     repo.commit()
-    assert court.plan().pending == 1
+    assert court.pending() == 1
 
 
 def test_holds_does_not_outlast_an_alert_that_the_model_never_saw(repo, court):
@@ -170,7 +225,7 @@ def test_holds_does_not_outlast_an_alert_that_the_model_never_saw(repo, court):
     court.sweep()
     assert len(court.verdicts) == 1
     repo.commit({"src/log.py": None})
-    assert court.plan().pending == 0
+    assert court.pending() == 0
     assert court.verdicts == []
 
 
@@ -201,6 +256,19 @@ def test_a_secret_in_a_note_is_neither_sent_nor_kept(world, repo, court, model):
     repo.commit({"CLAUDE.md": f"{NOTE}- Deploy with {token} today.\n<!-- {token} -->\n"})
     court.sweep()
     assert token[4:] not in str([request.body for request in model.requests])
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "calls"),
+    [("Sure!", 1, 1), ({"verdict": "stale"}, 1, 1), (Page("<html>"), 2, 1), (Failure(529), 2, 3)],
+)
+def test_the_free_results_are_printed_whatever_the_server_says(repo, model, reply, code, calls):
+    repo.commit({"CLAUDE.md": f"{NOTE}- See `src/a.py`.\n", "src/a.py": "x = 1\n", "src/b.py": ""})
+    repo.commit({"src/a.py": None})
+    model.respond = lambda request: reply
+    report = repo.json("audit", "--backend", "anthropic", code=code)
+    assert [(alert["subject"], alert["judged_by"]) for alert in report["alerts"]] == [("src/a.py", "rules")]
+    assert len(model.requests) == calls
 
 
 def test_an_audit_over_its_cap_makes_no_call(repo, model):

@@ -65,6 +65,10 @@ class Court:
         scenes = audit_project(self.db, self.project, config.load()).scenes
         return sweep.plan(self.db, scenes, self.model().settings)
 
+    def pending(self):
+        """How many claims await a verdict."""
+        return sum(len(batch.cases) for batch in self.plan().batches)
+
     def sweep(self, model=None):
         """Returns the problems met."""
         return sweep.run(self.db, self.plan(), model or self.model())

@@ -1,6 +1,6 @@
 """A scripted loopback stand-in for the model APIs: Anthropic, OpenAI chat and responses, and Gemini.
 
-A reply is a dict (sent as JSON text), a str, or one of Stopped, Failure, ToolUse and HANG.
+A reply is a dict (sent as JSON text), a str, or one of Stopped, Failure, Page, ToolUse and HANG.
 `server.reply(a, b)` queues replies; when the queue is empty, `server.respond(request)` makes one.
 """
 
@@ -27,6 +27,15 @@ class Failure:
     status: int
     retry_after: int = 0
     message: str = "scripted failure"
+
+
+@dataclass
+class Page:
+    """What a server that is no model API answers."""
+
+    text: str
+    status: int = 200
+    location: str | None = None
 
 
 @dataclass
@@ -130,6 +139,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send("")
             while not self.server.script.closing.wait(0.05):
                 self.wfile.write(b" ")
+        elif isinstance(reply, Page):
+            self._send(reply.text, status=reply.status, kind="text/html", location=reply.location)
         elif isinstance(reply, Failure):
             error = {"type": "error", "error": {"type": "api_error", "message": reply.message}}
             self._send(json.dumps(error), status=reply.status, retry_after=reply.retry_after)
@@ -152,11 +163,13 @@ class _Handler(BaseHTTPRequestHandler):
         )
         self._send("".join(frames), kind="text/event-stream")
 
-    def _send(self, text, status=200, kind="application/json", retry_after=None):
+    def _send(self, text, status=200, kind="application/json", retry_after=None, location=None):
         self.send_response(status)
         self.send_header("content-type", kind)
         if retry_after is not None:
             self.send_header("retry-after", str(retry_after))
+        if location:
+            self.send_header("location", location)
         self.end_headers()
         self.wfile.write(text.encode())
 

@@ -98,7 +98,7 @@ def test_a_kill_in_mid_call_leaves_no_process(world):
     wait_for(lambda: all_ended(world), "the program to end")
 
 
-def test_a_repository_cannot_supply_the_program(world):
+def test_a_repository_cannot_supply_the_program(world, in_process):
     repo = world.repo({"CLAUDE.md": "- Jobs run in order.\n", "bin/claude": '#!/bin/sh\ntouch "$HOME/ran"\n'})
     (repo.root / "bin/claude").chmod(0o700)
     tools = world.root / "tools"

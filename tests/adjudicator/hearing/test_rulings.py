@@ -119,6 +119,27 @@ def test_a_correction_that_fails_the_rules_or_is_more_than_one_is_not_offered(wo
     assert (alert.fix, alert.action) == (None, "supersede")
 
 
+@pytest.mark.parametrize(
+    ("words", "correction", "offered"),
+    [
+        ("Retries", "Attempts", True),
+        ("@docs/a.md", "@docs/b.md", True),
+        ("@docs/a.md", "@~/private.md", False),
+        ("@docs/a.md", "@../private.md", False),
+        ("Retries", "[Retries](elsewhere)", False),
+        ("Retries", "~~~ Retries", False),
+        ("Retries", "# Retries", False),
+        ("Retries", "[redacted:token]", False),
+    ],
+)
+def test_a_correction_opens_no_block_and_points_nowhere_new(world, db, model, words, correction, offered):
+    files = {"CLAUDE.md": "Retries are in @docs/a.md today.\n", "jobs.py": "RETRIES = 5\n"}
+    court = Court(db, world.repo(files | {"docs/a.md": "", "docs/b.md": ""}))
+    model.respond = Judge(GREP, stale={"": citing("RETRIES = 5", false_part=words, correction=correction)})
+    court.sweep()
+    assert [bool(alert.fix) for alert in court.alerts] == [offered]
+
+
 def test_a_claim_is_not_cleared_without_a_measurement_nor_judged_by_two_answers(court, model):
     accusation = {"claim": 3, "reason": "It is five.", **citing("RETRIES = 5")}
     groups = [{"claims": [2, 99], "probes": [8]}, {"claims": [3], "probes": [1]}]

@@ -146,10 +146,43 @@ def test_no_probe_leaves_the_repository_or_reads_a_secret(world, repo, prober):
 
 
 @pytest.mark.parametrize(
-    "path", [".env.example", "src/secrets.py", "src/env.ts", "keys.go", "docs/credentials.md"]
+    "path",
+    [
+        ".env.example",
+        "src/secrets.py",
+        "src/env.ts",
+        "keys.go",
+        "docs/credentials.md",
+        "pkg/secrets/vault.go",
+        "secrets/package.json",
+    ],
 )
 def test_code_about_secrets_is_not_a_secret_file(path):
     assert not paths.is_secret(path)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "secrets/db_password",
+        "deploy/secrets/prod.yaml",
+        "terraform.tfstate.backup",
+        "prod.tfvars.json",
+        "tls/site.key.bak",
+        "client_secret_12.apps.json",
+        "serviceAccountKey.json",
+        ".kube/config",
+        ".vault_pass.txt",
+    ],
+)
+def test_the_usual_homes_of_bare_keys_are_secret_files(path):
+    assert paths.is_secret(path)
+
+
+def test_a_glob_that_backtracks_is_refused_or_stopped(prober, monkeypatch):
+    assert prober().run(Probe("list", path="*?*?*?*?*?*")).failed
+    monkeypatch.setattr(paths, "SECONDS", -1)
+    assert prober().run(Probe("list", path="*?*?*?*")).failed
 
 
 def test_a_key_in_a_source_file_is_redacted_even_where_only_its_middle_matches(repo, prober):

@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import os
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
 
 from adjudicator.backends import access
-from adjudicator.backends.base import Completion, Request, Usage, brief, refused, timed_out
+from adjudicator.backends.base import Backend, Completion, Request, Usage, brief, foreign, refused, timed_out
 from adjudicator.errors import Unavailable
 from adjudicator.estimate import model_name
 from adjudicator.replies import bounded
@@ -50,10 +51,9 @@ class _Response(Struct):
     usage: _Usage | None = None
 
 
-class OpenAiApi:
+class Client(Backend):
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
-        self._local = access.is_local(settings)
+        super().__init__(settings)
         self._key = access.api_key(settings, "OPENAI_API_KEY")
         self._url = access.address(settings, "OPENAI_BASE_URL")
         if not self._url:
@@ -61,6 +61,11 @@ class OpenAiApi:
                 "The openai back end has no server address.",
                 hint="Set `model.base_url` or OPENAI_BASE_URL to it; it usually ends in /v1.",
             )
+        self._local = access.is_local(self._url)
+
+    @staticmethod
+    def is_free(settings: ModelSettings) -> bool:
+        return access.is_local(settings.base_url or os.environ.get("OPENAI_BASE_URL", ""))
 
     def complete(self, request: Request) -> Completion:
         import httpx2
@@ -68,7 +73,7 @@ class OpenAiApi:
         try:
             response = asyncio.run(self._post(request))
         except TimeoutError as error:
-            raise timed_out(WHO, self._settings.timeout_seconds) from error
+            raise timed_out(WHO, self.settings.timeout_seconds) from error
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Unavailable(
                 f"{WHO} could not be reached: {brief(str(error)) or type(error).__name__}.",
@@ -83,11 +88,12 @@ class OpenAiApi:
         import httpx2
 
         headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
-        # What is meant for a local model must not leave through a proxy.
-        client = httpx2.AsyncClient(
-            timeout=None, trust_env=not self._local, headers=headers, verify=access.certificates()
-        )
-        async with asyncio.timeout(self._settings.timeout_seconds), client:
+        with access.network():
+            # What is meant for a local model must not leave through a proxy.
+            client = httpx2.AsyncClient(
+                timeout=None, trust_env=not self._local, headers=headers, verify=access.certificates()
+            )
+        async with asyncio.timeout(self.settings.timeout_seconds), client:
             return await client.post(f"{self._url}/chat/completions", json=self._body(request))
 
     def _body(self, request: Request) -> dict[str, Any]:
@@ -97,7 +103,7 @@ class OpenAiApi:
         # OpenAI's own service refuses the older name, which is the only one that some other servers know.
         limit = "max_completion_tokens" if "//api.openai.com/" in self._url else "max_tokens"
         return {
-            "model": model_name(self._settings),
+            "model": model_name(self.settings),
             limit: request.max_tokens,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}],
             "response_format": {
@@ -110,8 +116,8 @@ class OpenAiApi:
 def _read(body: bytes) -> Completion:
     try:
         response = msgspec.json.decode(body, type=_Response)
-    except (msgspec.DecodeError, ValueError, RecursionError):
-        return Completion("", None, "the response is not one chat completion")
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise foreign(WHO, body) from error
     [choice] = response.choices
     stop = "a refusal" if choice.message.refusal else str(choice.finish_reason)
     fault = "" if stop == "stop" else f"it stopped with {brief(stop)}"

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from adjudicator.backends import access
-from adjudicator.backends.base import Completion, Request, Usage, brief, refused, timed_out
+from adjudicator.backends.base import Backend, Completion, Request, Usage, brief, foreign, refused, timed_out
 from adjudicator.errors import Unavailable
-from adjudicator.estimate import model_name
+from adjudicator.estimate import CLAUDE, model_name
 from adjudicator.settings import ModelSettings
 from store.errors import UserError
 
@@ -39,9 +39,11 @@ class _Message(Struct):
     usage: AnthropicUsage | None = None
 
 
-class AnthropicApi:
+class Client(Backend):
+    default_model = CLAUDE
+
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
+        super().__init__(settings)
         self._url = access.address(settings, "ANTHROPIC_BASE_URL")
         self._key = access.api_key(settings, "ANTHROPIC_API_KEY")
         if not self._key:
@@ -59,7 +61,7 @@ class AnthropicApi:
         except anthropic.APIStatusError as error:
             return refused(WHO, error.status_code, error.response.text, error.response.headers)
         except (TimeoutError, anthropic.APITimeoutError) as error:
-            raise timed_out(WHO, self._settings.timeout_seconds) from error
+            raise timed_out(WHO, self.settings.timeout_seconds) from error
         except anthropic.AnthropicError as error:
             import httpx2
 
@@ -75,27 +77,30 @@ class AnthropicApi:
         """Asynchronous for the deadline alone: the SDK's time-out restarts with every byte."""
         import anthropic
 
-        seconds = self._settings.timeout_seconds
+        seconds = self.settings.timeout_seconds
+        with access.network():
+            # A redirect would take the key and the code to an address that the user did not choose.
+            http = anthropic.DefaultAsyncHttpxClient(verify=access.certificates(), follow_redirects=False)
         client = anthropic.AsyncAnthropic(
             api_key=self._key,
             base_url=self._url or None,
             max_retries=0,
             timeout=seconds,
             open_telemetry=False,
-            http_client=anthropic.DefaultAsyncHttpxClient(verify=access.certificates()),
+            http_client=http,
         )
         async with asyncio.timeout(seconds), client:
             response = await client.messages.with_raw_response.create(**self._body(request))
             return bytes(await response.http_response.aread())
 
     def _body(self, request: Request) -> dict[str, Any]:
-        name = model_name(self._settings)
+        name = model_name(self.settings)
         parts: list[dict[str, Any]] = [{"type": "text", "text": part} for part in request.parts]
         if request.cache:
             parts[-1] |= _CACHE
         output: dict[str, Any] = {"format": {"type": "json_schema", "schema": request.schema}}
-        if self._settings.effort and not name.startswith("claude-haiku-4"):  # which has no such control
-            output["effort"] = self._settings.effort
+        if self.settings.effort and not name.startswith("claude-haiku-4"):  # which has no such control
+            output["effort"] = self.settings.effort
         return {
             "model": name,
             "max_tokens": request.max_tokens,
@@ -108,8 +113,8 @@ class AnthropicApi:
 def _read(body: bytes) -> Completion:
     try:
         message = msgspec.json.decode(body, type=_Message)
-    except (msgspec.DecodeError, ValueError, RecursionError):
-        return Completion("", None, "the response is not a message")
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise foreign(WHO, body) from error
     text = "".join(block.text for block in message.content if block.type == "text")
     fault = "" if message.stop_reason == "end_turn" else f"it stopped with {brief(str(message.stop_reason))}"
     return Completion(text, message.usage.counted() if message.usage else None, fault)
