@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from observerd import locks
 from observerd.config import Config
+from observerd.display import short_path
 from observerd.review import journal, queue, recovery, verifying
 from observerd.review.adding import draft_addition
 from observerd.review.draft import Draft
@@ -62,6 +63,11 @@ def draft_approval(
             draft_addition(draft, proposal, root, to or config.review.add_to)
         elif proposal.file:
             draft_alert(draft, proposal, marks=config.review.marks)
+    draft.warnings += [
+        f"{short_path(sheet.file)} has hard links, which will keep the old text"
+        for sheet in draft.touched()
+        if sheet.before is not None and os.stat(sheet.file).st_nlink > 1
+    ]
     draft.warnings += verifying.side_effects(draft, root)
     return draft
 

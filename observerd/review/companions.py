@@ -4,10 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from observerd.review import words
+from observerd.review import cutting, narrowing, trimming, words
 from observerd.review.draft import Draft, Sheet
 from observerd.review.locating import stored_form
 from observerd.review.markdown import MARK
+from observerd.review.narrowing import Part
 from observerd.review.words import Splice
 from signals.notes import front_matter
 from signals.notes.imports import imports_of
@@ -23,6 +24,7 @@ _FIXTURES = re.compile(
     r"(?i)(?:memory|claude|agents|gemini|readme|copilot-instructions)(?:\.\w+)*|\.\w+rules"
 )
 _ECHO = 0.6
+_ONLY_POINTS = re.compile(r"(?i)(?:\W|\b(?:see|also|related|read|for|more|details?|info|notes?)\b)*+")
 _HOOK = re.compile(r"\]\([^()]*\)(\s*[—–:-].*)", re.DOTALL)
 
 
@@ -50,16 +52,30 @@ def _hook(claim: Claim) -> Splice | None:
     return Splice(found.end(1) - len(found[1].lstrip()), found.end(1))
 
 
-def false_hook(sheet: Sheet, claim: Claim, subject: str) -> Splice | None:
+def _hook_parts(line: Claim, hook: Splice, subject: str) -> list[Part]:
+    """What has to go of a hook: the words about the subject, or else all of it."""
+    at = line.end - line.start - len(line.text[hook.start + 1 :].lstrip())
+    parts = narrowing.of_prose(line.text[at:], subject)
+    return [Part(at + part.start, at + part.end, part.trim) for part in parts] or [Part(hook.start, hook.end)]
+
+
+def false_hook(sheet: Sheet, claim: Claim, subject: str) -> list[Part]:
     """An index line with a false hook keeps its link, or the note behind it would drop out of sight."""
     hook = _hook(claim) if subject and Path(sheet.file).name == INDEX else None
     if hook is None or words.mentions(claim.text[: hook.start], subject):
-        return None
-    return hook if os.path.exists(_target(sheet.file, index_lines(claim.text)[0].target)) else None
+        return []
+    listed = os.path.exists(_target(sheet.file, index_lines(claim.text)[0].target))
+    return _hook_parts(claim, hook, subject) if listed else []
 
 
-def neutral_description(sheet: Sheet) -> str:
-    """A note needs some description to be listed by."""
+def description_without(sheet: Sheet, description: Claim, subject: str) -> str:
+    """What it says apart from the subject. A note needs some description, so the last resort is its name."""
+    parts = narrowing.of_prose(description.text, subject)
+    splices = [Splice(part.start, part.end, part.trim.left if part.trim else "") for part in parts]
+    rest = " ".join(words.spliced(description.text, splices).split())
+    # Only what plainly needs no quoting in YAML, or had its quotes already.
+    if parts and re.match(r"[^\W_]", rest):
+        return rest
     return " ".join(re.findall(r"[^\W_]+", Path(sheet.file).stem)).capitalize() or "Note"
 
 
@@ -75,19 +91,22 @@ def follow_echoes(draft: Draft, sheet: Sheet, claim: Claim, fix: str | None, sub
 
     for other in present[:1]:
         if other.kind == "description" != claim.kind and repeats(other.text):
-            new = neutral_description(sheet) if fix is None else _echo_of_fix(other.text, claim.text, fix)
+            new = (
+                _echo_of_fix(other.text, claim.text, fix)
+                if fix
+                else description_without(sheet, other, subject)
+            )
             _reword(draft, sheet, other, new)
     index = _index_of(draft, sheet)
     for line in _pointers(index, sheet.file) if index else []:
         hook = _hook(line)
         if index is None or hook is None or not repeats(line.text[hook.start :]):
             continue
-        link = line.text[: hook.start]
-        if fix is None or (claim.kind == "description" and fix == neutral_description(sheet)):
-            index.ledger.cut(draft.edit(index, "cut", kind=line.kind), line.start + hook.start, line.end)
-            draft.rewrites.append(Rewrite(claim=stored_form(line), became=redact(link.rstrip()), stale=()))
+        if fix is None:
+            cutting.cut(draft, index, line, _hook_parts(line, hook, subject))
         else:
-            _reword(draft, index, line, link + _echo_of_fix(line.text[hook.start :], claim.text, fix))
+            echo = _echo_of_fix(line.text[hook.start :], claim.text, fix)
+            _reword(draft, index, line, line.text[: hook.start] + echo)
 
 
 def _echo_of_fix(summary: str, old: str, fix: str) -> str:
@@ -103,7 +122,7 @@ def _echo_of_fix(summary: str, old: str, fix: str) -> str:
 
 def _reword(draft: Draft, sheet: Sheet, claim: Claim, new: str, follows: str = "") -> None:
     if new != claim.text:
-        edit = draft.edit(sheet, "rewrite", follows_removal_of=follows)
+        edit = draft.edit(sheet, "rewrite", follows=follows)
         sheet.ledger.rewrite(edit, claim.start, claim.end, new)
         draft.rewrites.append(Rewrite(claim=stored_form(claim), became=redact(new), stale=()))
 
@@ -123,7 +142,7 @@ def retire(draft: Draft, sheet: Sheet, proposal_id: str, *, emptied: bool = Fals
         draft.rewrites += [Rewrite(claim=claim, became="", stale=()) for claim in said]
     if _FIXTURES.fullmatch(Path(sheet.file).name):
         if not emptied and sheet.ledger.text:
-            edit = draft.edit(sheet, "cut", kind="entry", proposal_id=proposal_id)
+            edit = draft.edit(sheet, "cut", proposal_id=proposal_id)
             sheet.ledger.cut(edit, 0, len(sheet.ledger.text))
         return
     sheet.ledger.removed_by, sheet.touched = draft.decision_id, True
@@ -146,10 +165,11 @@ def _unlink(draft: Draft, sheet: Sheet, gone: str, names: set[str]) -> None:
             continue
         rest = words.spliced(claim.text, [Splice(link.start, link.end) for link in links])
         is_entry = is_index and links[0].start == 0 and not index_lines(rest)
-        if is_entry or not re.search(r"\w", rest):
-            edit = draft.edit(sheet, "cut", kind=claim.kind, follows_removal_of=gone)
-            sheet.ledger.cut(edit, claim.start, claim.end)
-            draft.rewrites.append(Rewrite(claim=stored_form(claim), became="", stale=()))
+        trim = trimming.trim_member(claim.text, links[0]) if len(links) == 1 else None
+        if is_entry or _ONLY_POINTS.fullmatch(rest):
+            cutting.cut(draft, sheet, claim, [Part(0, len(claim.text))], follows=gone)
+        elif trim:
+            cutting.cut(draft, sheet, claim, [Part(0, len(claim.text), trim)], follows=gone)
         else:
             _reword(draft, sheet, claim, words.spliced(claim.text, links), gone)
 

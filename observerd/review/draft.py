@@ -105,10 +105,10 @@ class Draft:
         sheet: Sheet,
         how: Literal["cut", "rewrite", "insert"],
         *,
-        kind: ClaimKind = "sentence",
+        kind: ClaimKind | None = None,
         proposal_id: str = "",
         mark: str = "",
-        follows_removal_of: str = "",
+        follows: str = "",
     ) -> Edit:
         """The name under which to change the sheet's ledger."""
         sheet.touched = True
@@ -119,7 +119,7 @@ class Draft:
             kind=kind,
             mark=mark,
             proposal_id=proposal_id,
-            follows_removal_of=follows_removal_of,
+            follows_removal_of=follows,
         )
 
     def touched(self) -> list[Sheet]:

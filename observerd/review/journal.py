@@ -88,7 +88,9 @@ def _conclude(db: Store, decision: Decision) -> None:
             if not (proposal.alert and proposal.claim and proposal.claim.finding_id):
                 continue
             if decision.kind == "approve":
-                findings.supersede(db, proposal.claim.finding_id, proposal.alert.message, proposal.fix)
+                findings.supersede(
+                    db, proposal.claim.finding_id, proposal.alert.message, proposal.fix or None
+                )
             elif undone:
                 findings.restore(db, proposal.claim.finding_id)
         decisions.conclude(db, decision.id, "done")

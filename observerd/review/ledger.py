@@ -33,7 +33,7 @@ class Edit(Struct, kw_only=True):
     id: str
     decision_id: str
     how: Literal["cut", "rewrite", "insert"]
-    kind: ClaimKind = "sentence"
+    kind: ClaimKind | None = None  # what a cut is tidied as; with none it is not tidied
     old: str = ""  # the whole text that was cut or rewritten
     mark: str = ""  # the id that a cut shows in its mark, if it may leave one
     proposal_id: str = ""  # empty for an edit that only follows from another
@@ -112,7 +112,7 @@ class Ledger(Struct, kw_only=True):
         return next((other for other in later if (edit.how, other.how) != ("rewrite", "cut")), None)
 
     def _cut(self, edit: Edit, start: int, end: int) -> None:
-        around = [] if edit.kind == "entry" else tidy(self.text, start, end, edit.kind, edit.mark)
+        around = tidy(self.text, start, end, edit.kind, edit.mark) if edit.kind else []
         self._apply([(Splice(start, end), edit.id), *((splice, edit.id + TIDY) for splice in around)])
 
     def _take_due(self, edit: Edit) -> tuple[int, int] | None:

@@ -1,5 +1,6 @@
 """Finds a proposal's claim in the note as it is now."""
 
+import os
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -49,6 +50,8 @@ def _for_heir(proposal: Proposal, heir: Claim, text: str) -> tuple[Claim, str | 
     if proposal.fix is None:
         settled = words.mentions(proposal.claim.text, subject) and not words.mentions(text, subject)
         return None if settled else (heir, None)
+    if not proposal.fix:
+        return heir, ""
     merged = words.merge(proposal.claim.text, text, proposal.fix)
     if merged is None:
         raise UserError(
@@ -80,7 +83,11 @@ def _find(present: Sequence[Claim], wanted: Claim, stored: Sequence[Claim]) -> C
 
 
 def changed(proposal: Proposal) -> UserError:
+    if proposal.file and not os.path.lexists(proposal.file):
+        cause = f"{proposal.file}, the note of proposal {proposal.id}, no longer exists"
+    else:
+        cause = f"The claim of proposal {proposal.id} has changed in {proposal.file}"
     return UserError(
-        f"The claim of proposal {proposal.id} has changed in {proposal.file}; nothing was written.",
+        f"{cause}; nothing was written.",
         hint="Run `observerd audit` to check the current text.",
     )

@@ -1,4 +1,4 @@
-"""What else must change when a claim is cut, for the note to stay good Markdown. No word is touched."""
+"""What else must change when a claim is cut, for the note to stay good Markdown. No claim is touched."""
 
 import re
 from bisect import bisect_right
@@ -71,7 +71,7 @@ def tidy(text: str, start: int, end: int, kind: ClaimKind, mark: str = "") -> li
     lead = _MARKER.match(prefix)
     assert lead is not None
     if kind in ("sentence", "item"):
-        after, before = suffix.strip(), prefix[lead.end() :].strip()
+        after, before = suffix.strip().removesuffix("\\"), prefix[lead.end() :].strip()
     else:  # drawing characters, prompts and pipes belong to the line
         after, before = "".join(re.findall(r"\w", suffix)), "".join(re.findall(r"\w", prefix[lead.end() :]))
     if before and not after.strip("*_"):
@@ -111,7 +111,9 @@ def _whole_lines(page: _Page, claim: Splice, item: Block | None, kind: ClaimKind
 
 
 def _with_frame(page: _Page, first: int, stop: int) -> tuple[int, int]:
-    """Take in a heading's underline, and a fence that would hold nothing."""
+    """Take in a heading's underline, and a table or fence that would hold nothing."""
+    if (table := page.around(first, "table_open")) and (table.first + 2, table.stop) == (first, stop):
+        return table.first, stop
     if heading := page.around(first, "heading_open"):
         return first, max(stop, heading.stop) if heading.first == first else stop
     fence = page.around(first, "fence")

@@ -98,7 +98,7 @@ def with_fix(proposal: Proposal, fix: str) -> Proposal:
             f"Proposal {proposal.id} is about a whole file, so it has no text to edit.",
             hint="Approve or reject it as it is.",
         )
-    return replace(proposal, action="correct" if text else "supersede", fix=text or None)
+    return replace(proposal, action="correct" if text else "supersede", fix=text)
 
 
 def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[list[Proposal]]:

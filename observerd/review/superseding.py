@@ -4,23 +4,17 @@ import json
 import re
 from pathlib import Path
 
-from observerd.display import plural
-from observerd.review import companions, words
+from observerd.review import companions, cutting, narrowing, words
 from observerd.review.draft import Draft, Sheet
 from observerd.review.locating import changed, locate, stored_form
 from observerd.review.words import Splice
 from signals.git.command import GitError, git
 from signals.git.locate import checkout_of
 from signals.notes import front_matter
-from signals.notes.split import split_claims
-from signals.notes.trees import entry_name
 from signals.secrets import redact, restore
 from store.decisions import Proposal, Rewrite
 from store.errors import UserError
 from store.records import Claim
-
-_CHECKBOX = re.compile(r"\[[ xX]\][ \t]+")
-_LABEL = re.compile(r"(?:\[[ xX]\][ \t]+)?(?:\*\*[^*\r\n]{1,60}(?::\*\*|\*\*:)\s+)?")
 
 
 def draft_alert(draft: Draft, proposal: Proposal, *, marks: bool) -> None:
@@ -36,16 +30,18 @@ def draft_alert(draft: Draft, proposal: Proposal, *, marks: bool) -> None:
         return
     claim, fix = located
     # A hygiene alert is about where or how a claim is kept, so it says nothing against its words elsewhere.
-    subject = "" if proposal.alert.level == "hygiene" else proposal.alert.subject
+    subject = "" if proposal.alert.level == "hygiene" else proposal.alert.subject.strip("`")
+    # The user's own empty fix removes all of the claim, and not only the part about the subject.
+    false_part, fix = "" if fix == "" else subject, fix or None
     if claim.kind == "description" and fix is None:
-        fix = companions.neutral_description(sheet)
+        fix = companions.description_without(sheet, claim, false_part)
     if fix is None:
         mark = proposal.id if marks and not _is_tracked(Path(sheet.file)) else ""
-        _cut(draft, sheet, claim, subject, proposal.id, mark)
+        _cut(draft, sheet, claim, false_part, proposal.id, mark)
     else:
         _correct(draft, sheet, claim, fix, proposal.id)
     if subject:
-        companions.follow_echoes(draft, sheet, claim, fix, subject)
+        companions.follow_echoes(draft, sheet, claim, fix if located[1] else None, subject)
     if fix is None and companions.says_nothing(sheet):
         companions.retire(draft, sheet, proposal.id, emptied=True)
 
@@ -98,75 +94,11 @@ def _as_yaml(sheet: Sheet, claim: Claim, value: str) -> str:
 
 
 def _cut(draft: Draft, sheet: Sheet, claim: Claim, subject: str, proposal_id: str, mark: str) -> None:
-    parts = _false_parts(sheet, claim, subject)
-    if claim.kind == "tree" and parts == [Splice(0, len(claim.text))]:
-        _cut_contents(draft, sheet, claim)
-    for part in reversed(parts):
-        edit = draft.edit(sheet, "cut", kind=claim.kind, proposal_id=proposal_id, mark=mark)
-        sheet.ledger.cut(edit, claim.start + part.start, claim.start + part.end)
-    left = [other for other in sheet.claims() if other.start == claim.start]
-    whole = parts == [Splice(0, len(claim.text))]
-    draft.rewrites.append(
-        Rewrite(
-            claim=stored_form(claim),
-            became="" if whole or not left else redact(left[0].text),
-            stale=tuple(redact(claim.text[part.start : part.end]) for part in parts),
-            proposal_id=proposal_id,
-        )
-    )
-
-
-def _false_parts(sheet: Sheet, claim: Claim, subject: str) -> list[Splice]:
-    """The stretches of the claim to cut."""
-    text = claim.text
-    if hook := companions.false_hook(sheet, claim, subject):
-        return [hook]
-    if claim.kind == "item" and (sentences := _false_sentences(text, subject)):
-        return sentences
-    if claim.kind == "tree":
-        remark = re.search(r"(?<=\s)(?:#|//|←|—|–|- |\()", text)
-        name = entry_name(text).strip("/")
-        if remark and name not in subject and words.mentions(text[remark.start() :], subject):
-            return [Splice(remark.start(), len(text))]
-    if claim.kind == "sentence" and text.count("**") == 1:  # bold that runs on over the next or last sentence
-        return [Splice(2 * text.startswith("**"), len(text) - 2 * text.endswith("**"))]
-    return [Splice(0, len(text))]
-
-
-def _false_sentences(item: str, subject: str) -> list[Splice]:
-    """The sentences of a list item that name the subject; none, if no other sentence would be left."""
-    sentences = split_claims(item, "")
-    name = subject.strip("`")
-    false = [sentence for sentence in sentences if words.mentions(sentence.text, name)]
-    true = [sentence for sentence in sentences if sentence not in false]
-    if not any(len(sentence.text.split()) > 1 for sentence in true):
-        return []
-    if any(sentence.kind != "sentence" or sentence.text.count("**") % 2 for sentence in sentences):
-        return []
-    label = _LABEL.match(item)
-    if label and words.mentions(label[0], name):
-        label = _CHECKBOX.match(item)
-    keep = label.end() if label else 0
-    return [Splice(max(sentence.start, keep), sentence.end) for sentence in false]
-
-
-def _cut_contents(draft: Draft, sheet: Sheet, folder: Claim) -> None:
-    """Left behind, the entries of a folder would seem to lie in the one above."""
-    path = folder.context[-1].removeprefix("./") + entry_name(folder.text).rstrip("/") + "/"
-    inside = []
-    for claim in (claim for claim in sheet.claims() if claim.start > folder.start):
-        if claim.kind != "tree" or not claim.context[-1].removeprefix("./").startswith(
-            path.removeprefix("./")
-        ):
-            break
-        inside.append(claim)
-    for claim in reversed(inside):
-        sheet.ledger.cut(draft.edit(sheet, "cut", kind="tree"), claim.start, claim.end)
-        draft.rewrites.append(Rewrite(claim=stored_form(claim), became="", stale=()))
-    if inside:
-        draft.warnings.append(
-            f"This also removes {plural(len(inside), 'entry', 'entries')} listed inside {path}"
-        )
+    children = len(cutting.children_of(sheet, claim))
+    hook = companions.false_hook(sheet, claim, subject)
+    parts = hook or narrowing.false_parts(claim, subject, has_children=bool(children))
+    draft.warnings += cutting.costs(claim, parts, subject, children)
+    cutting.cut(draft, sheet, claim, parts, proposal_id=proposal_id, mark=mark)
 
 
 def _is_tracked(path: Path) -> bool:

@@ -54,7 +54,8 @@ def merge(base: str, ours: str, theirs: str) -> str | None:
 
 def plain(text: str) -> str:
     """The words alone, without case, spacing, emphasis or closing punctuation."""
-    return " ".join(re.sub(r"[`*\"|>]", " ", text).casefold().split()).replace(" ,", ",").strip(" .")
+    bare = " ".join(re.sub(r"[`*\"|>]", " ", text).casefold().split())
+    return re.sub(r" (?=[,.;:!?](?: |$))", "", bare).strip(" .")
 
 
 def mentions(text: str, name: str) -> list[tuple[int, int]]:

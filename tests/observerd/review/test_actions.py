@@ -103,6 +103,14 @@ def test_approval_refuses_a_claim_that_was_edited_meanwhile(desk):
     assert desk.read() == edited
 
 
+def test_approval_says_so_when_the_note_was_deleted_meanwhile(desk):
+    proposal = desk.about("scripts/deploy.sh")
+    desk.repo.write({"CLAUDE.md": None})
+    with pytest.raises(UserError, match=r"CLAUDE\.md, the note of proposal \w+, no longer exists"):
+        desk.approve(proposal)
+    assert not (desk.repo.root / "CLAUDE.md").exists()
+
+
 def test_approval_refuses_a_claim_that_is_true_again(desk):
     proposal = desk.about("scripts/deploy.sh")
     desk.repo.git("revert", "--no-edit", "HEAD")

@@ -67,7 +67,7 @@ def test_a_cut_leaves_every_other_word(seed):
             edit = change(ledger, words.pop(rng.randrange(len(words))))
             assert own_words(ledger.text) == words
             lost = Counter(letters(before)) - Counter(letters(ledger.text + ledger.words_of(edit)[0]))
-            assert set(lost) <= {"sh"}  # the language of a fence that became empty
+            assert set(lost) <= {"sh", "Name", "Use"}  # the head of a fence or table that became empty
 
 
 @pytest.mark.parametrize("seed", range(80))

@@ -35,6 +35,7 @@ def cut(text, mark=""):
         ("1. a\n2. old\n3. c\n", "1. a\n3. c\n"),
         ("1. a\n1. old\n1. c\n", "1. a\n1. c\n"),
         ("| A |\n|---|\n| old |\n| b |\n", "| A |\n|---|\n| b |\n"),
+        ("A.\n\n| A |\n|---|\n| old |\n\nB.\n", "A.\n\nB.\n"),
         ("```sh\nmake a\nmake old \\\n  --flag\n```\n", "```sh\nmake a\n```\n"),
         ("A.\n\n```sh\nmake old\n```\n\nB.\n", "A.\n\nB.\n"),
         ("```\nsrc/\n├── a/\n│   └── b.py\n└── old.py\n```\n", "```\nsrc/\n└── a/\n    └── b.py\n```\n"),

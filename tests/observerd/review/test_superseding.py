@@ -49,6 +49,54 @@ def test_only_the_false_part_goes(world, db, before, subject, after):
     assert desk.read() == before
 
 
+def test_an_empty_fix_removes_all_of_the_claim(world, db):
+    desk = Desk(db, world.repo({"CLAUDE.md": "- Use `oldlib`; never push.\n- Be kind.\n"}))
+    actions.approve_one(db, config.load(), [queue.with_fix(desk.doubt("oldlib"), "")])
+    assert desk.read() == "- Be kind.\n"
+
+
+def test_members_of_one_list_are_superseded_one_after_the_other_across_commits(world, db):
+    note = "Use `src/prices.py`, `scripts/seed.py`, and `scripts/deploy.sh`.\n"
+    desk, made = Desk(db, rotten(world, {"CLAUDE.md": note})), []
+    for subject, left in (("scripts/deploy.sh", " and `scripts/seed.py`"), ("scripts/seed.py", "")):
+        made.append(desk.about(subject))
+        assert results(desk.approve(made[-1])) == {"gone": "PASS", "neighbours": "PASS"}
+        assert desk.read() == f"Use `src/prices.py`{left}.\n"
+        desk.repo.commit()
+        desk.audit()
+    for proposal in made:
+        desk.undo(proposal)
+    assert desk.read() == note
+
+
+def test_the_card_says_what_else_an_approval_costs(world, db):
+    note = "- Keep `scripts/seed.py` and `src/prices.py` in sync.\n  - Ask first.\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
+    (world.root / "other-name.md").hardlink_to(desk.repo.root / "CLAUDE.md")
+    true_name, children, link = card_for(db, config.load(), [desk.about("scripts/seed.py")]).warnings
+    assert "also removes what CLAUDE.md:1 says of src/prices.py" in true_name
+    assert "What stands under CLAUDE.md:1 is kept" in children
+    assert "has hard links, which will keep the old text" in link
+
+
+def test_summaries_keep_what_they_say_beside_the_false_part(world, db):
+    summary = "Run scripts/deploy.sh; never on Fridays"
+    desk, memory = memory_desk(world, db, "Run `scripts/deploy.sh`.\n\nNot on Fridays.", summary, summary)
+    desk.approve(next(p for p in desk.queue() if "`" in p.claim.text))
+    assert (memory / "MEMORY.md").read_text() == f"- [Deploys](deploys.md) — Never on Fridays\n{MONEY}"
+    assert "description: Never on Fridays\n" in (memory / "deploys.md").read_text()
+
+
+def test_a_pointer_to_an_archived_note_goes_and_those_beside_it_stay(world, db):
+    desk, memory = memory_desk(world, db, "Run `scripts/deploy.sh`.")
+    desk.repo.remember({"money.md": "Cents. See also [[deploys]].\n\nRelated: [[tax]], [[deploys]]\n"})
+    before, proposal = contents(memory), desk.about("scripts/deploy.sh")
+    assert results(desk.approve(proposal)) == {"gone": "PASS", "neighbours": "PASS"}
+    assert (memory / "money.md").read_text() == "Cents.\n\nRelated: [[tax]]\n"
+    desk.undo(proposal)
+    assert contents(memory) == before
+
+
 def test_a_fix_of_several_lines_stays_in_its_item(world, db):
     desk = Desk(db, world.repo({"CLAUDE.md": "- a\r\n  - Use oldlib.\r\n- b\r\n"}))
     actions.approve_one(

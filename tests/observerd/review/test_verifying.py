@@ -60,6 +60,7 @@ def written_back(desk):
     [
         ("We bill by the week in `shop`.", True),
         ("Remember: we always bill by the week in shop", True),
+        ("Mind the dates. We bill by the week in `shop`. Ask first.", True),
         ("We bill by the month in `shop`.", False),
         ("We never bill by the week in `shop`.", False),
         ("It is no longer true that we bill by the week in `shop`.", False),
