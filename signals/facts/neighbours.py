@@ -10,6 +10,7 @@ from signals.watches import subjects
 from store.records import Claim
 
 _MAX_CLAIMS = 40  # about one subject
+_INDEX_AFTER = 25  # subjects; the few that one commit raises are quicker to search for
 
 
 class Neighbours:
@@ -19,6 +20,7 @@ class Neighbours:
         self.scene = scene
         self._removals: dict[str, bool] = {}
         self._claims = (*scene.claims, *scene.neighbours)
+        self._searched: dict[str, list[Claim]] = {}
         self._readings: dict[tuple[str | None, str, str], Reading] = {}
 
     def reading(self, claim: Claim) -> Reading:
@@ -37,7 +39,11 @@ class Neighbours:
         return self._by_file.get(file, [])
 
     def naming(self, subject: str) -> list[Claim]:
-        return self._by_subject.get(subject, [])[:_MAX_CLAIMS]
+        if len(self._searched) >= _INDEX_AFTER:
+            return self._by_subject.get(subject, [])[:_MAX_CLAIMS]
+        if subject not in self._searched:
+            self._searched[subject] = [c for c in self._claims if subject in c.text and subject in subjects(c.text)]
+        return self._searched[subject][:_MAX_CLAIMS]
 
     @cached_property
     def _by_file(self) -> dict[str | None, list[Claim]]:
