@@ -27,7 +27,7 @@ def _drop_foreign_packages() -> None:
 
 def main() -> None:
     _drop_foreign_packages()
-    gc.set_threshold(50_000)  # the default spends a tenth of a short command on collecting nothing
+    gc.set_threshold(200_000)  # the default spends a tenth of a short command on collecting nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(
@@ -40,7 +40,10 @@ def main() -> None:
     else:
         from observerd.cli.app import run
 
-        run(sys.argv[1:])
+        try:
+            run(sys.argv[1:])
+        finally:
+            gc.freeze()  # or the interpreter goes through every object once more before it exits
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    rescan_seconds: Annotated[float, Meta(ge=1, le=86_400)] = 300
+    rescan_seconds: Annotated[float, Meta(ge=1, le=86_400)] = 600
     poll_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 10
     worker_idle_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 30
     model_quiet_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 60

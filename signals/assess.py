@@ -1,7 +1,6 @@
 """Runs every rule over some claims."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from signals import watches
 from signals.anchors.extract import Reading
@@ -23,8 +22,8 @@ def assess(scene: Scene, claims: Sequence[Claim]) -> dict[str, Assessment]:
     neighbours = Neighbours(scene)
     if scene.repo is None or not claims:
         return {claim.id: _assessment(Inquiry(neighbours, None, claim)) for claim in claims}
-    with ThreadPoolExecutor(1) as background, scene.repo.kept_open():
-        code = Codebase(neighbours, scene.repo, background)
+    with scene.repo.kept_open():
+        code = Codebase(neighbours, scene.repo)
         inquiries = [Inquiry(neighbours, code, claim) for claim in claims]
         code.words.expect(word for inquiry in inquiries for word in _words(inquiry.reading))
         found = {inquiry.claim.id: _assessment(inquiry) for inquiry in inquiries}

@@ -82,6 +82,12 @@ def raised(db: Store, project_id: str) -> list[Alert]:
     return [_follow(_decode(data), line, claim) for data, line, claim in rows]
 
 
+def stale_claims(db: Store, project_id: str) -> set[str]:
+    """The claims that the rules have proven stale."""
+    query = "SELECT claim_id FROM alerts WHERE project_id = ? AND origin = 'rules' AND level = 'stale'"
+    return {claim_id for (claim_id,) in db.execute(query, (project_id,))}
+
+
 def _follow(alert: Alert, claim_line: int | None, claim_data: bytes | None) -> Alert:
     if claim_data is None or claim_line is None or alert.line_start is None or alert.line_end is None:
         return alert

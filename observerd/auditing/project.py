@@ -12,13 +12,17 @@ from observerd.auditing.rescore import last_commits, rescore
 from observerd.auditing.scenes import stages
 from observerd.auditing.survey import Survey, survey
 from observerd.config import Config
+from signals.git.blame import ask_blame
 from signals.git.command import GitError
+from signals.git.history import ask_log
 from signals.notes.note import Note
 from signals.scene import Scene
 from store import cursors, decisions, problems, projects, turns
 from store.db import Store
 from store.ids import digest
 from store.records import Problem, Project
+
+BLAMED_AHEAD = 4
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,15 @@ def audit_project(
         projects.remember(db, project)
         known = cursors.load(db, f"named-notes:{project.id}", list[str]) or []
         named = [*map(Path, known), *(focus.notes if focus else ())]
-        found = survey(project, named, config.projects, last_commits(db, project.id) if patient else None)
-        _keep_named(db, project.id, known, found)
-        changed = take_in(db, project.id, found)
+        last = last_commits(db, project.id)
+        found = survey(project, named, config.projects, last if patient else None)
 
         def wanted(file: str | None) -> bool:
             return focus is None or focus.takes(file, found)
 
+        _read_ahead(found, last, [file for file in found.notes if wanted(file)])
+        _keep_named(db, project.id, known, found)
+        changed = take_in(db, project.id, found)
         scenes: list[Scene] = []
         try:
             staged = stages(db, project, found)
@@ -93,6 +99,18 @@ def audit_project(
         problems.replace(db, f"audit:{project.id}", audited.lasting_problems)
     limited = [replace(scene, claims=[c for c in scene.claims if wanted(c.file)]) for scene in scenes]
     return replace(audited, scenes=limited)
+
+
+def _read_ahead(found: Survey, last: dict[str, str], files: list[str]) -> None:
+    """Where there is a new commit, git works while the notes are split and the rules are loaded."""
+    for checkout, repo in found.heads.items():
+        own = [file for file in files if found.checkout_of.get(file) == checkout]
+        if repo and own and last.get(str(checkout)) != repo.commit:
+            repo.read_ahead()
+            if not last:  # a first audit: nothing is cached
+                ask_log(repo)
+                for file in own[:BLAMED_AHEAD]:
+                    ask_blame(repo, os.path.relpath(file, checkout))
 
 
 def _keep_named(db: Store, project_id: str, known: list[str], found: Survey) -> None:

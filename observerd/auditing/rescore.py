@@ -40,6 +40,8 @@ def rescore(db: Store, project_id: str, stages: Sequence[Stage], wanted: Callabl
         now = Progress(_basis(stage), tuple(repo.commit for repo in stage.repos))
         keys = _changed_keys(stage, progress.get(stage.name), now)
         affected = None if keys is None else assessments.watching(db, project_id, keys | volatile)
+        if affected is not None:
+            affected |= _perhaps_mended(db, project_id, stage)
         due = [c for c in stage.scene.claims if affected is None or c.id in affected or c.id not in assessed]
         if not due and progress.get(stage.name) == now:
             continue
@@ -77,6 +79,14 @@ def _changed_keys(stage: Stage, before: Progress | None, now: Progress) -> set[s
                 return None
             keys |= {watches.ALWAYS, *changed}
     return keys
+
+
+def _perhaps_mended(db: Store, project_id: str, stage: Stage) -> set[str]:
+    """Stale claims that an uncommitted edit touches: what is in the work tree counts as present."""
+    stale = alerts.stale_claims(db, project_id).intersection(claim.id for claim in stage.scene.claims)
+    if not stale or stage.scene.repo is None:
+        return set()
+    return stale & assessments.watching(db, project_id, watches.uncommitted_keys(stage.scene.repo))
 
 
 def disk_facts(db: Store, project_id: str) -> dict[str, bool]:

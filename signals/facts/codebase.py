@@ -1,7 +1,6 @@
 """One snapshot of a repository, with all that the rules have learnt about it so far."""
 
 from collections.abc import Callable, Hashable
-from concurrent.futures import Executor
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -31,12 +30,12 @@ _MAX_DIRTY = 500  # uncommitted files that are read
 class Codebase:
     """Where a method takes a commit, None means the snapshot's own. Any member may raise GitError."""
 
-    def __init__(self, neighbours: Neighbours, repo: Snapshot, background: Executor) -> None:
+    def __init__(self, neighbours: Neighbours, repo: Snapshot) -> None:
         self.neighbours, self.scene = neighbours, neighbours.scene
         self.repo, self.cache = repo, self.scene.cache
         self.words = Words(repo, self.cache)
         self.ignores = Ignores(repo)
-        self._uncommitted = background.submit(lambda: repo.uncommitted)
+        repo.read_ahead()
         self._memo: dict[Hashable, Any] = {}
         self._parsed: dict[str, bytes] = {}
 
@@ -74,7 +73,7 @@ class Codebase:
 
     @property
     def uncommitted(self) -> frozenset[str]:
-        return self._uncommitted.result()
+        return self.repo.uncommitted
 
     @cached_property
     def dirty(self) -> Listing:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -35,8 +35,7 @@ class Listing:
         if len(self._found) >= _INDEX_AFTER:
             return self._by_stem.get(wanted, [])
         if wanted not in self._found:
-            paths = (path for lowered, path in self._lowered if wanted in lowered)
-            self._found[wanted] = sorted(path for path in paths if stem(path) == wanted)
+            self._found[wanted] = sorted(path for path in self._holding(wanted) if stem(path) == wanted)
         return self._found[wanted]
 
     def ending(self, tail: str) -> list[str]:
@@ -66,9 +65,17 @@ class Listing:
     def _paths(self) -> list[str]:
         return [*self.files, *sorted(self.folders - {""})]
 
+    def _holding(self, text: str) -> Iterator[str]:
+        """The paths that hold this lower-case text."""
+        lowered, index, position = self._lowered, 0, 0
+        while (at := lowered.find(text, position)) >= 0 and position < len(lowered):
+            index += lowered.count("\0", position, at)
+            yield self._paths[index]
+            index, position = index + 1, lowered.index("\0", at) + 1
+
     @cached_property
-    def _lowered(self) -> list[tuple[str, str]]:
-        return list(zip(map(str.lower, self._paths), self._paths, strict=True))
+    def _lowered(self) -> str:
+        return "\0".join([*self._paths, ""]).lower()
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:

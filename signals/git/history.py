@@ -1,11 +1,13 @@
 """Which commit added, changed and deleted each path: one pass over the log, then increments."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
 import msgspec
 
-from signals.git.command import GitError, git, text
+from signals.git.ahead import Ahead
+from signals.git.command import GitError, text
 from signals.git.snapshot import Snapshot
 from signals.secrets import redact
 from store.cache import Cache
@@ -15,6 +17,7 @@ _RESAVE_AFTER = 200  # commits; until then, reading the increment is cheaper tha
 _STRIDES = (16, 64, 256)
 _SHORT = 500  # commits; in so short a history, looking at one more costs little
 _STATUSES = "AMD"
+_MAY_HOLD_SECRET = re.compile(r"=|://|[A-Za-z]\d\w*[A-Za-z]|\d[A-Za-z]\w*\d|[A-Z\d]{16}|[Pp]assw|PASSW")
 
 
 class Commit(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -134,8 +137,7 @@ def _save(log: _Log, cache: Cache, key: str) -> None:
     cache.put("history-1", key, msgspec.msgpack.encode(log))
 
 
-def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
-    """Append the commits that can be read, and say whether those were all."""
+def ask_log(repo: Snapshot, *limits: str) -> Ahead[bytes]:
     flags = (
         "-z",
         "--date-order",
@@ -143,7 +145,12 @@ def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
         "--no-renames",
         "--format=%x00%H %ct %P%x01%<(100,trunc)%s",
     )
-    output = git(repo.root, "log", *flags, f"-{MAX_COMMITS}", repo.commit, *limits, "--", ok=(0, 128))
+    return repo.ask("log", *flags, f"-{MAX_COMMITS}", repo.commit, *limits, "--", ok=(0, 128))
+
+
+def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
+    """Append the commits that can be read, and say whether those were all."""
+    output = ask_log(repo, *limits).result()
     seen: set[str] = set()
     wanted = {repo.commit}
     for record in reversed(text(b"\0" + output).split("\0\0")[1:]):
@@ -162,8 +169,7 @@ def _extend(log: _Log, repo: Snapshot, *limits: str) -> bool:
 
 
 def _redact_subjects(commits: list[Commit], first: int) -> None:
-    """Subjects are cached and quoted. One search of them all is much quicker than one of each."""
-    subjects = "\n".join(commit.subject for commit in commits[first:])
-    for index, subject in enumerate(redact(subjects).split("\n") if subjects else (), first):
-        if subject != commits[index].subject:
-            commits[index] = msgspec.structs.replace(commits[index], subject=subject)
+    """Subjects are cached and quoted. A full search of each would take as long as reading the log."""
+    for index, commit in enumerate(commits[first:], first):
+        if _MAY_HOLD_SECRET.search(commit.subject):
+            commits[index] = msgspec.structs.replace(commit, subject=redact(commit.subject))

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from signals.git.ahead import Ahead
 from signals.git.command import GitError, fields, git, text
 from signals.git.objects import ObjectReader
 
@@ -19,6 +20,7 @@ class Snapshot:
         self.commit = commit
         self.ref = ref  # how the commit was chosen, for messages
         self._blobs: dict[str, bytes] = {}
+        self._asked: dict[tuple[str, ...], Ahead[bytes]] = {}
         self._reader: ObjectReader | None = None
         self._others: dict[str, Snapshot] = {commit: self}
 
@@ -29,9 +31,24 @@ class Snapshot:
             other._blobs, other._others = self._blobs, self._others
         return self._others[commit]
 
-    @cached_property
+    def ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,), timeout: float = 60) -> Ahead[bytes]:
+        """Start a git command, unless it was started before. Its output is kept."""
+        key = (command, *args)
+        if key not in self._asked:
+            self._asked[key] = Ahead(lambda: git(self.root, command, *args, ok=ok, timeout=timeout))
+        return self._asked[key]
+
+    def read_ahead(self) -> None:
+        """Start on what every assessment needs."""
+        _ = self._tree, self._status
+
+    @property
+    def _tree(self) -> Ahead[bytes]:
+        return self.ask("ls-tree", "-r", "-z", "--full-tree", self.commit)
+
+    @property
     def _listing(self) -> bytes:
-        return git(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit)
+        return self._tree.result()
 
     @cached_property
     def _entries(self) -> list[str]:
@@ -114,6 +131,13 @@ class Snapshot:
     @cached_property
     def uncommitted(self) -> frozenset[str]:
         """Paths of the checkout that are changed, deleted or untracked (and not ignored)."""
+        return self._status.result()
+
+    @cached_property
+    def _status(self) -> Ahead[frozenset[str]]:
+        return Ahead(self._read_status)
+
+    def _read_status(self) -> frozenset[str]:
         # No option stops `status` from running clean filters, so each one is blanked by name.
         keys = git(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
         drivers = {key.rpartition(".")[0] for key in fields(keys)}

@@ -42,7 +42,7 @@ _FOLDERS = (
 )
 _FILES = (*_NAMES, ".claude/CLAUDE.md", ".claude/AGENTS.md", ".github/copilot-instructions.md")
 _SUFFIXES = (".md", ".mdc")
-_ENDINGS = tuple(ending.encode() for ending in (*_SUFFIXES, "rules", "/"))
+_ENDINGS = tuple(re.escape(ending).encode() + b"\0" for ending in (*_SUFFIXES, "rules", "/"))
 _NOTE = re.compile(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, _FILES))}|(?:{'|'.join(map(re.escape, _FOLDERS))})/.+\.mdc?)$",
     re.IGNORECASE,
@@ -109,8 +109,10 @@ def _listed(top: Path) -> list[str]:
 
 
 def _ls_files(top: Path, *flags: str) -> list[str]:
-    entries = git(top, "ls-files", "-z", *flags).split(b"\0")
-    return [os.fsdecode(entry) for entry in entries if entry[-5:].lower().endswith(_ENDINGS)]
+    listing = git(top, "ls-files", "-z", *flags)
+    lowered = listing.lower()
+    ends = sorted(found.end() - 1 for ending in _ENDINGS for found in re.finditer(ending, lowered))
+    return [os.fsdecode(listing[listing.rfind(b"\0", 0, end) + 1 : end]) for end in ends]
 
 
 def _usual(folder: Path) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """Blanks comments, docstrings and sentences in strings: what is left is the code that runs."""
 
 import re
+from functools import cache
 
 from signals.symbols.files import extension, words
 
@@ -39,4 +40,10 @@ def live_code(path: str, source: str, keep_strings: bool = False) -> str:
             return text
         return " " + "\n" * text.count("\n")
 
-    return re.sub(_BY_EXTENSION.get(extension(path), _HASH), replacement, source, flags=re.DOTALL)
+    return _pattern(_BY_EXTENSION.get(extension(path), _HASH)).sub(replacement, source)
+
+
+@cache
+def _pattern(syntax: str) -> re.Pattern[str]:
+    """The look-ahead spares `re` trying each alternative at every character."""
+    return re.compile(rf"""(?=[/#"'`<-])(?:{syntax})""", re.DOTALL)

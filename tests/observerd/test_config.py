@@ -3,6 +3,8 @@ import pytest
 from observerd import config, config_edits
 from store.errors import UserError
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def test_set_keeps_the_users_comments_and_unset_restores_the_default(world):
     world.configure("# mine\n[model]\ndaily_calls = 5  # careful\n")

@@ -13,7 +13,7 @@ from tools import installed, scratch
 from tools.bench.figure import Figure
 from tools.observer_bench.generator import Session
 
-IDLE_SECONDS = 310  # so that one rescan falls inside
+IDLE_SECONDS = 605  # so that one rescan falls inside
 NOTE = {"CLAUDE.md": "- The cart lives in `src/cart.py`.\n- `LIMIT` is 0.\n", "src/cart.py": "LIMIT = 0\n"}
 
 

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.shop import CODE, NOTE, SHOP, queue, stale_subjects
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def test_a_rename_is_reported_with_its_commit_and_fix_and_withdrawn_when_it_is_undone(world):
     repo = world.repo(SHOP)
@@ -213,7 +215,8 @@ def test_a_project_with_its_own_store_and_signals_has_neither_imported(world):
     repo = world.repo({**SHOP, "store/__init__.py": trap, "signals.py": trap, "adjudicator.py": trap})
     repo.commit({"src/cart.py": None})
 
-    repo.run("audit", code=1, env={"PYTHONPATH": f"{repo.root}:."})
+    shadowed = world.start("audit", cwd=repo.root, env={"PYTHONPATH": f"{repo.root}:."})
+    assert (shadowed.wait(), "1 stale" in shadowed.log.read_text()) == (1, True)
     script = "from observerd import audit; [a] = audit('.').alerts; print(a.subject, a.line_start)"
     for args, expected in ((["-m", "observerd", "audit"], "1 stale"), (["-c", script], "src/cart.py 3")):
         done = subprocess.run([sys.executable, *args], cwd=repo.root, capture_output=True, text=True)

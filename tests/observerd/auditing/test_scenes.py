@@ -8,6 +8,8 @@ import pytest
 from tests.support.shop import CODE, NOTE, SHOP, queue, stale_subjects
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def worktree(repo, name):
     repo.git("worktree", "add", "-q", "-b", name, str(repo.world.root / name))
@@ -153,3 +155,14 @@ def test_an_excluded_folder_of_a_project_and_a_link_out_of_it_are_not_read(world
 
     assert "links to" in repo.run("audit").stderr
     assert world.sql("SELECT count(*) FROM notes") == [(0,)]
+
+
+def test_an_uncommitted_edit_that_brings_a_name_back_withdraws_its_alert(world):
+    source = "def round_price(cents):\n    return cents\n"
+    repo = world.repo({"CLAUDE.md": "Call `round_price()` first.\n", "money.py": source})
+    repo.commit({"money.py": "VAT = 20\n"})
+    assert len(stale_subjects(repo)) == 1
+    repo.write({"money.py": source})
+    assert stale_subjects(repo) == []
+    repo.git("checkout", "money.py")
+    assert len(stale_subjects(repo)) == 1

@@ -47,6 +47,7 @@ def test_help_starts_with_the_daily_commands_and_lists_all(world):
     assert world.run("--version").stdout == f"observerd {__version__}\n"
 
 
+@pytest.mark.usefixtures("in_process")
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_examples(world, name):
     assert f"observerd {name}" in world.run(name, "--help").stdout.partition("Example")[2]

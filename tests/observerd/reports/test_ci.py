@@ -9,6 +9,8 @@ import yaml
 from tests.support.shop import NOTE, SHOP, stale_subjects
 from tests.support.world import OBSERVERD
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 ROOT = Path(__file__).parents[3]
 
 

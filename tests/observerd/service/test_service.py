@@ -6,6 +6,8 @@ import pytest
 
 from observerd.service import systemd
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 @pytest.fixture
 def calls(world):
