@@ -1,5 +1,6 @@
 """One run of `audit`, from its arguments to its report."""
 
+import importlib.util
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +52,11 @@ def audit_projects(db: Store, config: Config, request: Request) -> Report:
         if sys.stderr.isatty():
             notice(f"Checking the notes of {short_path(project.root)} against its history ...")
         audits.append(audit_project(db, project, config, focus=focus))
+    if importlib.util.find_spec("ast_grep_py") is None:
+        message = (
+            "ast-grep-py is not installed, so symbols are found by keyword, which catches a little less."
+        )
+        report.problems.append(Problem("ast-grep-py", message, "Install observerd on Python 3.11 to 3.14."))
     change = None
     if request.since:  # before any call is paid for: the name may be wrong
         from observerd.auditing.since import Change
