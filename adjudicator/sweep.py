@@ -52,7 +52,9 @@ def plan(db: Store, scenes: Iterable[Scene], settings: ModelSettings) -> Plan:
 def _due(db: Store, prober: Prober) -> list[Case]:
     cases = dockets.update(db, prober, assessments.load(db, prober.scene.project.id))
     alerts.publish(db, prober, cases)
-    return [case for case in cases if not case.docket.current and not case.assessment.waiting]
+    waiting = (case for case in cases if not case.docket.current and not case.assessment.waiting)
+    # A note can import a secret file, which then has claims of its own.
+    return [case for case in waiting if not prober.is_secret(case.claim.file or "")]
 
 
 def _add(planned: Plan, due: Sequence[Case], prober: Prober, settings: ModelSettings) -> None:

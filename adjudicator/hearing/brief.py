@@ -72,6 +72,10 @@ def _after(text: str, position: int) -> str:
 def _signals(cases: Mapping[int, Case], prober: Prober) -> Iterable[str]:
     for number, case in cases.items():
         for signal in [signal for signal in case.assessment.signals if signal.level][:2]:
+            # A message may quote its evidence.
+            if any(place.line and prober.is_secret(place.path) for place in signal.evidence):
+                yield f"[{number}] A rule doubts this, on evidence in a secret file."
+                continue
             message = signal.message.replace(f"{prober.repo.root}/", "")[:MAX_SIGNAL]
             rivals = [
                 place.text for place in signal.evidence if place.path in prober.scene.notes and place.text

@@ -42,6 +42,11 @@ class Prober:
         """Notes are no evidence for one another, so searches pass over them."""
         return bool(_NOTE.search(path)) or f"{self.repo.root}/{path}" in self.scene.notes
 
+    def is_secret(self, file: str) -> bool:
+        """Of a full path. The folders above a checkout, or above a note outside it, say nothing."""
+        inside = file.removeprefix(f"{self.repo.root}/")
+        return paths.is_secret(posixpath.basename(file) if inside == file else inside)
+
     @cached_property
     def _searchable(self) -> frozenset[str]:
         return frozenset(p for p in self.repo.files if not paths.is_secret(p) and not self.is_note(p))

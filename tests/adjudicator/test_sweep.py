@@ -258,6 +258,17 @@ def test_a_secret_in_a_note_is_neither_sent_nor_kept(world, repo, court, model):
     assert token[4:] not in str([request.body for request in model.requests])
 
 
+def test_a_secret_file_is_sent_neither_as_an_import_nor_in_a_rule_s_message(repo, court, model):
+    note = "@secrets.txt\n\n- `API_SALT` is `old` in `secrets.json`.\n"
+    repo.commit(
+        {"CLAUDE.md": note, "secrets.txt": "Ours is swordfish.\n", "secrets.json": '{"API_SALT": "old"}'}
+    )
+    repo.commit({"secrets.json": '{"API_SALT": "swordfish"}'})
+    court.sweep()
+    assert "API_SALT" in model.requests[0].text
+    assert "swordfish" not in str([request.body for request in model.requests])
+
+
 @pytest.mark.parametrize(
     ("reply", "code", "calls"),
     [("Sure!", 1, 1), ({"verdict": "stale"}, 1, 1), (Page("<html>"), 2, 1), (Failure(529), 2, 3)],
