@@ -14,7 +14,7 @@ REACH = 3
 # Their failures are about the state of the moment, not about how to work in the project.
 _LOOKING = frozenset(
     """ls cat head tail grep rg find fd tree wc echo printf pwd cd which type command stat file diff sed awk
-    jq git gh curl wget ps lsof sleep test [ true""".split()  # noqa: SIM905
+    jq git gh curl wget ps lsof sleep test [ true nl less bat sort cut du realpath readlink""".split()  # noqa: SIM905
 )
 _CHANGING = re.compile(
     r"\b(?:install|sync|add|ci|deps\.get|chmod|mkdir|touch|cp|mv|rm|ln"
@@ -28,6 +28,11 @@ _PURPOSES = (
     r"build|compile",
     r"deploy",
     r"migrat",
+)
+_RUNS_FILES = re.compile(r"(?:ba|z)?sh|python[\d.]*|node|ruby|tsx")
+# What is chained before a command may have mended things for good, unless it only sets up the shell.
+_MENDS_FIRST = re.compile(
+    r"(?:^|&& )(?!\(?(?:source|\.|export|unset|eval|cd|nvm use|conda activate) )[^&]++&&"
 )
 _ASKING = frozenset({"--help", "-h", "--version", "-V", "--list", "--dry-run", "--collect-only"})
 _LISTING = re.compile(r"(?:npm|pnpm|yarn|bun|mise) run|\S++ help")
@@ -112,6 +117,8 @@ def _went_well(step: Step) -> bool:
 
 def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     failed = attempt.command
+    if _MENDS_FIRST.search(worked.text) and not _MENDS_FIRST.search(failed.text):
+        return False
     if cause is None:
         # Nothing says that the invocation was at fault, so only the same command, set up differently, counts.
         wrapped = worked.text.endswith(f" {failed.text}") and worked.program != "timeout"
@@ -144,10 +151,20 @@ def _one_option_apart(failed: Command, worked: Command) -> bool:
 
 def _alike(failed: Command, worked: Command) -> bool:
     """They serve the same purpose, or share most of their words."""
-    if any(re.search(purpose, failed.text) and re.search(purpose, worked.text) for purpose in _PURPOSES):
+    if _purposes(failed) & _purposes(worked):
         return True
     old, new = (_names(command) - {"run", "exec"} for command in (failed, worked))
     return old <= new or 2 * len(old & new) >= len(old | new) or failed.words[1:] == worked.words[1:] != []
+
+
+def _purposes(command: Command) -> set[str]:
+    """A file's name tells the purpose only if that file is what runs."""
+    program = command.program
+    telling = (
+        w for w in command.words if w == program or _RUNS_FILES.fullmatch(program) or not {".", "/"} & set(w)
+    )
+    text = " ".join(telling)
+    return {purpose for purpose in _PURPOSES if re.search(purpose, text)}
 
 
 def _names(command: Command) -> set[str]:

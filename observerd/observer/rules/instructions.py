@@ -127,4 +127,4 @@ def _rule(sentence: str, *, casual: bool, kept: bool = False) -> str | None:
     ):
         return None
     first = rule.partition(" ")[0]
-    return (rule[0].upper() + rule[1:] if first.isalpha() else rule).rstrip(".!") + "."
+    return (rule[0].upper() + rule[1:] if first.isalpha() else rule).rstrip(".!;, ") + "."

@@ -31,6 +31,10 @@ def found(world, db, *calls):
             [NO_SCRIPT, EDIT, "make test"],
             "Run `make test`, not `./check_tests.sh`, which fails (no such file).",
         ),
+        (
+            [NO_PYTEST, ". venv/bin/activate && pytest -q"],
+            "Run `. venv/bin/activate && pytest -q`, not `pytest -q`, which fails (not found).",
+        ),
         ([RED, "TZ=UTC pytest"], "Run `TZ=UTC pytest`, not `pytest`, which fails."),
         (
             [("npm test", 'npm error Missing script: "test"', 1), "npm run test:unit"],
@@ -75,6 +79,8 @@ def test_the_variant_that_worked_is_kept(world, db, calls, text):
         [NO_PYTEST, "pip install pytest", "pytest -q"],
         [NO_PYTEST, "python -m pytest -q", "pytest -q"],
         [NO_PYTEST, "make docs"],
+        [NO_PYTEST, "yamlview ci/tests.yml"],
+        [("make docs", "not trusted", 1), "direnv allow && make docs"],
         [NO_PYTEST, ("uv run pytest -q", "Wall time: 10 seconds\nProcess running with session ID 7")],
         [("pytest", "No module named yaml", 2), "pytest tests/test_a.py"],
         [NO_PYTEST, "uv run pytest --version"],
