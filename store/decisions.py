@@ -20,7 +20,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     alert: Alert | None = None
     claim: Claim | None = None  # None for an addition, and for an alert on a whole file
     addition: Addition | None = None
-    fix: str | None = None  # what approval writes, in place of the claim or as the addition
+    fix: str | None = None  # what approval writes, for the claim or as the addition; "" removes it all
 
     @property
     def evidence_hash(self) -> str:

@@ -7,14 +7,16 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from observerd.review.draft import Draft, Sheet
+from observerd.review.draft import Draft, Sheet, read_exact
 from observerd.review.ledger import Ledger
 from observerd.review.settings import Destination
 from signals.loading.caps import cut_index
 from signals.loading.trace import trace
+from signals.notes import front_matter
 from signals.notes.index import INDEX, index_lines
 from signals.notes.markup import lines_of
 from signals.notes.memory import memory_dir
+from signals.text import decode
 from store.decisions import Proposal
 from store.errors import UserError
 from store.records import Addition
@@ -78,17 +80,34 @@ def _list_note(draft: Draft, addition: Addition, note: Path, hook: str, root: Pa
             hint="Reject the proposal.",
         )
     # With no index Claude Code lists every note itself, so a new one must leave none out.
-    unlisted = sorted(set(folder.glob("[!.]*.md")) - {note}) if index.before is None else []
-    lines = [f"- [{other.stem}]({quote(other.name)})" for other in unlisted]
-    title = re.sub(r"[\[\]]", "", _flat(_inert(addition.title), 60))
-    link = re.sub(r"[ ()<>#%:]", lambda found: quote(found[0]), target)
-    lines.append(f"- [{title}]({link})" + (f" — {_flat(hook, _HOOK_WIDTH)}" if hook else ""))
+    unlisted = sorted(set(folder.rglob("*.md")) - {note}) if index.before is None else []
+    targets = {other.relative_to(folder).as_posix(): other for other in unlisted}
+    lines = [
+        _index_line(other.stem, name, _description(other))
+        for name, other in targets.items()
+        if "/." not in f"/{name}"
+    ]
+    lines.append(_index_line(addition.title, target, hook))
     _append_items(draft, index, lines, addition.id if addition.note else "")
     if (cut := cut_index(index.ledger.text)).lost:
         raise UserError(
             f"{index.file} is full ({cut.cap}), so no agent would see the new line; nothing was written.",
             hint="Shorten the index first, or add the line to AGENTS.md with `--to agents`.",
         )
+
+
+def _index_line(title: str, target: str, hook: str) -> str:
+    label = re.sub(r"[\[\]]", "", _flat(_inert(title), 60))
+    link = re.sub(r"[ ()<>#%:]", lambda found: quote(found[0]), target)
+    return f"- [{label}]({link})" + (f" — {_flat(hook, _HOOK_WIDTH)}" if hook else "")
+
+
+def _description(note: Path) -> str:
+    try:
+        text = decode(read_exact(str(note)) or b"").text
+    except UserError:
+        return ""  # it is listed all the same
+    return _inert(str(front_matter.parse(text).get("description") or ""))
 
 
 def _add_to_agents(draft: Draft, addition: Addition, text: str, root: Path) -> None:

@@ -42,7 +42,9 @@ class Neighbours:
         if len(self._searched) >= _INDEX_AFTER:
             return self._by_subject.get(subject, [])[:_MAX_CLAIMS]
         if subject not in self._searched:
-            self._searched[subject] = [c for c in self._claims if subject in c.text and subject in subjects(c.text)]
+            self._searched[subject] = [
+                c for c in self._claims if subject in c.text and subject in subjects(c.text)
+            ]
         return self._searched[subject][:_MAX_CLAIMS]
 
     @cached_property

@@ -53,9 +53,11 @@ def test_additions_overwrite_nothing_and_undo_in_any_order(desk):
 
 
 def test_a_new_index_leaves_out_no_note_that_the_agent_would_have_listed(desk):
-    memory = desk.repo.remember({"money.md": "Whole cents.\n"})
+    tax = "---\ndescription: VAT rules\n---\nAsk first.\n"
+    memory = desk.repo.remember({"money.md": "Whole cents.\n", "old/tax.md": tax, ".hidden/a.md": "A.\n"})
     desk.approve(propose(desk))
-    assert (memory / "MEMORY.md").read_text() == f"- [money](money.md)\n{LINE}"
+    listed = "- [money](money.md)\n- [tax](old/tax.md) — VAT rules\n"
+    assert (memory / "MEMORY.md").read_text() == listed + LINE
 
 
 def test_an_addition_can_go_to_agents_md_and_imports_nothing(desk):

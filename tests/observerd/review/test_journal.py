@@ -45,7 +45,7 @@ def killed(act, when):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("undoing", [False, True])
 def test_a_kill_at_any_write_leaves_the_old_notes_or_the_new_and_the_store_agrees(shop, undoing):
-    repo, memory, proposal = shop
+    _, memory, proposal = shop
     before, settings, outcomes = notes(memory), config.load(), set()
 
     def set_state(db, approved):
@@ -65,7 +65,7 @@ def test_a_kill_at_any_write_leaves_the_old_notes_or_the_new_and_the_store_agree
             assert recovery.catch_up(db, settings) == []
             approved = bool(decisions.standing(db))
             assert notes(memory) == (AFTER if approved else before)
-            assert (proposal.id in [p.id for p in Desk(db, repo).queue()]) != approved
+            assert (proposal.id in [p.id for p in queue.proposals(db, settings)]) != approved
             outcomes.add(approved)
     assert outcomes == {False, True}
     assert contents(memory) == notes(memory)  # no scratch file is left

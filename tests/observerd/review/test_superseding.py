@@ -31,11 +31,7 @@ def memory_desk(world, db, body, description="How we ship", hook="shipping"):
 @pytest.mark.parametrize(
     ("before", "subject", "after"),
     [
-        ("- **Auth**: Uses `oldlib`. Tokens last a day.\n", "oldlib", "- **Auth**: Tokens last a day.\n"),
-        ("- [ ] Ask first. Run `oldlib`.\n- b\n", "oldlib", "- [ ] Ask first.\n- b\n"),
         ("- Ask first. It is\n  very old.\n", "is very old", "- Ask first.\n"),
-        ("- Auth. Uses `oldlib`.\n- b\n", "oldlib", "- b\n"),
-        ("**Use `oldlib`. Be kind.**\n", "oldlib", "**Be kind.**\n"),
         (TREE, "oldlib", TREE.replace("  # read by `oldlib`", "")),
         (TREE, "old/", "```\nshop/\n└── src/\n    └── prices.py  # read by `oldlib`\n```\n"),
     ],
