@@ -8,6 +8,7 @@ from pathlib import Path
 
 from store.errors import UserError
 
+MAX_DEPTH = 200  # of nesting, in any format
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from signals.foreign.detect import head
-from signals.text import decode, read_bytes
+from signals.text import MAX_DEPTH, decode, read_bytes
 from store import foreign_sqlite
 from store.errors import UserError
 
 MAX_EXPORT = 1024**3
-MAX_DEPTH = 200
 DEFAULT_TABLE = "memories"
 REPAIR = "Repair it, or export the store again."
 _SAMPLE = 50
@@ -54,12 +53,15 @@ def _parse(path: Path, text: str) -> list[Document]:
     # Broken JSON often passes for YAML, with another meaning.
     if suffix not in (".yaml", ".yml") and text.lstrip().startswith(("[", "{")):
         raise UserError(f"{path} is {whole.error}.", hint=REPAIR)
-    from signals.foreign.yaml_files import load_all
+    from signals.yaml_files import load_all
 
     try:
-        return [Document(value) for value in load_all(text, MAX_DEPTH) if value is not None]
+        values = load_all(text)
     except ValueError as error:
         raise UserError(f"{path} is neither JSON nor valid YAML: {error}.", hint=REPAIR) from error
+    if any(map(_is_too_deep, values)):  # through aliases, which may even form a circle
+        raise UserError(f"{path} is nested more than {MAX_DEPTH} deep.", hint=REPAIR)
+    return [Document(value) for value in values if value is not None]
 
 
 def _json(text: str, line: int | None = None) -> Document:
@@ -81,12 +83,8 @@ def _json(text: str, line: int | None = None) -> Document:
 def _is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        groups = [
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        ]
+        groups = {id(item): item for item in level if isinstance(item, dict | list)}.values()
         if not groups:
             return False
-        level = [item for group in groups for item in group]
+        level = [item for group in groups for item in (group.values() if isinstance(group, dict) else group)]
     return True

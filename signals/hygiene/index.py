@@ -58,12 +58,12 @@ def index_dangling(shelf: Shelf) -> Iterator[Fault]:
 
 def title_of(note: Note) -> str:
     name = front_matter.parse(note.text).get("name")
-    return excerpt(re.sub(r"[\[\]]", "", redact(name if isinstance(name, str) else "")), 60) or note.path.stem
+    return excerpt(re.sub(r"[\[\]]", "", redact(name or "")), 60) or note.path.stem
 
 
 def _hook(note: Note) -> str:
     description = front_matter.parse(note.text).get("description")
-    if not isinstance(description, str) or not description.strip():
+    if not description or not description.strip():
         lines = [line.text for line in visible_lines(note.text) if line.text.strip()]
         description = next((line for line in lines if not line.startswith("#")), lines[0]).lstrip("#-* ")
     return excerpt(redact(description), 150)

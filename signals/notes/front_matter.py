@@ -17,15 +17,17 @@ class FrontMatter:
     fields: dict[str, Any] = field(default_factory=dict)
     error: str | None = None  # why it is not valid YAML; `fields` then has the plain `key: value` lines
 
-    def get(self, key: str) -> Any:
-        """A field, at the top level or under `metadata`."""
+    def get(self, key: str) -> str | None:
+        """A plain field as text, at the top level or under `metadata`."""
         nested = self.fields.get("metadata")
-        return self.fields.get(key, nested.get(key) if isinstance(nested, dict) else None)
+        value = self.fields.get(key, nested.get(key) if isinstance(nested, dict) else None)
+        # Through aliases, a short list can spell out to gigabytes.
+        return str(value) if isinstance(value, str | int | float) else None
 
     @property
     def modified(self) -> float | None:
         try:
-            moment = datetime.fromisoformat(str(self.get("modified")))
+            moment = datetime.fromisoformat(self.get("modified") or "")
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         except (ValueError, OverflowError):
             return None
@@ -46,18 +48,18 @@ def parse(text: str) -> FrontMatter:
     end = body_start(text)
     if not end:
         return FrontMatter()
-    import yaml
+    from signals.yaml_files import load_all
 
     block = text[3:end].rstrip()[:-3]
     try:
         if len(block) > _MAX_SIZE:
             raise ValueError("it is too long")
-        loaded = yaml.safe_load(block) or {}
-        if not isinstance(loaded, dict):
+        loaded, *others = load_all(block) or [{}]
+        if others or not isinstance(loaded, dict):
             raise ValueError("it is not a mapping")
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except ValueError as error:
         plain = {found[1]: (found[2] or "").strip().strip("\"'") for found in _FIELD.finditer(block)}
-        return FrontMatter(end, plain, str(getattr(error, "problem", None) or error))
+        return FrontMatter(end, plain, str(error))
     return FrontMatter(end, {str(key): value for key, value in loaded.items()})
 
 

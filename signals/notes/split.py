@@ -4,13 +4,12 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import accumulate
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from signals.notes import trees
+from signals.notes.blocks import block_tokens
 from signals.notes.front_matter import body_start, value_span
 from signals.notes.markup import blank, lines_of, without_comments
 from store.ids import digest
@@ -19,7 +18,6 @@ from store.records import Claim, ClaimKind
 _SHELLS = {"bash", "sh", "shell", "zsh", "console", "fish", "powershell", "pwsh", "ps1", "cmd", "bat"}
 _PLAIN = {"", "text", "txt", "plain", "plaintext", "tree"}
 _MAX_CONTEXT = 300
-_MAX_DEPTH = 200
 
 _MARKER = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*+")
 _HEADING_MARKER = re.compile(r"[ \t>]*+#*+[ \t]*+")
@@ -37,14 +35,14 @@ Span = tuple[ClaimKind, int, int, tuple[str, ...]]
 
 
 def split_claims(text: str, file: str) -> list[Claim]:
-    """The claims of a note in reading order. They never overlap."""
+    """The claims of a note in reading order. They never overlap. Raises UserError if it nests too deep."""
     starts = [0, *accumulate(map(len, lines_of(text)))]
     body = body_start(text)
     visible = _TAG_LINE.sub(lambda tag: blank(tag[0]), blank(text[:body]) + without_comments(text[body:]))
     spans: list[Span] = []
     if description := value_span(text, "description"):
         spans.append(("description", *description, ()))
-    spans += _Blocks(visible).spans()
+    spans += _Blocks(visible).spans(file)
     claims, repeats = [], Counter[str]()
     for kind, rough_start, rough_end, context in spans:
         piece = (text if kind == "description" else visible)[rough_start:rough_end]
@@ -69,13 +67,6 @@ def split_claims(text: str, file: str) -> list[Claim]:
     return claims
 
 
-@cache
-def _parser() -> MarkdownIt:
-    # HTML is off: notes wrap Markdown in tags of their own, and its claims still count.
-    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_DEPTH})
-    return parser.enable("table").disable(["inline", "text_join", "reference"])
-
-
 def _label(text: str) -> str:
     return " ".join(text[:_MAX_CONTEXT].split())
 
@@ -96,14 +87,14 @@ class _Blocks:
         parents = (label for level in self.levels[:8] for label in level if label)
         return (*(heading for _, heading in self.headings), *parents)
 
-    def spans(self) -> Iterator[Span]:
-        tokens = _parser().parse(self.text)
+    def spans(self, file: str) -> Iterator[Span]:
+        tokens = block_tokens(self.text, file)
         if tokens and tokens[0].type == "fence" and self._wraps_note(tokens[0], len(tokens)):
             rows = [row for row, line in enumerate(self.lines) if line.strip()]
             for row in (rows[0], rows[-1]):
                 if self.lines[row].lstrip().startswith(tokens[0].markup):
                     self.lines[row] = blank(self.lines[row])
-            tokens = _parser().parse("".join(self.lines))
+            tokens = block_tokens("".join(self.lines), file)
         for token, before in zip(tokens, [None, *tokens], strict=False):
             yield from self._visit(token, before.type if before else "")
 

@@ -1,9 +1,11 @@
 import random
+import tracemalloc
 
 import pytest
 
 from signals.notes.markup import lines_of
 from signals.notes.split import split_claims
+from store.errors import UserError
 
 NOTE = """---
 description: "How carts work"
@@ -104,3 +106,23 @@ def test_spans_are_exact_and_never_overlap_whatever_the_text():
             assert claim.text == text[claim.start : claim.end] == claim.text.strip()
             assert claim.line_start == len(lines_of(text[: claim.start + 1]))
             position = claim.end
+
+
+@pytest.mark.parametrize("marker", ["- ", "> ", "1. "])
+def test_nesting_is_read_up_to_the_limit_and_refused_by_name_past_it(marker):
+    def note(depth):
+        return f"Before.\n\n{marker * depth}deep\n\nAfter.\n"
+
+    assert [claim.text for claim in split_claims(note(200), "n.md")] == ["Before.", "deep", "After."]
+    with pytest.raises(UserError, match=r"n\.md is nested more than 200 deep at line 3"):
+        split_claims(note(201), "n.md")
+
+
+def test_short_rows_of_a_wide_table_take_little_memory():
+    tracemalloc.start()
+    claims = split_claims("|a" * 200 + "|\n" + "|-" * 200 + "|\n" + "row\n" * 100, "n.md")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert len(claims) == 100
+    assert peak < 3_000_000
