@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from observerd.auditing import ignores
 from observerd.auditing.survey import Survey
 from signals.notes.note import Note
-from signals.secrets import MARK, find_secrets, redact
+from signals.secrets import MARK, Secret, find_secrets, redact
 from signals.watches import note_keys
 from store import alerts, assessments, claims, findings, notes
 from store.db import Store, transaction
@@ -21,7 +21,7 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     stored = notes.digests(db, project_id)
     own = {file: note for file, note in found.notes.items() if note.scope != "global"}
     gone = [file for file in stored if found.is_gone(file)]
-    edited = _split({file: note for file, note in own.items() if stored.get(file) != note.digest}, found)
+    edited, texts = _split({file: n for file, n in own.items() if stored.get(file) != n.digest}, found)
     sources: dict[str, Sequence[Claim]] = {**edited, **dict.fromkeys(gone, ())}
     live_findings = findings.as_claims(db, project_id)
     if _identities(live_findings) != _identities(claims.live(db, project_id, claims.FINDINGS)):
@@ -34,7 +34,6 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     keys = note_keys([*before, *after]) if stored else set()
     ignored = {file: kept for file, kept in ignores.load(db, project_id).items() if file not in gone}
     ignored |= {file: ignores.find(own[file].text, split) for file, split in edited.items()}
-    texts = {file: redact(own[file].text) for file in edited}
     with transaction(db):
         for file, text in texts.items():
             notes.record(db, project_id, file, own[file].digest, text)
@@ -47,27 +46,27 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     return True
 
 
-def _split(edited: Mapping[str, Note], found: Survey) -> dict[str, list[Claim]]:
+def _split(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, list[Claim]], dict[str, str]]:
+    """The claims of each note, and its text, both without secrets."""
     if not edited:
-        return {}
+        return {}, {}
     from signals.notes.split import split_claims
 
-    split = {}
+    split, texts = {}, {}
     for file, note in edited.items():
         try:
-            split[file] = _redacted(split_claims(note.text, file), note.text)
+            claims_found, secrets = split_claims(note.text, file), find_secrets(note.text)
+            split[file] = _redacted(claims_found, note.text, secrets) if secrets else claims_found
+            texts[file] = redact(note.text) if secrets else note.text
         except UserError as error:
             del found.notes[file]
             found.unreadable.add(file)
             found.problems.append(Problem(file, error.message, error.hint))
-    return split
+    return split, texts
 
 
-def _redacted(split: list[Claim], text: str) -> list[Claim]:
+def _redacted(split: list[Claim], text: str, secrets: list[Secret]) -> list[Claim]:
     """Secrets are sought in the whole note, since one (a private key, say) may run over many claims."""
-    secrets = find_secrets(text)
-    if not secrets:
-        return split
     starts, ends = [secret.start for secret in secrets], [secret.end for secret in secrets]
     masked = []
     for claim in split:

@@ -77,12 +77,13 @@ def audit_project(
         known = cursors.load(db, f"named-notes:{project.id}", list[str]) or []
         named = [*map(Path, known), *(focus.notes if focus else ())]
         last = last_commits(db, project.id)
-        found = survey(project, named, config.projects, last if patient else None)
+        found = survey(project, named, config.projects, last, patient=patient)
 
         def wanted(file: str | None) -> bool:
             return focus is None or focus.takes(file, found)
 
-        _read_ahead(found, last, [file for file in found.notes if wanted(file)])
+        if not last:
+            _read_ahead(found, [file for file in found.notes if wanted(file)])
         _keep_named(db, project.id, known, found)
         changed = take_in(db, project.id, found)
         scenes: list[Scene] = []
@@ -101,16 +102,15 @@ def audit_project(
     return replace(audited, scenes=limited)
 
 
-def _read_ahead(found: Survey, last: dict[str, str], files: list[str]) -> None:
-    """Where there is a new commit, git works while the notes are split and the rules are loaded."""
+def _read_ahead(found: Survey, files: list[str]) -> None:
+    """In a first audit nothing is cached, so git works while the notes are split and the rules are loaded."""
     for checkout, repo in found.heads.items():
         own = [file for file in files if found.checkout_of.get(file) == checkout]
-        if repo and own and last.get(str(checkout)) != repo.commit:
+        if repo and own:
             repo.read_ahead()
-            if not last:  # a first audit: nothing is cached
-                ask_log(repo)
-                for file in own[:BLAMED_AHEAD]:
-                    ask_blame(repo, os.path.relpath(file, checkout))
+            ask_log(repo)
+            for file in own[:BLAMED_AHEAD]:
+                ask_blame(repo, os.path.relpath(file, checkout))
 
 
 def _keep_named(db: Store, project_id: str, known: list[str], found: Survey) -> None:

@@ -37,9 +37,14 @@ class Survey:
 
 
 def survey(
-    project: Project, named: Sequence[Path], settings: ProjectSettings, last_commits: Mapping[str, str] | None
+    project: Project,
+    named: Sequence[Path],
+    settings: ProjectSettings,
+    last_commits: Mapping[str, str],
+    *,
+    patient: bool,
 ) -> Survey:
-    """With `last_commits` (by checkout), pause the checkouts that are only passing through another commit."""
+    """`last_commits` is by checkout. A `patient` survey pauses those that only pass through another."""
 
     def wanted(path: Path) -> bool:
         """An excluded project gets here only if the user asks for it, and is then audited whole."""
@@ -48,7 +53,7 @@ def survey(
     found = Survey()
     sources: dict[Path, NoteSource] = {}
     for checkout in filter(wanted, locate.checkouts(project)):
-        for source in _visit(project, checkout, last_commits, found):
+        for source in _visit(project, checkout, last_commits.get(str(checkout)), patient, found):
             if wanted(source.path):
                 sources[source.path] = source
                 found.checkout_of[str(source.path)] = checkout
@@ -67,17 +72,19 @@ def survey(
 
 
 def _visit(
-    project: Project, checkout: Path, last_commits: Mapping[str, str] | None, found: Survey
+    project: Project, checkout: Path, last: str | None, patient: bool, found: Survey
 ) -> list[NoteSource]:
     try:
         repo = head(checkout) if project.common_dir else None
-        if last_commits is not None and repo and _in_passing(repo, last_commits.get(str(checkout))):
-            found.paused[checkout] = last_commits.get(str(checkout))
+        if patient and repo and _in_passing(repo, last):
+            found.paused[checkout] = last
             message = f"{checkout} is not checked during a rebase, merge, bisect or visit to an old commit."
             found.problems.append(
                 Problem(str(checkout), message, "Finish that, or run `observerd audit` there.")
             )
             return []
+        if repo and last not in (None, repo.commit):
+            repo.read_ahead()  # git works while the notes are found and read
         listed = notes_in_checkout(checkout)
     except GitError as error:
         found.problems.append(Problem(str(checkout), error.message, error.hint))

@@ -106,7 +106,8 @@ def _unless_hidden(inquiry: Inquiry, lost: Name) -> Name:
     ]
     if not hiding:
         return lost
-    inquiry.unknown.append(f"{lost.mention.value} may be in {hiding[0]}, which cannot be read here")
+    why = "a submodule" if hiding[0] in code.repo.submodules else "over 2 MB or missing from this clone"
+    inquiry.unknown.append(f"{lost.mention.value} may be in {hiding[0]}, which is {why}")
     return Name(lost.mention, "unknown")
 
 

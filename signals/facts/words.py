@@ -12,7 +12,7 @@ from signals.git.changes import Difference, differences
 from signals.git.command import GitError, fields, git
 from signals.git.snapshot import Snapshot
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_searched, role
-from signals.symbols.tokens import tokens
+from signals.symbols.tokens import holds, tokens
 from store.cache import Cache
 
 UNREADABLE = "?"  # the word that the source files hold which are missing from the clone, or too large
@@ -80,7 +80,7 @@ class Words:
         searched, holding = self._searched.setdefault(word, (set(), set()))
         needle = word.encode()
         for blob in blobs - searched:
-            if needle in (data := self._contents.get(blob, b"")) and needle in tokens(data):
+            if holds(self._contents.get(blob, b""), needle):
                 holding.add(blob)
         searched |= blobs
         return [path for path, blob in self._old[commit].items() if blob in holding] if holding else []

@@ -14,6 +14,16 @@ def tokens(data: bytes) -> list[bytes]:
     return [] if b"\0" in data[:2000] else data.translate(_SPACES).split()
 
 
+def holds(data: bytes, word: bytes) -> bool:
+    """Whether `word` is among the `tokens`, without splitting the whole file."""
+    at = data.find(word) if b"\0" not in data[:2000] else -1
+    while at >= 0:
+        if word in data[max(at - 1, 0) : at + len(word) + 1].translate(_SPACES).split():
+            return True
+        at = data.find(word, at + len(word))
+    return False
+
+
 def words_in(text: str) -> list[str]:
     return _WORD.findall(text)
 

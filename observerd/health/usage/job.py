@@ -74,7 +74,7 @@ class Job:
             yield project, window
 
     def _notes_of(self, project: Project) -> list[Note]:
-        found = survey(project, (), self.config.projects, None)
+        found = survey(project, (), self.config.projects, {}, patient=False)
         self.problems += [problem for problem in found.problems if problem.source in found.unreadable]
         return list(found.notes.values())
 
