@@ -40,25 +40,22 @@ class Snapshot:
 
     def read_ahead(self) -> None:
         """Start on what every assessment needs."""
-        _ = self._tree, self._status
+        _ = self._files, self._status
 
     @property
     def _tree(self) -> Ahead[bytes]:
         return self.ask("ls-tree", "-r", "-z", "--full-tree", self.commit)
 
-    @property
-    def _listing(self) -> bytes:
-        return self._tree.result()
-
-    @cached_property
-    def _entries(self) -> list[str]:
-        return fields(self._listing)
-
     @cached_property
     def files(self) -> dict[str, str]:
         """The blob id of each file and symbolic link."""
-        tab = 12 + len(self.commit)  # "100644 blob <id>\t<path>"
-        return {entry[tab + 1 :]: entry[12:tab] for entry in self._entries if entry[7] == "b"}
+        return self._files.result()
+
+    @cached_property
+    def _files(self) -> Ahead[dict[str, str]]:
+        """Parsed on a thread too, while the caller waits for other git commands."""
+        tree, tab = self._tree, 12 + len(self.commit)  # "100644 blob <id>\t<path>"
+        return Ahead(lambda: {row[tab + 1 :]: row[12:tab] for row in fields(tree.result()) if row[7] == "b"})
 
     @cached_property
     def submodules(self) -> frozenset[str]:
@@ -69,8 +66,9 @@ class Snapshot:
         return self._of_mode("120000 ")
 
     def _of_mode(self, mode: str) -> frozenset[str]:
-        entries = self._entries if mode.encode() in self._listing else ()
-        return frozenset(entry.partition("\t")[2] for entry in entries if entry.startswith(mode))
+        listing = self._tree.result()
+        rows = fields(listing) if mode.encode() in listing else ()
+        return frozenset(row.partition("\t")[2] for row in rows if row.startswith(mode))
 
     @cached_property
     def folders(self) -> frozenset[str]:
