@@ -105,7 +105,8 @@ FOREIGN = Cue(
 RECORD = Cue(
     r"""change_?log (?:recent|latest|past)_(?:\w+_)?(?:changes|updates|work|fixes|sessions?) history
     completed done achievements accomplishments resolved
-    (?:session|decision|work|progress|review)_(?:logs?|summary) release_notes archived?""",
+    (?:session|decision|work|progress|review)_(?:logs?|summary) release_notes archived? post-?mortems?
+    (?:past|previous)_(?:mistakes|errors) mistakes_made errore?s?_cometidos?""",
     "履歴 更新日志 变更记录 完了 已完成",
 )
 DEED = Cue(
@@ -113,14 +114,17 @@ DEED = Cue(
     resolved shipped merged enhanced improved"""
 )
 UNFINISHED = Cue(
-    r"""not_yet yet_to todo fixme wip in[-_]progress pending next_steps? up_next remaining outstanding
-    unresolved
+    r"""not_yet yet_to fixme wip in[-_]progress up_next unresolved
     not_(?:\w+_)?(?:implemented|done|fixed|pushed|merged|committed|wired|started|built|supported|tested)
     open_(?:\w+_)?(?:issues?|items?|questions?|bugs?|findings?)
-    still_(?:open|needs?|missing|uses?|used|has|no)
+    still_(?:open|needs?|missing|uses?|used|has|no|pending)
     known_(?:\w+_)?(?:issues?|bugs?|gaps?|problems?|limitations?)
-    current_(?:\w+_)?(?:focus|work|tasks?|status) stub(?:bed)? for_now planned unpushed unmerged
-    uncommitted missing lacks? no_(?:\w+_){0,2}tests? bug dead_code tech(?:nical)?_debt left_to blocked
-    findings noch_nicht offen pas_encore pendiente pendente ещё_не""",
+    current_(?:\w+_)?(?:focus|work|tasks?|status) stubbed for_now planned unpushed unmerged
+    no_(?:\w+_){0,2}tests? dead_code tech(?:nical)?_debt left_to
+    noch_nicht pas_encore pendiente pendente ещё_не""",
     "未実装 未対応 未完 予定 残課題 待办 尚未 未实现 进行中 미구현 예정 진행중",
+)
+# These head a status report, but in running text they mostly describe behaviour: "fails if it is missing".
+UNFINISHED_LABEL = Cue(
+    "todo pending next_steps? remaining outstanding stub uncommitted missing lacks? bug blocked findings offen"
 )

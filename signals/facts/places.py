@@ -18,6 +18,7 @@ from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 # untracked: on the disk only. gone: a commit held it. missing: none did. outside: beyond the repository.
 State = Literal["present", "untracked", "gone", "missing", "outside", "pattern", "unknown"]
 
+_SYSTEM_FOLDERS = ("app", "bin", "dev", "etc", "home", "mnt", "opt", "run", "srv", "tmp", "usr", "var")
 _COMPILED = {"js": ("ts", "tsx"), "mjs": ("mts",), "cjs": ("cts",), "jsx": ("tsx",)}
 
 
@@ -84,13 +85,19 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
     ]
     if was := was or _last_removed(inquiry, mention, tail, olds, is_exact=False):
         return was
-    if mention.value.startswith("/") and tail.partition("/")[0] not in code.now:
+    if mention.value.startswith("/") and not _starts_at_top(inquiry, tail):
         return Place(mention, "outside", mention.value)
     if not code.history.complete:
         if mention.form != "prose" or has_extension(tail):
             inquiry.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
         return Place(mention, "unknown", tail)
     return Place(mention, "missing", tail, tuple(exact))
+
+
+def _starts_at_top(inquiry: Inquiry, tail: str) -> bool:
+    """Whether a leading slash means the repository, and not a machine's own `/var` or `/app`."""
+    parts = tail.split("/")
+    return "/".join(parts[: 2 if parts[0] in _SYSTEM_FOLDERS else 1]) in inquiry.code.now
 
 
 def _is_on_disk(inquiry: Inquiry, path: str) -> bool:
@@ -105,21 +112,22 @@ def _written_path(inquiry: Inquiry, mention: Mention) -> str:
     for top in (root, inquiry.scene.project.root):
         value = value.removeprefix(top + "/")
     if mention.form == "entry":
-        value = _tree_parent(inquiry) + value.lstrip("/")
+        value = _tree_parent(inquiry, value.lstrip("/")) + value.lstrip("/")
     return value.removeprefix("@/").removeprefix("@") if has_extension(value) or "@/" in value else value
 
 
-def _tree_parent(inquiry: Inquiry) -> str:
+def _tree_parent(inquiry: Inquiry, entry: str) -> str:
     """The folders above a tree entry, without a first one that only stands for the project itself."""
     parent = inquiry.claim.context[-1].removeprefix("./").removeprefix(f"{inquiry.code.repo.root}/")
     if parent.startswith(("~", "$")):
         return parent
     top, _, rest = parent.lstrip("/").partition("/")
-    is_folder = inquiry.code.now.ending(top) or inquiry.code.gone.ending(top)
-    is_project = (
-        top in inquiry.code.repo.root.name and f"{top}/{rest.partition('/')[0]}" not in inquiry.code.now
-    )
-    return parent.lstrip("/") if is_folder and not (is_project and rest) else rest
+    now, gone, child = inquiry.code.now, inquiry.code.gone, (rest or entry).partition("/")[0]
+    is_folder = now.ending(top) or gone.ending(top)
+    is_project = top in inquiry.code.repo.root.name and f"{top}/{child}" not in now and rest
+    # A Java or Python package deep in the tree often has the project's name.
+    is_namesake = top not in now and child in now and not gone.ending(f"{top}/{child}")
+    return parent.lstrip("/") if is_folder and not (is_project or is_namesake) else rest
 
 
 def _bases(inquiry: Inquiry, mention: Mention) -> list[str]:

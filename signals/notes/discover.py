@@ -47,10 +47,11 @@ _NOTE = re.compile(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, _FILES))}|(?:{'|'.join(map(re.escape, _FOLDERS))})/.+\.mdc?)$",
     re.IGNORECASE,
 )
-# Notes here describe somebody else's code, or a project that is yet to be generated.
+# Notes here describe somebody else's code, any project that takes a skill, or one yet to be generated.
 _FOREIGN = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|site-packages|\.?venv|_*fixtures?_*|testdata"
-    r"|test[_-](?:data|fixtures)|__snapshots__|templates?|\.claude/worktrees|[^/]{0,80}\{\{[^/]{0,80})/"
+    r"|test[_-](?:data|fixtures)|__snapshots__|templates?|\.claude/worktrees|\.\w{1,20}/skills"
+    r"|[^/]{0,80}\{\{[^/]{0,80})/"
 )
 _IMPORTERS = ("claude", "agents", "gemini")
 _PROSE = (*_SUFFIXES, ".markdown", ".mdx", ".txt", ".rst", "")

@@ -34,8 +34,11 @@ def lost_paths(inquiry: Inquiry) -> list[LostPath]:
         if level := _level(inquiry, place, was_true):
             new = inquiry.code.once(successor, place.path, place.removed_in)
             inquiry.watch(watches.name_key(new or place.path))
-            if new or place.path not in inquiry.code.ignores:
-                found.append(LostPath(place, place.removed_in, level, new, 0.9 if was_true else 0.6))
+            if place.path in inquiry.code.ignores:  # each checkout may have its own, which git cannot show
+                if not (new and was_true):
+                    continue
+                level = "suspect"
+            found.append(LostPath(place, place.removed_in, level, new, 0.9 if was_true else 0.6))
     return found
 
 

@@ -15,6 +15,7 @@ from store.records import Claim, Evidence
 
 _WAS = re.compile(r"[\s*は已被]*(?:(?:was|were|is|has|have|been|now) +){0,3}")
 _PART = re.compile(r" (?:from|them|it|the|its)\b")  # removed from one place, or itself the remover
+_PLACE = re.compile(r"(?i)\b(?:in|inside|of|from|under) \W{0,3}$")  # where the removed thing was
 _ASIDE = Stance.EXAMPLE | Stance.PLANNED | Stance.RECORD | Stance.FOREIGN | Stance.OPTIONAL
 
 
@@ -84,6 +85,8 @@ def _existence(reading: Reading, mention: Mention) -> bool | None:
     stance = reading.stance(mention)
     if not stance:
         return True
+    if _PLACE.search(reading.pieces.text[max(0, mention.start - 12) : mention.start]):
+        return None
     after = reading.pieces.prose[mention.end : mention.end + 60]
     removal = cues.REMOVED.search(after)
     is_whole = removal and _WAS.fullmatch(after[: removal.start()]) and not _PART.match(after, removal.end())

@@ -20,8 +20,17 @@ from signals.rules.rule import Remark, cite, rule
 from signals.symbols.files import is_test, role
 
 _SEVERITY = re.compile(r"\W{0,4}(?:CRITICAL|WARNING|HIGH|MEDIUM|BUG|OPEN|NEXT)\b")
+# A standing order reports no status, whether it is stressed with CRITICAL or speaks of bugs.
+_ORDER = re.compile(
+    r"\W{0,4}(?:[A-Z]{3,9}\W{1,6})?(?:If|When|Always|Never|ALWAYS|NEVER)\b|[^.]{0,80}\bmust\b"
+)
+_LABEL = re.compile(  # set apart, as in "Blocked: the key" or "| pending |"
+    rf"(?i:(?:^|[|(:—–])[\s*_]{{0,4}}(?:{cues.UNFINISHED_LABEL.words})[\s*_]{{0,4}}(?:[|):—–]|\.?$))|\bTODO\b"
+)
 _SETTLED = re.compile(r"(?i)\A\[x\]|\A\W{0,4}(?:fixed|resolved|done)\b|✅|~~")
-_CHECKLIST = re.compile(r"(?i)checklist|before|verify|when |definition of done|quality|review|pre-commit")
+_CHECKLIST = re.compile(
+    r"(?i)checklist|before|verify|when |definition of done|quality|review|pre-commit|adding|how to|add an? "
+)
 _UNTESTED = re.compile(r"(?i)\bno (?:unit )?tests? (?:yet |exists? )?(?:for|of) +$")
 _UNPUSHED = re.compile(r"(?i)\bnot (?:yet |been )*pushed|\bunpushed")
 
@@ -29,9 +38,9 @@ _UNPUSHED = re.compile(r"(?i)\bnot (?:yet |been )*pushed|\bunpushed")
 @rule("status-outdated")
 def status_outdated(inquiry: Inquiry) -> Iterator[Remark]:
     """The note calls something open, next or not yet done, and its subject has changed since."""
-    cue = _cue(inquiry)
-    if cue is None:
+    if (found := _cue(inquiry)) is None:
         return
+    cue, is_plain = found
     inquiry.watch(watches.ALWAYS)
     if proofs := [*_pushed(inquiry), *_tested(inquiry)]:
         yield from proofs
@@ -55,20 +64,22 @@ def status_outdated(inquiry: Inquiry) -> Iterator[Remark]:
             )
         return
     message = f'This reports a status ("{cue}"), and since then {reason}.'
-    yield Remark("suspect", None, message, 0.5, evidence=evidence, subject=cue)
+    yield Remark("suspect" if is_plain else None, None, message, 0.5, evidence=evidence, subject=cue)
 
 
-def _cue(inquiry: Inquiry) -> str | None:
+def _cue(inquiry: Inquiry) -> tuple[str, bool] | None:
+    """The words that report a status, and whether they plainly do."""
     claim, prose = inquiry.claim, " ".join(inquiry.reading.pieces.prose.split())
     if claim.kind in ("heading", "code", "command") or _SETTLED.search(prose):
         return None
     if prose.startswith("[ ]"):
-        return None if any(map(_CHECKLIST.search, claim.context[-2:])) else "unticked"
-    found = _SEVERITY.match(prose) or cues.UNFINISHED.search(prose)
-    found = found or next(
-        filter(None, (cues.UNFINISHED.search(label[:60]) for label in claim.context[-2:])), None
-    )
-    return found[0].strip("*_ ").lower() if found else None
+        return None if any(map(_CHECKLIST.search, claim.context[-2:])) else ("unticked", True)
+    labels = [label[:60] for label in claim.context[-2:]]
+    own = _SEVERITY.match(prose) or cues.UNFINISHED.search(prose) or _LABEL.search(prose)
+    above = (cue.search(label) for label in labels for cue in (cues.UNFINISHED, cues.UNFINISHED_LABEL))
+    plain = next(filter(None, (None if _ORDER.search(prose) else own, *above)), None)
+    found = plain or own or cues.UNFINISHED_LABEL.search(prose)
+    return (found[0].strip("*_:|( ").lower(), bool(plain)) if found else None
 
 
 def _pushed(inquiry: Inquiry) -> Iterator[Remark]:

@@ -63,7 +63,8 @@ def _conflict(summary: Claim, body: list[Claim]) -> Claim | None:
             related = (claim for claim in about if len(topics(claim.text) & topics(summary.text)) >= 2)
             if found := next(related, None):
                 return found
-    if cues.UNFINISHED.search(summary.text) and not cues.DEED.search(summary.text):
+    is_open = cues.UNFINISHED.search(summary.text) or cues.UNFINISHED_LABEL.search(summary.text)
+    if is_open and not cues.DEED.search(summary.text):
         return next((claim for claim in body if _STATUS_DONE.match(claim.text)), None)
     return None
 

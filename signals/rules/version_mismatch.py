@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from signals import watches
 from signals.anchors.mention import Mention, Stance
@@ -25,6 +26,8 @@ _RUNTIMES = {
     "java": 1,
     "dotnet": 1,
 }
+_NEARBY = 20  # claims
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _SHORT = 10  # words; a longer claim may give the version that some other tool needs
 
 
@@ -42,6 +45,12 @@ def version_mismatch(inquiry: Inquiry) -> Iterator[Remark]:
         true_in = next(
             (c for c in inquiry.earlier(mention) if _agrees(mention, _asked(inquiry, mention, c.sha))), None
         )
+        if (
+            true_in is None
+            and _numbers(mention.value) > _numbers(spec)
+            and _knows_better(inquiry, mention, now)
+        ):
+            continue
         level = _level(inquiry, mention, _numbers(spec), true_in == inquiry.written(mention))
         old = _asked(inquiry, mention, true_in.sha).get(path) if true_in else None
         cut = code.once(removal, old, true_in.sha, path, False) if true_in and old and level else None
@@ -63,6 +72,15 @@ def _asked(inquiry: Inquiry, mention: Mention, commit: str | None) -> dict[str, 
     packages = code.once(by_alias, commit).get(squeezed(mention.owner), ())
     specs = (pair for package in packages for pair in code.once(requirements, commit)[package].items())
     return {path: spec for path, spec in specs if re.match(r"[\^~>= v]*\d", spec)}
+
+
+def _knows_better(inquiry: Inquiry, mention: Mention, now: dict[str, str]) -> bool:
+    """A section that also gives the right version names a newer one for contrast."""
+    claim, owner = inquiry.claim, mention.owner
+    section = (c for c in inquiry.neighbours.of_note(claim.file or "") if c.context == claim.context)
+    readings = map(inquiry.neighbours.reading, islice((c for c in section if owner in c.text), _NEARBY))
+    versions = (other for reading in readings for other in reading.of_kind("version"))
+    return any(other.owner == owner and _agrees(other, now) for other in versions)
 
 
 def _numbers(text: str) -> Version:
@@ -92,7 +110,7 @@ def _level(inquiry: Inquiry, mention: Mention, asked: Version, was_true: bool) -
     said, runtime = _numbers(mention.value), squeezed(mention.owner)
     level = level_of_loss(inquiry.stance(mention) & ~Stance.GENERATED, was_true)
     major = _RUNTIMES.get(runtime, 2 if said[0] == 0 else 1)
-    is_aside = not was_true and len(inquiry.reading.pieces.prose.split()) > _SHORT
+    is_aside = not was_true and len(_WORD.findall(inquiry.reading.pieces.prose)) > _SHORT
     is_minor = said[:major] == asked[:major]
     if not was_true and len(said) == 1 and abs(said[0] - asked[0]) > 4:
         return None  # some other number that follows the name

@@ -97,3 +97,17 @@ def test_a_package_manager_goes_with_its_lock_file(world, db):
     repo.commit({"poetry.lock": None, "uv.lock": "version = 1\n"})
 
     assert verdicts(repo.root, db) == [("dependency-removed", "stale", "poetry")]
+
+
+def test_a_version_named_for_contrast_is_left_alone(world, db):
+    text = "# Ours\n- We are on React 18.\n- Skip React 19 advice.\n\n# Stack\n- React 17\n"
+    repo = world.repo({"package.json": package(react="^18.3.1"), "CLAUDE.md": text})
+
+    assert verdicts(repo.root, db) == [("version-mismatch", "stale", "React 17")]
+
+
+def test_a_long_sentence_without_spaces_is_as_doubtful_as_one_with(world, db):
+    text = note("凡是需要 React 19 才能使用的写法都应当先改写成等价的形式再采用")
+    repo = world.repo({"package.json": package(react="^18.3.1"), "CLAUDE.md": text})
+
+    assert verdicts(repo.root, db) == [("version-mismatch", "suspect", "React 19")]

@@ -196,3 +196,28 @@ def test_an_import_of_a_namesake_does_not_excuse_a_wrong_folder(world, db):
     repo = world.repo(files | {"CLAUDE.md": note("See `ui/Radio.svelte`.", "See `forms/Radio.svelte`.")})
 
     assert verdicts(repo.root, db) == [("path-missing", "stale", "ui/Radio.svelte")]
+
+
+def test_a_folder_that_is_now_ignored_may_be_in_every_checkout(world, db):
+    repo = world.repo({"data/map.json": '{"size": 3}', "CLAUDE.md": note("Maps are in `data/`.")})
+    repo.commit({"data/map.json": None, "samples/map.json": '{"size": 3}', ".gitignore": "data/\n"})
+    (repo.root / "data").rmdir()
+    repo.commit({"AGENTS.md": note("Your own maps go in `data/`.")})
+
+    assert verdicts(repo.root, db) == [("path-renamed", "suspect", "data/")]
+
+
+def test_a_system_folder_is_not_the_repositorys_folder_of_that_name(world, db):
+    notes = note("Run `/var/www/tools/reset.sh`.", "See `/src/reset.sh`.")
+    repo = world.repo({"var/.keep": "", "tools/reset.sh": "", "src/cart.py": "", "CLAUDE.md": notes})
+
+    assert verdicts(repo.root, db) == [("path-missing", "stale", "/src/reset.sh")]
+
+
+def test_the_top_of_a_tree_may_share_its_name_with_a_package(world, db):
+    tree = "```\nledger (parent pom)\n├── app/\n├── docs/\n├── web/\n└── delivery/\n```\n"
+    files = [f"app/src/ledger/{name}/Main.java" for name in ("app", "docs", "web")]
+    files += ["delivery/pom.xml", "docs/a.md", "web/a.js"]
+    repo = world.repo(dict.fromkeys(files, "") | {"CLAUDE.md": tree})
+
+    assert verdicts(repo.root, db) == []

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.scenes import alarms, assessed, note, verdicts
 
 
@@ -92,3 +94,28 @@ def test_no_tests_is_stale_once_a_test_calls_it_and_not_when_one_only_mocks_it(w
 
     stale = [(s.rule, s.subject, s.broke_in) for s in alarms(repo.root, db) if s.level == "stale"]
     assert stale == [("status-outdated", "cart_total", commit)]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_status"),
+    [
+        ("- `cart.py` returns 0 for a missing price.", False),
+        ("- CRITICAL: Always round in `cart.py`.", False),
+        ("# Adding a tax\n- [ ] Register it in `cart.py`", False),
+        ("- Missing: rounding in `cart.py`", True),
+        ("- Rounding in `cart.py` (pending)", True),
+        ("- CRITICAL: `cart.py` rounds twice.", True),
+        ("# Next steps\n- Round in `cart.py`", True),
+    ],
+)
+def test_a_status_word_counts_as_a_label_and_not_in_an_order_or_a_description(world, db, said, is_status):
+    repo = world.repo({"cart.py": "", "CLAUDE.md": said})
+    repo.commit({"cart.py": "round(1)\n"})
+
+    assert [signal.rule for signal in alarms(repo.root, db)] == ["status-outdated"] * is_status
+
+
+def test_the_place_of_a_removed_thing_was_not_itself_removed(world, db):
+    notes = note("Totals are in `cart.py`.", "The cache in `cart.py` has been removed.")
+
+    assert verdicts(world.repo({"cart.py": "", "CLAUDE.md": notes}).root, db) == []
