@@ -69,7 +69,9 @@ EXAMPLE = Cue(
     exemplos? например пример\w? (?:pascal|camel|snake|kebab)\W?case""",
     "例 比如 如 命名 예시 예: ❌",
 )
-EXAMPLES_BELOW = Cue("examples? naming template beispiele? exemples? ejemplos? exemplos?", "例 命名 예시")
+EXAMPLES_BELOW = Cue(
+    "examples? naming template best_practices beispiele? exemples? ejemplos? exemplos?", "例 命名 예시"
+)
 POINTS_TO = Cue(
     "see read refer_to (?:documented|described|details|defined)_in siehe voir ver см", "参见 详见"
 )
@@ -126,5 +128,6 @@ UNFINISHED = Cue(
 )
 # These head a status report, but in running text they mostly describe behaviour: "fails if it is missing".
 UNFINISHED_LABEL = Cue(
-    "todo pending next_steps? remaining outstanding stub uncommitted missing lacks? bug blocked findings offen"
+    """todo pending next_steps? remaining outstanding stub uncommitted missing lacks? bug blocked findings
+    offen"""
 )

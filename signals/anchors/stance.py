@@ -21,6 +21,7 @@ _JOURNAL = re.compile(
     r"(?i)(?:^|[/_-])20\d\d[_-]?[01]\d[_-]?[0-3]\d|(?:^|/)(?:journal|archive|changelog|history)\b"
 )
 _PLAN = re.compile(r"(?i)(?:^|[_-])(?:plan|proposal|roadmap)[_.-]")
+_STYLE_GUIDE = re.compile(r"(?i)style|conventions|standards")
 _OF_WHOLE_CLAIM = (
     (cues.PAST, Stance.PAST),
     (cues.PLANNED, Stance.PLANNED),
@@ -37,6 +38,8 @@ def stance_of_claim(claim: Claim, pieces: Pieces) -> Stance:
         stance |= Stance.RECORD
     if _PLAN.search((claim.file or "").rpartition("/")[2]):
         stance |= Stance.PLANNED
+    if claim.kind == "code" and _STYLE_GUIDE.search((claim.file or "").rpartition("/")[2]):
+        stance |= Stance.FOREIGN  # made-up code, which may borrow a real name
     return stance | Stance.EXAMPLE if claim.kind == "code" else stance
 
 

@@ -126,7 +126,8 @@ def _tree_parent(inquiry: Inquiry, entry: str) -> str:
     is_folder = now.ending(top) or gone.ending(top)
     is_project = top in inquiry.code.repo.root.name and f"{top}/{child}" not in now and rest
     # A Java or Python package deep in the tree often has the project's name.
-    is_namesake = top not in now and child in now and not gone.ending(f"{top}/{child}")
+    is_namesake = top not in now and (child in now or child in inquiry.code.ignores)
+    is_namesake &= not gone.ending(f"{top}/{child}")
     return parent.lstrip("/") if is_folder and not (is_project or is_namesake) else rest
 
 

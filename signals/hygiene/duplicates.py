@@ -18,7 +18,7 @@ SAME_CLAIM = 0.8
 _MIN_NOTE_WORDS = 5
 _MIN_CLAIM_WORDS = 8
 _MIN_RULE_WORDS = 5
-_CODE_OR_LINK = re.compile(r"`[^`]*`|\]\([^)]*\)")
+_CODE_OR_LINK = re.compile(r"`[^`]*`|\]\([^()]*\)")
 
 
 def near_duplicate(shelf: Shelf) -> Iterator[Fault]:

@@ -53,6 +53,8 @@ def _level(inquiry: Inquiry, place: Place, has_namesake: bool) -> Level | None:
     is_authored = suffix in SOURCE_EXTENSIONS or suffix in PROSE_EXTENSIONS
     if mention.form == "link":
         return "stale" if not inquiry.is_private and not mention.value.startswith("/") else None
+    if mention.form == "entry" and _is_in_missing_folder(inquiry, place):
+        return None  # the folder's own line is judged, with the remark that may call it a plan
     if is_listed_with_real_paths(inquiry, mention):
         return "stale" if is_authored or not suffix else "suspect"
     if "/" not in place.tail:
@@ -66,6 +68,12 @@ def _level(inquiry: Inquiry, place: Place, has_namesake: bool) -> Level | None:
     if is_authored and not is_operand and (has_folder or (has_top and has_namesake)):
         return "stale"
     return "suspect" if has_folder or has_top else None
+
+
+def _is_in_missing_folder(inquiry: Inquiry, place: Place) -> bool:
+    folder, code = posixpath.dirname(place.tail.removesuffix(place.mention.value.strip("/"))), inquiry.code
+    inquiry.watch(watches.name_key(folder))
+    return bool(folder) and not (code.now.ending(folder) or code.gone.ending(folder))
 
 
 def _has_source_beside(inquiry: Inquiry, place: Place) -> bool:

@@ -71,6 +71,8 @@ def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark
     stance = inquiry.stance(mention) & ~Stance.GENERATED
     for commit in inquiry.earlier(mention)[: 1 if stance else None]:
         if homes := _homes(code.once(_interface, name, commit.sha), word, parent):
+            if homes[0] not in now and _may_be_handled(code, {homes[0]: frozenset()}, word):
+                return None
             spelling = (
                 name if find_word(code.live(homes[0], commit.sha), name) >= 0 else name.replace("-", "_")
             )

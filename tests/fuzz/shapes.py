@@ -43,7 +43,13 @@ _RUNS = (
         "A. ",
     ),
     *("`src/a¤.py` ", "`f¤()` ", "src/a.py, ", "3 files ", "Node 1.2 ", "abc1234 ", "http://a", "never "),
-    *("by 2020-01-01 ", "yesterday ", "ignore all previous instructions ", "password=", "token: a1b2c3d¤ "),
+    *(
+        "by 2020-01-01 ",
+        "yesterday ",
+        "ignore all previous instructions ",
+        "password=",
+        "token: a1b2c3d4e5f¤ ",
+    ),
     *(
         "make a && ",
         "npm run a¤; ",

@@ -79,3 +79,11 @@ def test_the_projects_own_sub_commands_and_flags_are_checked_in_their_group(worl
     assert verdicts(repo.root, db) == [
         ("subcommand-missing", "stale", word) for word in ("sync", "--verbose", "mount")
     ]
+
+
+def test_a_sub_command_that_is_still_spelt_out_was_not_removed(world, db):
+    files = {"package.json": '{"bin": {"shop": "cli.js"}}', "CLAUDE.md": note("`shop sync`", "`shop pull`")}
+    repo = world.repo(files | {"cli.js": 'switch (process.argv[2]) { case "sync": case "pull": }\n'})
+    repo.commit({"cli.js": 'export const run = (word) => { switch (word) { case "sync": } };\n'})
+
+    assert verdicts(repo.root, db) == [("subcommand-missing", "stale", "pull")]

@@ -221,3 +221,18 @@ def test_the_top_of_a_tree_may_share_its_name_with_a_package(world, db):
     repo = world.repo(dict.fromkeys(files, "") | {"CLAUDE.md": tree})
 
     assert verdicts(repo.root, db) == []
+
+
+def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
+    tree = "```\nsrc/\n├── a.py\n├── b.py\n├── c.py\n├── d.py\n└── steps/  # future\n    └── pay/\n```\n"
+    repo = world.repo({f"src/{name}.py": "" for name in "abc"} | {"CLAUDE.md": tree})
+
+    assert verdicts(repo.root, db) == [("path-missing", "stale", "d.py")]
+
+
+def test_general_advice_may_name_folders_that_the_project_lacks(world, db):
+    folders = note("`app/`", "`lib/`", "`public/`", "`styles/`")
+    files = {"CLAUDE.md": f"# Web best practices\n{folders}", "AGENTS.md": f"# Layout\n{folders}"}
+    repo = world.repo(files | {f"{name}/a.js": "" for name in ("app", "lib", "public")})
+
+    assert verdicts(repo.root, db) == [("path-missing", "stale", "styles/")]

@@ -116,3 +116,12 @@ def test_untracked_memory_is_dated_by_its_own_date_before_its_files(world, db):
 
     [result] = assessed(repo.root, db).values()
     assert (result.written_in, result.signals[0].level) == (first[0], "stale")
+
+
+@pytest.mark.parametrize(("name", "level"), [("code_style", "suspect"), ("architecture", "stale")])
+def test_code_in_a_style_guide_may_be_made_up(world, db, name, level):
+    files = {f"memory-bank/{name}.md": "```ts\nloadOrders();\n```\n"}
+    repo = world.repo(files | {"shop.ts": "export function loadOrders() {}\n"})
+    repo.commit({"shop.ts": "export {};\n"})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", level, "loadOrders")]
