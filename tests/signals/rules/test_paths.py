@@ -230,9 +230,9 @@ def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
     assert verdicts(repo.root, db) == [("path-missing", "stale", "d.py")]
 
 
-def test_general_advice_may_name_folders_that_the_project_lacks(world, db):
-    folders = note("`app/`", "`lib/`", "`public/`", "`styles/`")
-    files = {"CLAUDE.md": f"# Web best practices\n{folders}", "AGENTS.md": f"# Layout\n{folders}"}
-    repo = world.repo(files | {f"{name}/a.js": "" for name in ("app", "lib", "public")})
+@pytest.mark.parametrize(("heading", "expected"), [("Web best practices", []), ("Layout", ["styles/"])])
+def test_general_advice_may_name_folders_that_the_project_lacks(world, db, heading, expected):
+    text = f"# {heading}\n" + note("`app/`", "`lib/`", "`public/`", "`styles/`")
+    repo = world.repo({f"{name}/a.js": "" for name in ("app", "lib", "public")} | {"CLAUDE.md": text})
 
-    assert verdicts(repo.root, db) == [("path-missing", "stale", "styles/")]
+    assert [signal.subject for signal in alarms(repo.root, db)] == expected
