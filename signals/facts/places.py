@@ -112,7 +112,8 @@ def _written_path(inquiry: Inquiry, mention: Mention) -> str:
     for top in (root, inquiry.scene.project.root):
         value = value.removeprefix(top + "/")
     if mention.form == "entry":
-        value = _tree_parent(inquiry, value.lstrip("/")) + value.lstrip("/")
+        entry = value.lstrip("/")
+        value = _tree_parent(inquiry, entry) + entry
     return value.removeprefix("@/").removeprefix("@") if has_extension(value) or "@/" in value else value
 
 
@@ -122,13 +123,14 @@ def _tree_parent(inquiry: Inquiry, entry: str) -> str:
     if parent.startswith(("~", "$")):
         return parent
     top, _, rest = parent.lstrip("/").partition("/")
-    now, gone, child = inquiry.code.now, inquiry.code.gone, (rest or entry).partition("/")[0]
-    is_folder = now.ending(top) or gone.ending(top)
-    is_project = top in inquiry.code.repo.root.name and f"{top}/{child}" not in now and rest
+    code, child = inquiry.code, (rest or entry).partition("/")[0]
+    if not (code.now.ending(top) or code.gone.ending(top)):
+        return rest
+    if rest and top in code.repo.root.name and f"{top}/{child}" not in code.now:
+        return rest
     # A Java or Python package deep in the tree often has the project's name.
-    is_namesake = top not in now and (child in now or child in inquiry.code.ignores)
-    is_namesake &= not gone.ending(f"{top}/{child}")
-    return parent.lstrip("/") if is_folder and not (is_project or is_namesake) else rest
+    is_namesake = top not in code.now and (child in code.now or child in code.ignores)
+    return rest if is_namesake and not code.gone.ending(f"{top}/{child}") else parent.lstrip("/")
 
 
 def _bases(inquiry: Inquiry, mention: Mention) -> list[str]:

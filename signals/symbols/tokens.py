@@ -11,17 +11,21 @@ _WORD = re.compile(r"[A-Za-z0-9_]+")
 def tokens(data: bytes) -> list[bytes]:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = data.replace(b"\0", b"")  # UTF-16
-    return [] if b"\0" in data[:2000] else data.translate(_SPACES).split()
+    return [] if _is_binary(data) else data.translate(_SPACES).split()
 
 
 def holds(data: bytes, word: bytes) -> bool:
     """Whether `word` is among the `tokens`, without splitting the whole file."""
-    at = data.find(word) if b"\0" not in data[:2000] else -1
+    at = -1 if _is_binary(data) else data.find(word)
     while at >= 0:
         if word in data[max(at - 1, 0) : at + len(word) + 1].translate(_SPACES).split():
             return True
         at = data.find(word, at + len(word))
     return False
+
+
+def _is_binary(data: bytes) -> bool:
+    return b"\0" in data[:2000]
 
 
 def words_in(text: str) -> list[str]:

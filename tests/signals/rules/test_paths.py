@@ -236,3 +236,11 @@ def test_general_advice_may_name_folders_that_the_project_lacks(world, db, headi
     repo = world.repo({f"{name}/a.js": "" for name in ("app", "lib", "public")} | {"CLAUDE.md": text})
 
     assert [signal.subject for signal in alarms(repo.root, db)] == expected
+
+
+@pytest.mark.parametrize(("heading", "level"), [("Past mistakes", "suspect"), ("Layout", "stale")])
+def test_a_record_of_mistakes_may_name_what_has_gone(world, db, heading, level):
+    repo = world.repo({"src/cart.py": CART, "CLAUDE.md": f"# {heading}\n" + note("Totals in `src/cart.py`")})
+    repo.commit({"src/cart.py": None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", level, "src/cart.py")]
