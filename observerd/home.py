@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from signals.secrets import find_secrets
 from store.db import Store, connect
 
 
@@ -46,5 +47,5 @@ def private_dir(path: Path) -> Path:
 
 @contextmanager
 def open_store() -> Iterator[Store]:
-    with closing(connect(store_file())) as db:
+    with closing(connect(store_file(), find_secrets)) as db:
         yield db

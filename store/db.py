@@ -18,8 +18,11 @@ StoreError: TypeAlias = sqlite3.Error
 BUSY_SECONDS = 10.0
 
 
-def connect(path: Path) -> Store:
-    """Open the store at `path`, creating or upgrading it. Statements commit at once outside `transaction`."""
+def connect(path: Path, find_secrets: schema.FindSecrets | None = None) -> Store:
+    """Open the store at `path`, creating or upgrading it. Statements commit at once outside `transaction`.
+
+    Only an upgrade from before format 5 needs `find_secrets`.
+    """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():  # closing a descriptor of an open store would drop this process's locks on it
         os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
@@ -31,7 +34,7 @@ def connect(path: Path) -> Store:
         db.execute("PRAGMA foreign_keys = ON")
         if found < schema.FORMAT:
             with transaction(db):
-                schema.migrate(db, path)
+                schema.migrate(db, path, find_secrets)
     except BaseException:
         db.close()
         raise

@@ -3,13 +3,18 @@
 import importlib
 import os
 import sqlite3
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TypeAlias
 
 from store.errors import UserError
 
-MIGRATIONS = ("m001_notes", "m002_transcripts", "m003_verdicts", "m004_decisions")
+MIGRATIONS = ("m001_notes", "m002_transcripts", "m003_verdicts", "m004_decisions", "m005_secrets")
 FORMAT = len(MIGRATIONS)
+
+# The kind, start and end of each secret in a text. It is handed in, because it lives in a layer above.
+FindSecrets: TypeAlias = Callable[[str], Sequence[tuple[str, int, int]]]
 
 
 def stored_format(db: sqlite3.Connection, path: Path) -> int:
@@ -24,7 +29,7 @@ def stored_format(db: sqlite3.Connection, path: Path) -> int:
     return found
 
 
-def migrate(db: sqlite3.Connection, path: Path) -> None:
+def migrate(db: sqlite3.Connection, path: Path, find_secrets: FindSecrets | None) -> None:
     """Apply the missing steps inside the caller's transaction, after a backup."""
     found = stored_format(db, path)  # again: another process may have won the race for the lock
     if 0 < found < FORMAT:

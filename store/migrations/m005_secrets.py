@@ -1,0 +1,3 @@
+"""Redacts what earlier formats stored."""
+
+STATEMENTS: list[str] = []
