@@ -1,6 +1,7 @@
 """Reads text files as people really save them, and writes them back the same way."""
 
 import codecs
+import json
 import os
 import stat
 from dataclasses import dataclass
@@ -9,18 +10,19 @@ from pathlib import Path
 from store.errors import UserError
 
 MAX_DEPTH = 200  # of nesting, in any format
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Python's "utf-16" would write its own byte order, so a mark is kept apart from the text that follows it.
+_AFTER_MARK = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """Text with its line ends as they were. `encode(text)` gives the original bytes back."""
+    """Text with its line ends as they were. Bytes that fit no character read as U+FFFD."""
 
     text: str
     encoding: str = "utf-8"
@@ -38,26 +40,37 @@ class Decoded:
         return max(counts, key=counts.__getitem__)
 
 
-def sniff(head: bytes) -> tuple[str, bytes]:
-    """The likely encoding and the byte order mark of a file that starts with `head`."""
-    for bom, encoding in _MARKS:
-        if head.startswith(bom):
-            return encoding, bom
-    even, odd = head[:512:2].count(0), head[1:512:2].count(0)
-    if max(even, odd) > max(len(head[:512]) // 8, 4 * min(even, odd)):
-        return ("utf-16-be" if even > odd else "utf-16-le"), b""
-    return "utf-8", b""
-
-
 def decode(data: bytes) -> Decoded:
-    """Never fails: bytes that are not Unicode are read as Windows-1252, else as Latin-1."""
-    likely, bom = sniff(data)
-    for encoding in (likely, "cp1252"):
-        try:
-            return Decoded(data[len(bom) :].decode(encoding), encoding, bom)
-        except UnicodeDecodeError:
-            continue
-    return Decoded(data[len(bom) :].decode("latin-1"), "latin-1", bom)
+    """A file in any encoding. Never fails. The first call takes 0.1 s, to load the detector."""
+    import chardet
+
+    detected = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["shift_jis_2004"],  # it reads a backslash as a yen sign; cp932 does not
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        prefer_superset=True,
+    )
+    content = _read_as(data, detected["encoding"] or "utf-8")  # it names none for binary data
+    # What is added to plain ASCII is written as UTF-8, which is what agents read.
+    return Decoded(content.text) if content.text.isascii() and len(content.text) == len(data) else content
+
+
+def unicode_text(data: bytes) -> str:
+    """A file whose format prescribes Unicode and starts in ASCII, such as JSON. Nothing is guessed."""
+    return _read_as(data, json.detect_encoding(data)).text
+
+
+def unicode_encoding(head: bytes) -> str:
+    """The encoding of such a file, from its first bytes."""
+    return _read_as(head, json.detect_encoding(head)).encoding
+
+
+def _read_as(data: bytes, encoding: str) -> Decoded:
+    bom = data[: len("".encode(encoding))]
+    encoding = _AFTER_MARK.get(bom, encoding)
+    return Decoded(data[len(bom) :].decode(encoding, "replace"), encoding, bom)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

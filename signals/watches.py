@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from signals.anchors.topics import topics
+from signals.facts.spelling import composed
 from signals.git.changes import differences
 from signals.git.command import GitError, fields, git, text
 from signals.git.snapshot import MAX_BLOB, Snapshot
@@ -28,7 +29,7 @@ _HUMP = re.compile(r"[a-z][A-Z]|\w[_.]\w")
 
 def name_key(path: str) -> str:
     """A file of that name changes, or a folder of that name gains or loses a file."""
-    return "name:" + path.rstrip("/").rpartition("/")[2].lower().lstrip(".").partition(".")[0]
+    return "name:" + composed(path).rstrip("/").rpartition("/")[2].lower().lstrip(".").partition(".")[0]
 
 
 def topic_key(topic: str) -> str:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.transcripts import Claude
+from tests.support.transcripts import Claude, Codex, Gemini
 from tests.support.world import OBSERVERD
 
 MB = 1024 * 1024
@@ -76,6 +76,72 @@ def test_a_transcript_line_over_64_mb(world, repo, size):
     assert world.sql("SELECT count(*) FROM turns") == [(2,)]
 
 
+def crowd(size=45 * MB):
+    return b"[" + b"{}," * (size // 3) + b"{}]"
+
+
+@pytest.mark.parametrize(
+    ("agent", "record"),
+    [
+        (Claude, b'{"type":"user","message":{"content":%b}}'),
+        (Codex, b'{"type":"event_msg","payload":{"type":"user_message","message":%b}}'),
+        (Gemini, b'{"type":"user","content":%b}'),
+    ],
+    ids=["claude", "codex", "gemini"],
+)
+def test_a_transcript_line_of_too_many_values(world, repo, agent, record):
+    chat = agent(world, repo.root).turn()
+    chat.write(record % crowd() + b"\n").turn()
+
+    assert f"{chat.path} is over the limit of 1,000,000 JSON values" in capped(world, "observe").stderr
+    assert world.sql("SELECT count(*) FROM turns") == [(2,)]
+
+
+def test_too_many_values_behind_a_tear_or_inside_a_string(world, repo):
+    Claude(world, repo.root).turn().write(b'{"type":"us{"a":%b}\n' % crowd()).turn()
+    arguments = f'{{"command":{crowd().decode()}}}'
+    chat = Codex(world, repo.root).turn()
+    chat.record("response_item", type="function_call", name="shell", call_id="c", arguments=arguments)
+    chat.turn()
+
+    assert "is not a JSON record" in capped(world, "observe").stderr
+    assert world.sql("SELECT count(*) FROM turns") == [(4,)]
+
+
+def test_a_long_faulty_line_of_few_values_is_read(world, repo):
+    chat = Claude(world, repo.root).turn(crowd().decode() + "😀\ud83d").turn()
+
+    assert str(chat.path) not in capped(world, "observe").stderr
+    assert world.sql("SELECT count(*) FROM turns") == [(2,)]
+
+
+def test_a_gemini_chat_in_one_document_of_too_many_values(world, repo):
+    path = Gemini(world, repo.root).turn().path.with_name("session-early.json")
+    path.write_bytes(b'{"sessionId":"s","messages":%b}' % crowd())
+
+    done = capped(world, "observe")
+    assert f"{path} cannot be read: it is one JSON document of over 2,000,000 values" in done.stderr
+    assert world.sql("SELECT count(*) FROM turns") == [(1,)]
+
+
+@pytest.mark.parametrize("form", ["one document", "one line", "many lines"])
+def test_an_export_of_too_many_values(world, form):
+    good = b'{"id": "a", "memory": "The user flies tomorrow."}\n'
+    content = {
+        "one document": crowd(),
+        "one line": good + crowd() + b"\n" + good,
+        "many lines": b"{}\n" * 15 * MB,
+    }
+    (folder := world.root / "export").mkdir()
+    (folder / "huge.json").write_bytes(content[form])
+    (folder / "good.json").write_bytes(b"[]" if form == "one line" else good)
+
+    done = capped(world, "audit", folder)
+    assert "huge.json" in done.stderr
+    assert "over the limit of 1,000,000 values" in done.stderr
+    assert "relative-date" in done.stdout
+
+
 def test_a_transcript_line_nested_over_200_deep(world, repo):
     chat = Claude(world, repo.root).turn()
     chat.write(b'{"a":' * 1_000_000 + b"1" + b"}" * 1_000_000 + b"\n").turn()
@@ -86,7 +152,7 @@ def test_a_transcript_line_nested_over_200_deep(world, repo):
 
 @pytest.mark.parametrize(
     ("content", "size", "cause"),
-    [("[", 1024 * MB + 1, "too large"), ("[" * MB, MB, "nested more than 200 deep")],
+    [("[", 1024 * MB + 1, "too large"), ("[" * (MB // 2), MB // 2, "nested more than 200 deep")],
     ids=["over 1 GB", "nested"],
 )
 def test_an_export_past_a_limit(world, content, size, cause):

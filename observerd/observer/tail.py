@@ -8,11 +8,18 @@ import msgspec
 from msgspec import Struct
 
 from observerd.observer.rules.notice import Noticed, Watcher
-from observerd.transcripts.assemble import TOO_LONG, Assembler, first_context
+from observerd.transcripts.assemble import Assembler, first_context
 from observerd.transcripts.decoding import MALFORMED
 from observerd.transcripts.records import Context, Load, Skipped, Span, Step
-from observerd.transcripts.source import Source, sampled
+from observerd.transcripts.source import Source, TooLong, TooManyValues, sampled
+from signals.json_size import MAX_VALUES
 from store.records import Agent, Problem
+
+_CAUSES = {
+    MALFORMED: "is not a JSON record",
+    TooLong.kind: "is over the limit of 64 MB",
+    TooManyValues.kind: f"is over the limit of {MAX_VALUES:,} JSON values",
+}
 
 
 class Cursor(Struct):
@@ -88,8 +95,8 @@ class Tail:
     def _skip(self, skipped: Skipped) -> None:
         if skipped.line > self.cursor.lines:
             self.cursor.skipped[skipped.kind] = self.cursor.skipped.get(skipped.kind, 0) + 1
-        if skipped.line > self._reported and skipped.kind in (MALFORMED, TOO_LONG) and len(self.problems) < 3:
-            cause = "is not a JSON record" if skipped.kind == MALFORMED else "is over the limit of 64 MB"
+        if skipped.line > self._reported and skipped.kind in _CAUSES and len(self.problems) < 3:
+            cause = _CAUSES[skipped.kind]
             message = f"Line {skipped.line} of the transcript {self.path} {cause}, and was skipped."
             self.problems.append(
                 Problem(self.path, message, "Nothing need be done: the other lines were read.")

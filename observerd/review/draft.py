@@ -51,6 +51,7 @@ class Sheet:
     ledger: Ledger
     foreign: bool  # not the file that review last wrote, or a descendant of it
     touched: bool = False
+    exact: bool = True  # before any edit, the ledger gave the file's own bytes
 
     @property
     def old_text(self) -> str | None:
@@ -64,14 +65,33 @@ class Sheet:
         return [] if self.ledger.removed_by else split_claims(self.ledger.text, self.file)
 
     def after(self) -> bytes | None:
-        try:
-            return self.ledger.to_bytes()
-        except UnicodeEncodeError as error:
+        encoding = self.ledger.encoding
+        if not self.exact:
             raise UserError(
-                f"{self.file} is saved as {self.ledger.encoding}, which cannot hold "
-                f"{error.object[error.start]!r}; nothing was written.",
+                f"{self.file} reads as {encoding}, but saving it so would change other bytes of it; "
+                "nothing was written.",
+                hint="Check its text in an editor, save it as UTF-8, and run `observerd audit`.",
+            )
+        text = self.ledger.render() or ""
+        if not _fits(text, encoding):
+            misfit = next((char for char in text if not _fits(char, encoding)), text)
+            raise UserError(
+                f"{self.file} is saved as {encoding}, which cannot hold {misfit[0]!r}; nothing was written.",
                 hint="Edit the fix, or save the note as UTF-8.",
-            ) from error
+            )
+        return self.ledger.to_bytes()
+
+
+def _fits(text: str, encoding: str) -> bool:
+    """Some encodings write a look-alike in place of a character that they lack."""
+    return text.encode(encoding, "replace").decode(encoding, "replace") == text
+
+
+def _gives(ledger: Ledger, data: bytes | None) -> bool:
+    try:
+        return ledger.to_bytes() == data
+    except UnicodeEncodeError:
+        return False
 
 
 @dataclass
@@ -97,7 +117,7 @@ class Draft:
                 ledger.removed_by = "someone" if data is None else ""
             modes = [change.mode for change in last.changes if change.file == file] if last else []
             mode = [*modes, NEW_FILE_MODE][0] if data is None else stat.S_IMODE(os.stat(file).st_mode)
-            self.sheets[file] = Sheet(file, data, mode, ledger, foreign)
+            self.sheets[file] = Sheet(file, data, mode, ledger, foreign, exact=_gives(ledger, data))
         return self.sheets[file]
 
     def edit(
@@ -142,14 +162,37 @@ class Draft:
 def ledger_since(decision: Decision, file: str, data: bytes | None) -> Ledger | None:
     """The ledger that a decision left, brought up to the file's present bytes; None if it is another file."""
     ledger = archive.ledger(decision, file)
-    if ledger.to_bytes() == data:
-        return ledger
     if data is None or ledger.removed_by:
-        return None
+        return ledger if _gives(ledger, data) else None
     content = decode(data)
-    # Plain ASCII does not tell which encoding the hidden text needs.
-    if not (data.isascii() and content.encoding == "utf-8" and ledger.encoding in ("cp1252", "latin-1")):
-        ledger.encoding = content.encoding
-    ledger.bom = content.bom
+    if _gives(ledger, data):
+        if ledger.render() != content.text:
+            _reread(ledger, content.encoding)
+        return ledger
+    is_converted = content.encoding.startswith("utf") or ledger.encoding.startswith("utf")
+    # Plain ASCII, for one, does not tell which encoding the hidden text needs.
+    if ledger.bom + content.text.encode(ledger.encoding, "replace") != data:
+        if is_converted:
+            ledger.encoding, ledger.bom = content.encoding, content.bom
+        elif not _reread(ledger, content.encoding):
+            content = Decoded(data.decode(ledger.encoding, "replace"), ledger.encoding)
     drift.catch_up(ledger, content)
     return ledger
+
+
+def _reread(ledger: Ledger, encoding: str) -> bool:
+    """Read the ledger's bytes in another encoding, if all of them survive that.
+
+    What is left of a note after a cut can be detected differently, and claims are found by today's reading.
+    """
+    try:
+        saved = {piece.text: piece.text.encode(ledger.encoding) for piece in ledger.pieces}
+        reread = {text: data.decode(encoding) for text, data in saved.items()}
+        if any(reread[text].encode(encoding) != data for text, data in saved.items()):
+            return False
+    except UnicodeError:
+        return False
+    for piece in ledger.pieces:
+        piece.text = reread[piece.text]
+    ledger.encoding = encoding
+    return True

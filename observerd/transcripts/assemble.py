@@ -11,7 +11,6 @@ from store.records import Agent
 
 # A turn that stops short, in a file that has been quiet this long, is over.
 ABANDONED_SECONDS = 3600
-TOO_LONG = "line over 64 MB"
 
 
 def first_context(agent: Agent, path: str) -> Context:
@@ -43,7 +42,7 @@ class Assembler:
         for number, line in enumerate(source.lines(offset, ended=time.time() >= abandoned), self.lines + 1):
             if isinstance(line, TooLong):
                 offset += line
-                yield Skipped(TOO_LONG, number)
+                yield Skipped(line.kind, number)
                 continue
             before = reader.context
             offset += len(line)

@@ -98,6 +98,13 @@ _decode = msgspec.json.Decoder(_Record).decode
 _decode_bare = msgspec.json.Decoder(_Payload).decode
 
 
+def _bare_record(line: bytes) -> _Payload:
+    try:
+        return _decode_bare(line)
+    except FAILURES:
+        return forgiving(_decode_bare, line, "codex")
+
+
 def _command(words: object) -> str:
     if not isinstance(words, list):
         return first_text(words)
@@ -126,7 +133,7 @@ class CodexReader:
         self._line, self._timestamp = line, record.timestamp or self._timestamp
         payload = record.payload
         if payload is None:
-            return () if record.record_type else self._bare(forgiving(_decode_bare, line, "codex"))
+            return () if record.record_type else self._bare(_bare_record(line))
         match record.type:
             case "event_msg":
                 return self._event(payload)

@@ -1,5 +1,6 @@
 """Decodes transcript JSON: quickly where it is clean, and forgivingly where it is not."""
 
+import codecs
 import json
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,7 +8,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw
 
-from signals.text import well_formed
+from observerd.transcripts.repair import repaired
+from signals.json_size import MAX_VALUES, has_more_values
 
 T = TypeVar("T")
 
@@ -22,37 +24,42 @@ class Unusable(Exception):
 
 def forgiving(decode: Callable[[bytes], T], data: bytes, agent: str) -> T:
     """Decode what msgspec refused: a byte order mark, NaN, half a surrogate pair, faulty UTF-8."""
-    try:
-        text = data.decode("utf-8", "replace").lstrip("\ufeff\0")
-        value = json.loads(text, parse_constant=lambda _: None, strict=False)
-        clean = well_formed(json.dumps(value, ensure_ascii=False)).encode()
-    except FAILURES:
-        raise Unusable(MALFORMED) from None
+    clean = repaired(data)
+    if parse(clean, dict[str, Raw]) is None:
+        raise Unusable(MALFORMED)
     try:
         return decode(clean)
     except FAILURES:
-        raise Unusable(f"{agent} record of unknown shape" if isinstance(value, dict) else MALFORMED) from None
+        raise Unusable(f"{agent} record of unknown shape") from None
 
 
 def records_in(line: bytes) -> tuple[list[bytes], bool]:
     """The whole records with which a faulty line ends, and whether they are all of it."""
-    text, decoder = line.decode("utf-8", "replace").strip("\ufeff \r\n"), json.JSONDecoder(strict=False)
+    # Only the records' bounds are sought, and Latin-1 keeps to one byte of memory for each byte.
+    text = line.removeprefix(codecs.BOM_UTF8).decode("latin-1").strip(" \r\n")
+    decoder = json.JSONDecoder(strict=False)
     records: list[bytes] = []
     end = tries = 0
     whole = True
     while (start := text.find('{"', end)) >= 0 and tries < _MAX_TRIES:
         if text[end:start].strip():
             records, whole = [], False
+            tries += len(text) > MAX_VALUES  # the count below reads the rest of such a line
+        # After a tear, what passed for the inside of a string turns out to be values.
+        if not records and has_more_values(text[start:]):
+            break
         try:
             end = decoder.raw_decode(text, start)[1]
-            records.append(text[start:end].encode())
+            records.append(text[start:end].encode("latin-1"))
         except FAILURES:
             records, whole, end, tries = [], False, start + 1, tries + 1
     return (records, whole) if records and end == len(text) else ([], False)
 
 
-def parse(data: Raw | str, kind: type[T]) -> T | None:
+def parse(data: Raw | bytes | str, kind: type[T]) -> T | None:
     """A part of a record; None if it is absent or has another shape."""
+    if isinstance(data, str) and has_more_values(data):  # JSON inside a string was not counted with its line
+        return None
     try:
         return msgspec.json.decode(data, type=kind)
     except FAILURES:

@@ -13,7 +13,7 @@ from observerd.transcripts.decoding import FAILURES, first_text, forgiving, pars
 from observerd.transcripts.reader import Format
 from observerd.transcripts.records import Act, Context, Event, Skipped, Step
 from signals.homes import gemini_home
-from signals.text import decode, read_bytes
+from signals.text import read_bytes, unicode_text
 from store.errors import UserError
 from store.ids import digest
 
@@ -64,7 +64,7 @@ _decode = msgspec.json.Decoder(_Record).decode
 
 def _small_file(path: Path) -> str:
     try:
-        return decode(read_bytes(path, 16 * 1024 * 1024)).text
+        return unicode_text(read_bytes(path, 16 * 1024 * 1024))
     except (FileNotFoundError, UserError):
         return ""
 

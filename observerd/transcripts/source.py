@@ -13,15 +13,23 @@ from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
 
-from signals.text import decode, sniff
+from signals.json_size import MAX_VALUES, has_more_values
+from signals.text import unicode_encoding, unicode_text
 
 MAX_LINE = 64 * 1024 * 1024
+MAX_CHAT_VALUES = 2 * MAX_VALUES
 _CHUNK = 256 * 1024
 _WINDOWS, _WINDOW = 32, 4096
 
 
 class TooLong(int):
     """Stands for a line that is over the limit, and is its length."""
+
+    kind = "line over 64 MB"
+
+
+class TooManyValues(TooLong):
+    kind = f"line of over {MAX_VALUES:,} values"
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,10 @@ class Source:
             if part[-1] == 10:
                 break
             part = self.file.readline(_CHUNK)
-        return TooLong(size) if size > MAX_LINE else buffer.getvalue(), bool(part)
+        if size > MAX_LINE:
+            return TooLong(size), bool(part)
+        line = buffer.getvalue()
+        return TooManyValues(size) if has_more_values(line) else line, bool(part)
 
     def fingerprint(self, size: int) -> int:
         """A checksum of the first `size` bytes. Past 128 KB, it takes both ends and even samples."""
@@ -107,8 +118,12 @@ def _unrolled(file: BinaryIO, size: int) -> Iterator[bytes]:
     """Early versions of Gemini CLI kept a chat as one document: a header that holds the messages."""
     if size > MAX_LINE:
         raise OSError(errno.EFBIG, "it is one JSON document of over 64 MB")
+    text = unicode_text(file.read())
+    if has_more_values(text, MAX_CHAT_VALUES):
+        raise OSError(errno.EFBIG, f"it is one JSON document of over {MAX_CHAT_VALUES:,} values")
     try:
-        chat = json.loads(decode(file.read()).text)
+        chat = json.loads(text)
+        del text
         messages = chat.pop("messages")
         yield from (json.dumps(record).encode() + b"\n" for record in (chat, *messages))
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
@@ -123,12 +138,13 @@ def open_source(path: str) -> Iterator[Source]:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "it is not a regular file")
-        head = os.pread(file.fileno(), 512, 0)
+        head = os.pread(file.fileno(), 4, 0)
+        is_zeroed = head.startswith(b"\0\0")  # by a crash; the lines after that are still good
         if path.endswith(".zst"):
             chunks = _decompressed(file)
         elif path.endswith(".json"):
             chunks = _unrolled(file, status.st_size)
-        elif (encoding := sniff(head)[0]) != "utf-8":
+        elif (encoding := unicode_encoding(head)) != "utf-8" and not is_zeroed:
             chunks = _transcoded(file, encoding)
         else:
             yield Source(file, status, plain=True)

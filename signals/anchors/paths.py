@@ -8,9 +8,13 @@ from signals.anchors.mention import Form, Mention
 from signals.anchors.pieces import Pieces
 from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension
 
-_BARE = r"(?:[A-Za-z0-9_.@~$*/+-]|[\[{<][\w.,*-]{1,60}[\]}>]|(?<=/)\([\w-]{1,40}\)(?=/))"
+# The accents and other marks that a decomposed name holds, and that `\w` leaves out.
+MARKS = "\u0300-\u036f\u0653-\u0655\u3099\u309a"
+# Latin, Greek and Cyrillic. In scripts without spaces, a letter next to a path is no part of it.
+_LETTERS = f"A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0386-\u04ff\u1e00-\u1eff{MARKS}"
+_BARE = rf"(?:[{_LETTERS}0-9_.@~$*/+-]|[\[{{<][\w.,*-]{{1,60}}[\]}}>]|(?<=/)\([\w-]{{1,40}}\)(?=/))"
 _WORD = re.compile(rf"{_BARE}++")
-_WHOLE = re.compile(r"([\w.@~$*/\\+\[\]{}<>(),?-]{1,300})(?:(?:::?|#)[\w.:,#()~–-]{0,100})?")
+_WHOLE = re.compile(rf"([\w{MARKS}.@~$*/\\+\[\]{{}}<>(),?-]{{1,300}})(?:(?:::?|#)[\w.:,#()~–-]{{0,100}})?")
 _URL = re.compile(r"\b[a-z]{2,10}://\S+|\bgit@\S+")
 _HOST = re.compile(r"[\w.-]{1,100}\.(?:com|org|net|io|dev|ai|app|in|co|cloud|land)(?:/|$)")
 _MODULE = re.compile(

@@ -4,13 +4,16 @@ import posixpath
 import re
 
 from signals import watches
+from signals.anchors.paths import MARKS
 from signals.facts.codebase import Codebase
 from signals.facts.inquiry import Inquiry
 
 _HOLDER = re.compile(
     r"(?:^|/)(?:\.(?:claude|cursor|github|serena|windsurf|clinerules)|\.?memory[-_]bank)(?:/.*)?$"
 )
-_FOLDER = re.compile(r"(?<![\w.~/-])/?([\w.@-]{1,80}(?:/[\w.@\[\]()-]{1,80}){0,12})(/?)")
+_FOLDER = re.compile(
+    rf"(?<![\w{MARKS}.~/-])/?([\w{MARKS}.@-]{{1,80}}(?:/[\w{MARKS}.@\[\]()-]{{1,80}}){{0,12}})(/?)"
+)
 _MAX_BASES = 12
 
 
@@ -48,7 +51,7 @@ def _folders_named(code: Codebase, label: str, bases: tuple[str, ...]) -> tuple[
         ].endswith("cd ")
         if not name or not ("/" in found[0] or is_marked):
             continue
-        exact = [path for base in bases if _is_folder(code, path := join(base, name))]
+        exact = [path for base in bases if _is_folder(code, path := code.spelling(join(base, name)))]
         loose = [path for path in code.now.ending(name) if path in code.now.folders]
         folders += exact[:1] or loose[:3]
         keys += [watches.name_key(name)] if exact or loose else []

@@ -71,6 +71,12 @@ class Codebase:
         """The files that some commit held, and this one does not."""
         return Listing(dict.fromkeys(sorted(self.history.paths.keys() - self.now.files)))
 
+    def spelling(self, path: str) -> str:
+        """The path in the Unicode form that git has, or last had, for it."""
+        if path.isascii():
+            return path
+        return self.now.spelling(path) or self.gone.spelling(path) or path
+
     @property
     def uncommitted(self) -> frozenset[str]:
         return self.repo.uncommitted

@@ -3,8 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
+from signals.facts.spelling import composed
 from signals.git.snapshot import Snapshot
-from signals.text import decode
+from signals.text import unicode_text
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -20,7 +21,7 @@ class Ignores:
     def __contains__(self, path: str) -> bool:
         parts = path.split("/")
         for depth in range(len(parts)):
-            file, rest = "/".join([*parts[:depth], ".gitignore"]), "/".join(parts[depth:])
+            file, rest = "/".join([*parts[:depth], ".gitignore"]), composed("/".join(parts[depth:]))
             if file in self._repo.files:
                 spec = self._spec(file)
                 if spec.match_file(rest) or spec.match_file(rest + "/") or spec.match_file(rest + "/_"):
@@ -31,7 +32,7 @@ class Ignores:
         from pathspec import GitIgnoreSpec
 
         if file not in self._specs:
-            lines = decode(self._repo.read(file) or b"").text.splitlines()
+            lines = composed(unicode_text(self._repo.read(file) or b"")).splitlines()
             self._specs[file] = GitIgnoreSpec.from_lines(filter(_is_safe, lines), backend="simple")
         return self._specs[file]
 

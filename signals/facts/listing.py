@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from signals.facts.spelling import composed
+
 # After one commit only a few names are looked up, and searching for them is far quicker than indexing all.
 _INDEX_AFTER = 25
 
@@ -39,7 +41,14 @@ class Listing:
         return self._found[wanted]
 
     def ending(self, tail: str) -> list[str]:
-        return [path for path in self.alike(tail) if path == tail or path.endswith("/" + tail)]
+        ending = "/" + composed(tail)
+        return [path for path in self.alike(tail) if f"/{composed(path)}".endswith(ending)]
+
+    def spelling(self, path: str) -> str | None:
+        """The file or folder of that path, in whichever Unicode form it is listed."""
+        if path in self:
+            return path
+        return next((own for own in self.alike(path) if composed(own) == composed(path)), None)
 
     def inside(self, folder: str) -> list[str]:
         """The files and folders directly in a folder."""
@@ -57,9 +66,11 @@ class Listing:
 
     def matching(self, glob: str) -> list[str]:
         """The files and folders whose path ends in a match of `glob`."""
+        glob = composed(glob)
         parts = [part for part in glob.split("/") if part][:12]
         needle = max(re.split(r"[*/]+", glob), key=len)
-        return [path for path in self._paths if needle in path and _ends_in(path.split("/"), parts)]
+        pairs = zip(self._paths, map(composed, self._paths), strict=True)
+        return [path for path, name in pairs if needle in name and _ends_in(name.split("/"), parts)]
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -75,7 +86,7 @@ class Listing:
 
     @cached_property
     def _lowered(self) -> str:
-        return "\0".join([*self._paths, ""]).lower()
+        return "\0".join([*map(composed, self._paths), ""]).lower()
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
@@ -93,7 +104,7 @@ class Listing:
 
 
 def stem(path: str) -> str:
-    return path.rpartition("/")[2].lower().lstrip(".").partition(".")[0]
+    return composed(path.rpartition("/")[2]).lower().lstrip(".").partition(".")[0]
 
 
 def _ends_in(segments: list[str], parts: list[str]) -> bool:

@@ -12,6 +12,7 @@ from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.inquiry import Inquiry
 from signals.facts.listing import Listing
 from signals.facts.moves import last_removal
+from signals.facts.spelling import as_in, as_on_disk, composed
 from signals.git.history import Commit
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 
@@ -55,11 +56,12 @@ def _place(inquiry: Inquiry, mention: Mention) -> Place:
         return Place(mention, "unknown", tail)
     inquiry.watch(watches.name_key(tail))
     bases = _bases(inquiry, mention)
-    exact = [path for path in dict.fromkeys(join(base, tail) for base in bases) if not path.startswith("..")]
+    joined = dict.fromkeys(join(base, tail) for base in bases)
+    exact = [inquiry.code.spelling(path) for path in joined if not path.startswith("..")]
     if not exact:
         return Place(mention, "outside", written)
     if here := [path for path in exact if path in inquiry.code.now]:
-        return Place(mention, "present", tail, (here[0],), is_exact=True)
+        return Place(mention, "present", as_in(here[0], tail), (here[0],), is_exact=True)
     return _search(inquiry, mention, tail, exact)
 
 
@@ -69,7 +71,7 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
     elsewhere = _loosely(code.now, loose)
     was = _last_removed(inquiry, mention, tail, [path for path in exact if path in code.gone], is_exact=True)
     if elsewhere and not (was and _has_moved_away(inquiry, was, elsewhere)):
-        return Place(mention, "present", tail, tuple(elsewhere))
+        return Place(mention, "present", as_in(elsewhere[0], tail), tuple(elsewhere))
     if any(_is_on_disk(inquiry, path) for path in exact[:4]) or code.dirty.ending(loose):
         if code.dirty.ending(loose):
             inquiry.wait()
@@ -77,11 +79,13 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
     if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
         inquiry.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
         return Place(mention, "unknown", tail)
-    olds = [path for path in _loosely(code.gone, loose) if loose.rpartition(".")[0] in path]
+    olds = [
+        path for path in _loosely(code.gone, loose) if composed(loose).rpartition(".")[0] in composed(path)
+    ]
     olds = [
         path
         for path in olds
-        if path.endswith(loose) or extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
+        if composed(path).endswith(composed(loose)) or extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
     ]
     if was := was or _last_removed(inquiry, mention, tail, olds, is_exact=False):
         return was
@@ -97,20 +101,24 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
 def _starts_at_top(inquiry: Inquiry, tail: str) -> bool:
     """Whether a leading slash means the repository, and not a machine's own `/var` or `/app`."""
     parts = tail.split("/")
-    return "/".join(parts[: 2 if parts[0] in _SYSTEM_FOLDERS else 1]) in inquiry.code.now
+    top = "/".join(parts[: 2 if parts[0] in _SYSTEM_FOLDERS else 1])
+    return inquiry.code.spelling(top) in inquiry.code.now
 
 
 def _is_on_disk(inquiry: Inquiry, path: str) -> bool:
     """A checkout that stands on another commit has that commit's files, which do not count here."""
     code = inquiry.code
-    return inquiry.on_disk(code.repo.root / path) and (code.repo.ref == "HEAD" or path in code.ignores)
+    exists = inquiry.on_disk(code.repo.root / as_on_disk(code.repo.root, path))
+    return exists and (code.repo.ref == "HEAD" or path in code.ignores)
 
 
 def _written_path(inquiry: Inquiry, mention: Mention) -> str:
     root = str(inquiry.code.repo.root)
     value = mention.value
     for top in (root, inquiry.scene.project.root):
-        value = value.removeprefix(top + "/")
+        start = "/".join(value.split("/")[: top.count("/") + 1])
+        if composed(start) == composed(top):
+            value = value.removeprefix(start + "/")
     if mention.form == "entry":
         entry = value.lstrip("/")
         value = _tree_parent(inquiry, entry) + entry
@@ -149,11 +157,11 @@ def _loosely(listing: Listing, tail: str) -> list[str]:
     """What a reader finds: letter case aside, with the extension left out, or as an import spells it."""
     if found := listing.ending(tail):
         return found
-    wanted, suffix = "/" + tail.lower(), extension(tail)
+    wanted, suffix = "/" + composed(tail).lower(), extension(tail)
     endings = [wanted, *(f"{wanted.rpartition('.')[0]}.{source}" for source in _COMPILED.get(suffix, ()))]
     found = []
     for path in listing.alike(tail):
-        spelt = "/" + path.lower()
+        spelt = "/" + composed(path).lower()
         # This also finds the template or the encrypted twin of a file, such as `.env.example`.
         is_module = suffix not in SOURCE_EXTENSIONS and spelt.rpartition(".")[0].endswith(wanted)
         if is_module or spelt.endswith(tuple(endings)):
@@ -165,7 +173,10 @@ def _last_removed(
     inquiry: Inquiry, mention: Mention, tail: str, paths: list[str], is_exact: bool
 ) -> Place | None:
     removal = last_removal(inquiry.code, paths[:20])
-    return Place(mention, "gone", tail, (removal[0],), removal[1], is_exact) if removal else None
+    if removal is None:
+        return None
+    path, commit = removal
+    return Place(mention, "gone", as_in(path, tail), (path,), commit, is_exact)
 
 
 def _has_moved_away(inquiry: Inquiry, was: Place, elsewhere: list[str]) -> bool:
@@ -184,4 +195,5 @@ def _has_moved_away(inquiry: Inquiry, was: Place, elsewhere: list[str]) -> bool:
 
 
 def _passes(tail: str, exact: list[str], top: str) -> bool:
+    tail, exact, top = composed(tail), list(map(composed, exact)), composed(top)
     return any(path.startswith(top + "/") for path in exact) or tail.startswith(posixpath.basename(top) + "/")

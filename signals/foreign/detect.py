@@ -6,7 +6,7 @@ from pathlib import Path
 
 from signals.git.locate import checkout_of
 from signals.notes.discover import is_note
-from signals.text import sniff
+from signals.text import unicode_text
 
 _MEMORIES = (
     r'(?is)\s*(?:\[|\{\s*"(?:results|memories|facts|episodes|entries)"\s*:\s*\[).*"(?:memory|content)"\s*:'
@@ -46,5 +46,4 @@ def head(path: Path) -> str:
             data = file.read(8192)
     except OSError:
         return ""
-    encoding, bom = sniff(data)
-    return data[len(bom) :].decode(encoding, "replace")
+    return unicode_text(data)

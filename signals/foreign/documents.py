@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from signals.foreign.detect import head
+from signals.json_size import MAX_VALUES, has_more_values
 from signals.text import MAX_DEPTH, decode, read_bytes
 from store import foreign_sqlite
 from store.errors import UserError
@@ -14,6 +15,8 @@ MAX_EXPORT = 1024**3
 DEFAULT_TABLE = "memories"
 REPAIR = "Repair it, or export the store again."
 _SAMPLE = 50
+_MIN_VALUE_SIZE = 6  # characters, on average; an export of real memories has about 15
+_CROWDED = f"over the limit of {MAX_VALUES:,} values, and they are too small to be memories"
 
 
 class Document(NamedTuple):
@@ -44,12 +47,16 @@ def _parse(path: Path, text: str) -> list[Document]:
     whole = _json(text)
     if whole.error is None:
         return [whole]
+    if max(text.count("\n"), text.count("\r")) > _most_values(text):
+        raise UserError(f"{path} is {_CROWDED}.", hint=REPAIR)
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if line.strip()]
     sample = [line for _, line in lines[:_SAMPLE]]
     records = sum(line.startswith(("{", '"')) and _json(line).error is None for line in sample)
     suffix = path.suffix.lower()
     if records * 2 >= len(sample) or (records and suffix in (".jsonl", ".ndjson")):
-        return [_json(line, number) for number, line in lines]
+        return _json_lines(path, lines, is_crowded=whole.error == _CROWDED)
+    if whole.error == _CROWDED:
+        raise UserError(f"{path} is {_CROWDED}.", hint=REPAIR)
     # Broken JSON often passes for YAML, with another meaning.
     if suffix not in (".yaml", ".yml") and text.lstrip().startswith(("[", "{")):
         raise UserError(f"{path} is {whole.error}.", hint=REPAIR)
@@ -64,7 +71,25 @@ def _parse(path: Path, text: str) -> list[Document]:
     return [Document(value) for value in values if value is not None]
 
 
+def _most_values(text: str) -> int:
+    """More would take memory out of all proportion to the text."""
+    return max(MAX_VALUES, len(text) // _MIN_VALUE_SIZE)
+
+
+def _is_crowded(text: str) -> bool:
+    return has_more_values(text, _most_values(text))
+
+
+def _json_lines(path: Path, lines: list[tuple[int, str]], is_crowded: bool) -> list[Document]:
+    """A crowded line is refused alone, unless the other lines together are crowded too."""
+    if is_crowded and _is_crowded("\n".join(line for _, line in lines if not _is_crowded(line))):
+        raise UserError(f"{path} is {_CROWDED}.", hint=REPAIR)
+    return [_json(line, number) for number, line in lines]
+
+
 def _json(text: str, line: int | None = None) -> Document:
+    if _is_crowded(text):
+        return Document(None, line, _CROWDED)
     try:
         value = json.loads(text, strict=False)
     except json.JSONDecodeError as error:

@@ -1,6 +1,7 @@
 """A note: where it is, and what it says now."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,8 @@ from store.errors import UserError
 from store.ids import digest
 
 MAX_NOTE = 2 * 1024 * 1024
+# Part of the digest of a note beyond ASCII. Change it when such notes read differently, to renew claims.
+_READING = "2"
 
 # checkout: lies in a checkout, and is judged against that checkout's HEAD.
 # shared: serves every worktree of one project, and is judged against the default branch.
@@ -22,13 +25,18 @@ class NoteSource:
     scope: Scope
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Note:
     path: Path
     scope: Scope
-    content: Decoded
-    digest: str  # of the bytes
+    data: bytes
+    digest: str  # changes when the text does
     mtime: float
+
+    @cached_property
+    def content(self) -> Decoded:
+        """Decoded on demand: an audit has no use for the text of a note whose digest it knows."""
+        return decode(self.data)
 
     @property
     def text(self) -> str:
@@ -38,7 +46,8 @@ class Note:
 def read_note(source: NoteSource) -> Note:
     """Raises FileNotFoundError if the note is gone, and UserError if it cannot be used."""
     data = read_bytes(source.path, MAX_NOTE)
-    content = decode(data)
-    if "\0" in content.text:
+    version = digest(data) if data.isascii() else digest(_READING, data)
+    note = Note(source.path, source.scope, data, version, source.path.stat().st_mtime)
+    if b"\0" in data and "\0" in note.text:
         raise UserError(f"{source.path} is not a text file.", hint="Save it as UTF-8 Markdown.")
-    return Note(source.path, source.scope, content, digest(data), source.path.stat().st_mtime)
+    return note

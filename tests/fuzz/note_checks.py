@@ -24,7 +24,6 @@ NOW = 1.8e9
 def check_note(data):
     content = decode(data)
     text = content.text
-    assert content.encode(text) == data
     if "\0" in text:
         return  # `read_note` refuses it
     lines = lines_of(text)
@@ -77,7 +76,7 @@ def _check_caps(text):
 def _check_hygiene(content, line_count, claims):
     """The text serves as an index and as a topic beside it."""
     paths = MEMORY / INDEX, MEMORY / "topic.md"
-    notes = {str(path): Note(path, "shared", content, "", NOW) for path in paths}
+    notes = {str(path): Note(path, "shared", content.encode(content.text), "", NOW) for path in paths}
     shelf = Shelf(notes=notes, claims={str(paths[0]): claims}, traces=(), scenes=(), now=NOW)
     for rule in RULES.values():
         for fault in rule.check(shelf) if rule.check else ():

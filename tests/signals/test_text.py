@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from signals.text import decode, read_bytes
+from signals.text import decode, read_bytes, unicode_text
 from store.errors import UserError
 
 TEXT = "# Café\r\n\r\n- See `src/app.py`.\r\n"
@@ -26,13 +26,37 @@ def test_every_usual_encoding_reads_the_same(data):
     assert (decode(data).text, decode(data).newline) == (TEXT, "\r\n")
 
 
-def test_any_bytes_survive_a_round_trip():
+def test_any_bytes_give_text_that_can_be_stored():
     chance = random.Random(1)
     for _ in range(2_000):
         mark = chance.choice([b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF32_BE])
         data = mark + bytes(chance.choices(b"\0\0a\n\x81\xd8\xdc\xe9\xff", k=chance.randrange(12)))
         decoded = decode(data)
-        assert decoded.encode(decoded.text) == data
+        assert decoded.text.encode().decode() == decoded.text
+        if "\ufffd" not in decoded.text:
+            assert decoded.encode(decoded.text) == data
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_json_is_read_however_windows_saved_it(encoding):
+    assert unicode_text('{"café": 1}\r\n'.encode(encoding)) == '{"café": 1}\r\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Plain.\n",
+        "Pages say <meta charset='iso-8859-1'>.\n",
+        "Pages say <meta charset='shift_jis'>, in ~\\www.\n",
+        "a ~{abcd~} b +AOkA6Q- c\n",
+        "Red is \x1b[31m.\n",
+        "Plain.\n" * 50_000 + "Café → bar.\n",
+    ],
+    ids=range(6),
+)
+def test_utf8_is_not_taken_for_what_it_mentions_or_starts_with(text):
+    content = decode(text.encode())
+    assert (content.text, content.encode("→")) == (text, "→".encode())
 
 
 def test_a_fifo_or_an_oversized_file_is_refused_by_name(tmp_path):
