@@ -4,7 +4,7 @@ branding: {icon: eye, color: blue}
 
 inputs:
   path:
-    description: The project to audit. Check it out with fetch-depth 0, as the rules need its history.
+    description: The project to audit. The rules need its history, so a shallow or partial checkout is completed first.
     default: .
   since:
     description: Report only what the commits after this one broke. Empty reports everything.
@@ -46,6 +46,17 @@ runs:
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/observerd"
         "$RUNNER_TEMP/observerd/bin/pip" install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+    - name: Fetch the history
+      if: inputs.scenario == ''
+      shell: bash
+      env:
+        PROJECT: ${{ inputs.path }}
+      # If a fetch fails, as it does without credentials, the audit says what is missing.
+      run: |
+        [ -d "$PROJECT" ] || PROJECT=$(dirname -- "$PROJECT")
+        fetch() { git -C "$PROJECT" fetch --quiet --no-tags --no-recurse-submodules --no-filter "$@" origin "$(git -C "$PROJECT" rev-parse HEAD)" || true; }
+        if [ "$(git -C "$PROJECT" rev-parse --is-shallow-repository)" = true ]; then fetch --unshallow; fi
+        if git -C "$PROJECT" config remote.origin.partialclonefilter > /dev/null; then fetch --refetch; fi
     - name: Audit
       if: inputs.scenario == ''
       shell: bash
@@ -58,7 +69,7 @@ runs:
         SARIF: ${{ inputs.sarif-file }}
       run: |
         audit() { "$RUNNER_TEMP/observerd/bin/observerd" audit ${SINCE:+"--since=$SINCE"} "$@" -- "$PROJECT"; }
-        if [ -n "$SARIF" ]; then audit --format=sarif --fail-on=never > "$SARIF"; fi
+        if [ -n "$SARIF" ]; then audit --format=sarif --fail-on=never > "$SARIF" || true; fi  # the next run fails too
         audit --format=github "--fail-on=$FAIL_ON" ${RATE:+"--max-stale-rate=$RATE"}
     - name: Prove
       if: inputs.scenario != ''

@@ -1,17 +1,22 @@
-"""Memory that worktrees share is stale only if no live checkout bears it out."""
+"""Memory that worktrees or projects share is stale only if none of them bears it out."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from msgspec import structs
 
+from signals import gaps, watches
 from signals.assess import assess
 from signals.git.branches import branch_of, precedes
 from signals.git.snapshot import Snapshot
 from signals.scene import Scene
+from signals.score import suspicion
 from store.records import Assessment, Claim, Signal
 
 SUSPECT_SCORE = 0.6
+_ABSENCES = ("path-missing", "symbol-missing", "task-missing")  # even their hints say "not there"
 
 
 def assess_across(scene: Scene, claims: Sequence[Claim], others: Sequence[Snapshot]) -> dict[str, Assessment]:
@@ -45,8 +50,37 @@ def _temper(default: Assessment, there: Assessment, where: str, *, behind: bool)
     score = default.score
     if tuple(signals) != default.signals and not any(signal.level == "stale" for signal in signals):
         score = SUSPECT_SCORE
-    watches = tuple({*default.watches, *there.watches})
-    return structs.replace(default, signals=tuple(signals), score=score, watches=watches)
+    watched = tuple({*default.watches, *there.watches})
+    return structs.replace(default, signals=tuple(signals), score=score, watches=watched)
+
+
+def weigh_with_namesake(
+    other: Scene, claims: Sequence[Claim], results: Mapping[str, Assessment]
+) -> dict[str, Assessment]:
+    """Two projects use one memory folder, and a claim may be about either. It must be false for both."""
+    shared = {claim.id for claim in other.claims}
+    assessed = assess(other, [claim for claim in claims if claim.id in shared])
+    return {key: _for_both(results[key], there, other) for key, there in assessed.items()}
+
+
+def _for_both(here: Assessment, there: Assessment, other: Scene) -> Assessment:
+    root = other.project.root
+    false_there = {s.subject for s in there.signals if s.level or s.rule in _ABSENCES}
+    watched = {*here.watches, *there.watches} - ({gap.key for gap in gaps.GAPS} - set(here.watches))
+    signals = []
+    for signal in here.signals:
+        if not signal.level or signal.subject in false_there:
+            signals.append(signal)
+        elif other.repo is None or there.unknown:
+            watched.add(watches.UNCOMMITTED)  # no commit would tell of a change there
+            if not os.path.exists(Path(root, signal.subject)):
+                signals.append(_suspect(signal, f"It may be about {root}, which shares this memory."))
+        elif not there.checked:  # the other project has nothing of the kind
+            signals.append(signal)
+    found = tuple(signals)
+    score = here.score if found == here.signals else suspicion(found, here.checked)
+    # A model sees one project's code, so it could not tell whether the claim is about the other.
+    return structs.replace(here, signals=found, score=score, watches=tuple(watched), waiting=True)
 
 
 def _suspect(signal: Signal, remark: str) -> Signal:

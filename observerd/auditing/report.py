@@ -1,13 +1,13 @@
 """What one run of `audit` found."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from observerd.auditing.project import Audited, Focus
 from observerd.auditing.standing import LEVELS, standing_alerts
+from observerd.auditing.unchecked import unchecked
 from observerd.config import Config
 from store import assessments, verdicts
 from store.db import Store
@@ -35,13 +35,19 @@ class Report:
     alerts: list[Alert] = field(default_factory=list)
     unknown: dict[str, int] = field(default_factory=dict)  # why checks could not run, and on how many claims
     problems: list[Problem] = field(default_factory=list)
-    incomplete: bool = False  # a part of the job could not be done
+    failures: list[Problem] = field(default_factory=list)  # those that left a part of the job undone
     extras: dict[str, object] = field(default_factory=dict)  # JSON keys that only some runs have
 
     def give_up(self, *problems: Problem) -> None:
-        """Note parts of the job that could not be done."""
+        """Note parts of the job that could not be done. Each replaces the warning that it repeats."""
+        repeated = {(problem.source, problem.hint) for problem in problems}
+        self.problems = [p for p in self.problems if (p.source, p.hint) not in repeated or p in self.failures]
         self.problems += problems
-        self.incomplete |= bool(problems)
+        self.failures += problems
+
+    @property
+    def incomplete(self) -> bool:
+        return bool(self.failures)
 
     def count(self, level: str) -> int:
         return sum(alert.level == level for alert in self.alerts)
@@ -90,9 +96,19 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
                 report.scores[alert.claim_id] = max(alert.score, report.scores.get(alert.claim_id, 0))
 
     report.problems += audited.problems
-    absent = [str(path) for path in focus.notes if found.is_gone(str(path))]
+    named = [str(path) for path in focus.notes]
+    hint = "To check it against one project, name that with --repo."
+    report.problems += [
+        Problem(file, f"{file} serves other projects, so it gets hygiene checks only.", hint)
+        for file in named
+        if file in found.notes and file in found.user_level
+    ]
+    absent = [
+        file
+        for file in named
+        if file not in found.notes and found.is_gone(file) and file not in found.unreadable
+    ]
     report.give_up(
         *(Problem(file, f"{file} does not exist.", "Check the path given to --note.") for file in absent)
     )
-    unread = any(Path(file) in focus.notes for file in found.unreadable)
-    report.incomplete |= unread or any(focus.checkout in (None, checkout) for checkout in found.failed)
+    report.give_up(*unchecked(db, audited, focus))

@@ -11,6 +11,7 @@ from adjudicator.settings import BackendName
 from observerd.auditing.project import audit_project
 from observerd.auditing.report import Report, add_project
 from observerd.auditing.targets import targets
+from observerd.auditing.unchecked import without_a_repository
 from observerd.auditing.verdicts import recheck_verdicts
 from observerd.cli.output import notice
 from observerd.config import Config
@@ -73,8 +74,10 @@ def audit_projects(db: Store, config: Config, request: Request) -> Report:
         add_project(report, db, config, audited, focus)
     if change:
         change.narrow(report)
-    if request.path and not report.notes and not report.claims and chosen[0][0].common_dir is None:
-        report.incomplete = True  # neither a repository nor notes: surely not the folder that was meant
+    focus = chosen[0][1]
+    if request.repo or request.path or (focus.checkout and not focus.notes):
+        asked = request.repo or request.path or Path()
+        report.give_up(*without_a_repository(audits[0], asked.resolve()))
     return report
 
 

@@ -9,13 +9,15 @@ from msgspec.structs import replace
 
 from observerd import __version__
 from observerd.auditing.scenes import Stage
-from signals import watches
+from signals import gaps, watches
 from signals.git.branches import precedes
 from signals.secrets import redact
 from store import alerts, assessments, cursors
 from store.db import Store, transaction
 from store.ids import digest
 from store.records import Assessment, Claim, Signal, alert_on
+
+_RULES_REVISION = "2"  # raise it when stored assessments lack something that is now relied on
 
 
 class Progress(Struct, frozen=True):
@@ -34,7 +36,7 @@ def rescore(db: Store, project_id: str, stages: Sequence[Stage], wanted: Callabl
     """True if a claim or a commit was new. Affected claims that are not wanted wait for a later audit."""
     progress = _progress(db, project_id)
     assessed = assessments.checked(db, project_id).keys()
-    volatile = {watches.UNCOMMITTED, *_changed_on_disk(db, project_id)}
+    volatile = {watches.UNCOMMITTED, *gaps.RETRIED, *_changed_on_disk(db, project_id)}
     changed = False
     for stage in stages:
         now = Progress(_basis(stage), tuple(repo.commit for repo in stage.repos))
@@ -63,7 +65,8 @@ def _progress(db: Store, project_id: str) -> dict[str, Progress]:
 def _basis(stage: Stage) -> str:
     shallow = Path(stage.scene.project.common_dir or os.devnull, "shallow")
     depth = shallow.read_bytes() if shallow.is_file() else b""
-    return digest(__version__, depth, *(str(repo.root) for repo in stage.repos))
+    roots = [str(repo.root) for repo in stage.repos] + [other.project.root for other in stage.namesakes]
+    return digest(__version__, _RULES_REVISION, depth, *roots)
 
 
 def _changed_keys(stage: Stage, before: Progress | None, now: Progress) -> set[str] | None:
@@ -103,9 +106,11 @@ def _changed_on_disk(db: Store, project_id: str) -> list[str]:
 def _assess(stage: Stage, claims: Sequence[Claim]) -> dict[str, Assessment]:
     if not claims:
         return {}
-    from signals.checkouts import assess_across
+    from signals.checkouts import assess_across, weigh_with_namesake
 
     results = assess_across(stage.scene, claims, stage.others)
+    for other in stage.namesakes:
+        results |= weigh_with_namesake(other, claims, results)
     return {key: replace(done, signals=tuple(map(_redacted, done.signals))) for key, done in results.items()}
 
 

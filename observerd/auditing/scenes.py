@@ -1,12 +1,18 @@
 """Which code each claim is judged against."""
 
-from dataclasses import dataclass
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from observerd.auditing import ignores
 from observerd.auditing.survey import Survey
 from signals.git.branches import default_branch
-from signals.git.snapshot import Snapshot
+from signals.git.command import GitError
+from signals.git.snapshot import Snapshot, head
+from signals.notes.memory import memory_dir
+from signals.notes.namesakes import namesakes
+from signals.notes.personal import holds_home
 from signals.scene import Scene
 from store import claims
 from store.cache import Cache
@@ -23,10 +29,13 @@ class Stage:
     name: str  # the checkout, or SHARED
     scene: Scene
     others: tuple[Snapshot, ...] = ()
+    namesakes: tuple[Scene, ...] = ()  # the auto-memory, in the other projects that use its folder
 
     @property
     def repos(self) -> list[Snapshot]:
-        return [self.scene.repo, *self.others] if self.scene.repo else []
+        if self.scene.repo is None:
+            return []
+        return [self.scene.repo, *self.others, *(other.repo for other in self.namesakes if other.repo)]
 
 
 def stages(db: Store, project: Project, found: Survey) -> list[Stage]:
@@ -45,7 +54,9 @@ def stages(db: Store, project: Project, found: Survey) -> list[Stage]:
 
     shared = groups[None]
     staged = [Stage(str(at), scene(repo, groups[at], shared)) for at, repo in found.heads.items()]
-    if shared and (found.heads or found.paused):
+    if shared and holds_home(Path(project.root)):
+        staged.append(Stage(SHARED, scene(None, shared, [])))
+    elif shared and (found.heads or found.paused):
         live = [repo for repo in found.heads.values() if repo]
         live += [
             Snapshot(checkout, commit, commit[:7]) for checkout, commit in found.paused.items() if commit
@@ -58,5 +69,27 @@ def stages(db: Store, project: Project, found: Survey) -> list[Stage]:
         elsewhere = {repo.commit: repo for repo in reversed(live)}
         if default:  # where a checkout stands on the default branch, its uncommitted files count
             default = elsewhere.pop(default.commit, default)
-        staged.append(Stage(SHARED, scene(default, shared, groups.get(main, [])), tuple(elsewhere.values())))
+        memory = scene(default, shared, groups.get(main, []))
+        staged.append(Stage(SHARED, memory, tuple(elsewhere.values()), _in_namesakes(memory)))
     return staged
+
+
+def _in_namesakes(scene: Scene) -> tuple[Scene, ...]:
+    folder = memory_dir(Path(scene.project.root))
+    if folder is None:
+        return ()
+    inside = os.path.realpath(folder) + "/"
+    remembered = [claim for claim in scene.claims if claim.file and claim.file.startswith(inside)]
+    return tuple(
+        replace(scene, project=other, repo=_code_of(other), claims=remembered, neighbours=())
+        for other in (namesakes(scene.project) if remembered else ())
+    )
+
+
+def _code_of(project: Project) -> Snapshot | None:
+    root = Path(project.root)
+    with suppress(GitError):
+        if project.common_dir and (current := head(root)):
+            default = default_branch(root)
+            return default if default and default.commit != current.commit else current
+    return None

@@ -28,7 +28,13 @@ class Change:
         self._now: Snapshot = now
         self._base = now.at(base)
         self._commits = set(text(git(checkout, "rev-list", f"{base}..{now.commit}")).split())
-        self._paths = now.changed_since(base) or frozenset()
+        paths = now.changed_since(base)
+        if paths is None:
+            raise UserError(
+                f"--since {ref}: git cannot read the files of that commit in {checkout}.",
+                hint="In a partial clone, run `git fetch --refetch --no-filter`. Otherwise run `git fsck`.",
+            )
+        self._paths = paths
         self._before: str | None = None
 
     def narrow(self, report: Report) -> None:

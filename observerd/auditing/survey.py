@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from observerd.config import ProjectSettings
+from signals import gaps
 from signals.git import branches, locate
-from signals.git.command import GitError
+from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot, head
-from signals.notes.discover import notes_beside, notes_in_checkout
+from signals.notes.discover import notes_beside, notes_in_checkout, user_notes
 from signals.notes.note import Note, NoteSource, read_note
+from signals.notes.personal import holds_home, personal_folders
 from signals.text import well_formed
 from store.errors import UserError
 from store.records import Problem, Project
@@ -25,12 +27,16 @@ class Survey:
         default_factory=set
     )  # notes that are here only because the user named them
     unreadable: set[str] = field(default_factory=set)
+    user_level: set[str] = field(default_factory=set)  # notes that serve many projects, readable or not
     # The claims and alerts of these two kinds of checkout stay as they were.
     paused: dict[Path, str | None] = field(default_factory=dict)  # with the commit last assessed there
     failed: list[Path] = field(default_factory=list)  # git could not read them
     problems: list[Problem] = field(default_factory=list)
 
     def is_gone(self, file: str) -> bool:
+        """Whether the project no longer has this note. A user-level note is no project's."""
+        if file in self.user_level:
+            return True
         if file in self.notes or file in self.unreadable:
             return False
         return not any(Path(file).is_relative_to(checkout) for checkout in (*self.paused, *self.failed))
@@ -52,19 +58,32 @@ def survey(
 
     found = Survey()
     sources: dict[Path, NoteSource] = {}
-    for checkout in filter(wanted, locate.checkouts(project)):
+    checkouts, mine = locate.checkouts(project), user_notes()
+    personal = {checkout: personal_folders(checkout, mine) for checkout in checkouts}
+
+    def is_personal(path: Path) -> bool:
+        """Whether one of the checkouts holds the note, which is not about that checkout all the same."""
+        holder = locate.checkout_of(path.parent) if any(personal.values()) or path in mine else None
+        if holder is None or holder not in personal:
+            return False
+        return path in mine or any(map(path.is_relative_to, personal[holder]))
+
+    for checkout in filter(wanted, checkouts):
         for source in _visit(project, checkout, last_commits.get(str(checkout)), patient, found):
-            if wanted(source.path):
+            if wanted(source.path) and not is_personal(source.path):
                 sources[source.path] = source
                 found.checkout_of[str(source.path)] = checkout
     for source in notes_beside(project):
-        if source.scope == "shared":
-            found.checkout_of.pop(str(source.path), None)
-        if source.scope == "shared" or source.path not in sources:
-            sources[source.path] = source
+        found.checkout_of.pop(str(source.path), None)
+        sources[source.path] = source
     for path in named:
-        if path not in sources or sources[path].scope == "global":
+        if path in sources and sources[path].scope != "global":
+            continue
+        if is_personal(path) or (path in sources and path.is_relative_to(project.root)):
+            sources[path] = NoteSource(path, "global")
+        else:
             sources[path] = _adopt(path, found)
+    found.user_level = {str(path) for path, source in sources.items() if source.scope == "global"}
     for source in sources.values():
         _read(source, found)
     found.problems += [problem for checkout in found.heads for problem in _links_out(checkout, found)]
@@ -76,6 +95,8 @@ def _visit(
 ) -> list[NoteSource]:
     try:
         repo = head(checkout) if project.common_dir else None
+        if project.common_dir and repo is None:
+            _require_unborn(checkout)
         if patient and repo and _in_passing(repo, last):
             found.paused[checkout] = last
             message = f"{checkout} is not checked during a rebase, merge, bisect or visit to an old commit."
@@ -85,7 +106,7 @@ def _visit(
             return []
         if repo and last not in (None, repo.commit):
             repo.read_ahead()  # git works while the notes are found and read
-        listed = notes_in_checkout(checkout)
+        listed = notes_in_checkout(checkout, strict=True)
     except GitError as error:
         found.problems.append(Problem(str(checkout), error.message, error.hint))
         found.failed.append(checkout)
@@ -95,10 +116,18 @@ def _visit(
     return listed
 
 
+def _require_unborn(checkout: Path) -> None:
+    """HEAD leads to no commit. Before the first one that is normal, and later it is damage."""
+    if branches.branch_of(checkout) and not git(checkout, "rev-parse", "--verify", "-q", "HEAD", ok=(0, 1)):
+        return
+    raise GitError(f"The commit at HEAD in {checkout} cannot be read.", hint="Check it with `git fsck`.")
+
+
 def _links_out(checkout: Path, found: Survey) -> Iterator[Problem]:
     """A repository must not be able to make us read, and show to a model, any file of the user's."""
     for link in (checkout / name for name in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")):
-        if link.is_symlink() and found.is_gone(target := os.path.realpath(link)):
+        target = os.path.realpath(link)
+        if link.is_symlink() and target not in found.user_level and found.is_gone(target):
             message = f"{link} was not read: it links to {target}, which is not a file of this checkout."
             yield Problem(
                 str(link), well_formed(message), "If it is yours, name it once with `observerd audit --note`."
@@ -116,10 +145,13 @@ def _in_passing(repo: Snapshot, last: str | None) -> bool:
 def _shortcomings(project: Project, checkout: Path, repo: Snapshot | None) -> list[Problem]:
     if project.common_dir is None:
         cause, hint = "is not a git repository, so its claims cannot be checked", "Run `git init` and commit."
+    elif holds_home(checkout):
+        cause = "holds the home folder, so no note is checked against its code"
+        hint = "Give each project a repository of its own, and keep HOME outside it."
     elif repo is None:
         cause, hint = "has no commit yet, so its claims cannot be checked", "Make a first commit."
     elif Path(project.common_dir, "shallow").exists():
-        cause, hint = "is a shallow clone, so older changes cannot be seen", "Run `git fetch --unshallow`."
+        cause, hint = "is a shallow clone, so older changes cannot be seen", gaps.SHALLOW.remedy
     else:
         return []
     return [Problem(str(checkout), f"{checkout} {cause}.", hint)]
@@ -137,6 +169,7 @@ def _adopt(path: Path, found: Survey) -> NoteSource:
 def _read(source: NoteSource, found: Survey) -> None:
     file = str(source.path)
     if not locate.is_utf8(file):
+        found.unreadable.add(file)
         found.problems.append(Problem(ascii(file), f"The name {file!a} is not UTF-8.", "Rename the note."))
         return
     try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from observerd.cli.options import Backend, MaxCalls, ModelName, Yes
-from observerd.cli.output import say, say_json, warn
+from observerd.cli.output import complain, say, say_json
 from store.errors import UserError
 
 if TYPE_CHECKING:
@@ -122,7 +122,8 @@ def command(
 
 
 def _print(report: "Report", output: str, *, complete: bool) -> None:
-    warn(report.problems)
+    for problem in report.problems:
+        complain("error" if problem in report.failures else "warning", problem.message, problem.hint)
     if output == "json":
         from observerd.reports.payload import payload
 
@@ -143,7 +144,12 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
     from adjudicator.estimate import first_sweep
     from observerd.display import plural
 
-    if not used_model and report.revisions and len(report.checked) < len(report.claims):
+    if (
+        not used_model
+        and not report.incomplete
+        and report.revisions
+        and len(report.checked) < len(report.claims)
+    ):
         lines = len({(claim.file, claim.line_start) for claim in report.claims.values()})
         guess = first_sweep(lines, len(report.notes), settings.model)
         say(

@@ -8,7 +8,7 @@ from observerd import __version__
 from observerd.auditing.catalogue import rule_summaries
 from observerd.auditing.report import Report
 from observerd.display import escape
-from store.records import Alert
+from store.records import Alert, Problem
 
 _SARIF_LEVELS = {"stale": "error", "suspect": "warning", "hygiene": "note"}
 _GITHUB_LEVELS = {"stale": "error", "suspect": "warning", "hygiene": "notice"}
@@ -20,7 +20,10 @@ def sarif(report: Report) -> dict[str, object]:
         {"id": name, "shortDescription": {"text": summaries.get(name, name)}}
         for name in sorted({alert.rule for alert in report.alerts})
     ]
-    notifications = [{"level": "warning", "message": _sarif_message(p.message)} for p in report.problems]
+    notifications = [
+        {"level": _level_of(problem, report), "message": _sarif_message(_with_remedy(problem))}
+        for problem in report.problems
+    ]
     run = {
         "tool": {"driver": {"name": "observerd", "version": __version__, "rules": rules}},
         "invocations": [
@@ -56,7 +59,10 @@ def _sarif_message(text: str) -> dict[str, str]:
 
 
 def annotations(report: Report) -> list[str]:
-    lines = []
+    lines = [
+        f"::{_level_of(problem, report)} title=observerd::{_encode(_with_remedy(problem))}"
+        for problem in report.problems
+    ]
     for alert in report.alerts:
         properties = {
             "file": alert.file and _in_repository(alert.file, report),
@@ -69,6 +75,14 @@ def annotations(report: Report) -> list[str]:
         )
         lines.append(f"::{_GITHUB_LEVELS[alert.level]} {listed}::{_encode(_wording(alert))}")
     return lines
+
+
+def _level_of(problem: Problem, report: Report) -> str:
+    return "error" if problem in report.failures else "warning"
+
+
+def _with_remedy(problem: Problem) -> str:
+    return f"{problem.message} {problem.hint}".strip()
 
 
 def _encode(text: str, also: str = "") -> str:

@@ -21,6 +21,7 @@ def payload(report: Report) -> dict[str, object]:
         "revisions": report.revisions,
         "unknown": report.unknown,
         "problems": report.problems,
+        "complete": not report.incomplete,
     }
     if report.scores is not None:
         result["claims"] = [

@@ -28,6 +28,8 @@ def print_report(report: Report, *, complete: bool) -> None:
     if report.scores is not None:
         _every_claim(report, report.scores)
     _summary(report)
+    if report.incomplete:
+        say(("The audit is incomplete, so stale notes may have been missed. See the errors above.", "red"))
 
 
 def _label(alert: Alert) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -25,16 +26,34 @@ class Dating:
         self._repo, self._history, self._notes, self._cache = repo, history, notes, cache
         self._lines: dict[str, list[str | None]] = {}
         self._times: dict[str, float] = {}
+        self._unblamed: set[Path] = set()
 
     def written(self, claim: Claim, line: int) -> Commit:
         note = self._notes.get(claim.file or "")
         times = [claim.first_seen or float("inf")]
+        if sha := self._committed_in(claim, line):
+            return self._history.by_sha.get(sha) or self._oldest
         if note is not None:
-            commits = self._blamed(note)
-            if 0 < line <= len(commits) and (commit := self._history.by_sha.get(commits[line - 1] or "")):
-                return commit
             times.append(self._saved_at(note))
         return self._history.current_at(min(times))
+
+    def is_past_the_cap(self, claim: Claim) -> bool:
+        """Whether the claim was committed before the oldest commit that is read."""
+        sha = self._committed_in(claim, claim.line_start)
+        return sha is not None and sha not in self._history.by_sha and self._history.capped
+
+    def is_guessed(self, claim: Claim) -> bool:
+        """Whether the old versions of its note, which would date it, cannot be read."""
+        return bool(self._committed_in(claim, claim.line_start)) and Path(claim.file or "") in self._unblamed
+
+    @cached_property
+    def _oldest(self) -> Commit:
+        return self._history.current_at(float("-inf"))
+
+    def _committed_in(self, claim: Claim, line: int) -> str | None:
+        note = self._notes.get(claim.file or "")
+        commits = self._blamed(note) if note else []
+        return commits[line - 1] if 0 < line <= len(commits) else None
 
     def _saved_at(self, note: Note) -> float:
         if str(note.path) not in self._times:
@@ -66,6 +85,7 @@ class Dating:
         try:
             commits = blame(self._repo, path)
         except GitError:
+            self._unblamed.add(self._repo.root / path)
             return [last] * lines  # old versions are missing; no line is younger than this
         commits += [last] * (lines - len(commits))
         if self._history.complete:

@@ -29,6 +29,7 @@ class Inquiry:
         self.waiting = False
         self.watched: set[str] = set()
         self.unknown: list[str] = []
+        self.git_failed = False
 
     @property
     def code(self) -> Codebase:

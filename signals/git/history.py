@@ -7,7 +7,7 @@ from functools import cached_property
 import msgspec
 
 from signals.git.ahead import Ahead
-from signals.git.command import GitError, text
+from signals.git.command import GitError, git, text
 from signals.git.snapshot import Snapshot
 from signals.secrets import redact
 from store.cache import Cache
@@ -39,7 +39,7 @@ class Change(msgspec.Struct, frozen=True):
 class _Log(msgspec.Struct, array_like=True):
     commits: list[Commit] = []  # parents first
     changes: dict[str, list[int]] = {}  # by path: three times the commit's index, plus the status
-    complete: bool = True
+    is_whole: bool = True  # git could read every commit that it was asked for
 
 
 class History:
@@ -48,7 +48,9 @@ class History:
     def __init__(self, repo: Snapshot, cache: Cache) -> None:
         log = _load(repo, cache)
         self.commits = log.commits
-        self.complete = log.complete and not repo.shallow
+        self.broken = not log.is_whole
+        self.cut_at = _cut_at(repo, log.commits) if repo.shallow else frozenset[str]()
+        self.complete = not (self.broken or self.cut_at)  # the clone hides nothing; the cap may
         self._changes = log.changes
         self._later: dict[str, frozenset[str]] = {}
 
@@ -60,6 +62,12 @@ class History:
     @cached_property
     def by_sha(self) -> dict[str, Commit]:
         return {commit.sha: commit for commit in self.commits}
+
+    @cached_property
+    def capped(self) -> bool:
+        """Whether there are older commits than the `MAX_COMMITS` that are read."""
+        parents = (parent for commit in self.commits for parent in commit.parents)
+        return not self.broken and any(parent not in self.by_sha for parent in parents)
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -112,9 +120,18 @@ class History:
         return commit
 
 
+def _cut_at(repo: Snapshot, commits: list[Commit]) -> frozenset[str]:
+    """The commits that a shallow clone shows without the parents that they have."""
+    roots = [commit.sha for commit in commits if not commit.parents]
+    if not roots:
+        return frozenset()
+    raw = text(git(repo.root, "log", "--no-walk", "--format=raw", *roots, "--"))
+    return frozenset(re.findall(r"^commit (\w+).*\ntree \w+\nparent ", raw, re.MULTILINE))
+
+
 def _load(repo: Snapshot, cache: Cache) -> _Log:
     key = f"{repo.root}:{repo.ref}"
-    if saved := cache.get("history-1", key):
+    if saved := cache.get("history-2", key):
         log = msgspec.msgpack.decode(saved, type=_Log)
         known, tip = len(log.commits), log.commits[-1].sha
         if tip == repo.commit:
@@ -124,17 +141,16 @@ def _load(repo: Snapshot, cache: Cache) -> _Log:
                 _save(log, cache, key)
             return log
     log = _Log()
-    is_whole = _extend(log, repo)
+    log.is_whole = _extend(log, repo)
     if not log.commits:
         raise GitError(f"The history of {repo.root} cannot be read.", hint="Check it with `git fsck`.")
-    log.complete = is_whole and len(log.commits) < MAX_COMMITS
-    if is_whole and not repo.shallow:  # a shallow clone can be deepened under the same tip
+    if log.is_whole and not repo.shallow:  # a shallow clone can be deepened under the same tip
         _save(log, cache, key)
     return log
 
 
 def _save(log: _Log, cache: Cache, key: str) -> None:
-    cache.put("history-1", key, msgspec.msgpack.encode(log))
+    cache.put("history-2", key, msgspec.msgpack.encode(log))
 
 
 def ask_log(repo: Snapshot, *limits: str) -> Ahead[bytes]:

@@ -3,7 +3,8 @@
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +13,23 @@ from signals.git.command import GitError, start
 _BATCH = 100  # ids in one write: fewer than the smallest pipe holds, so that neither side can block
 _CHUNK = 1024 * 1024
 _TIMEOUT = 120
+
+_missing: ContextVar[set[str]] = ContextVar("missing")
+
+
+@contextmanager
+def noting_missing() -> Iterator[set[str]]:
+    """Collects the ids or paths of the blobs that are asked for in vain inside the block."""
+    missing: set[str] = set()
+    token = _missing.set(missing)
+    try:
+        yield missing
+    finally:
+        _missing.reset(token)
+
+
+def note_missing(*names: str) -> None:
+    _missing.get(set()).update(names)
 
 
 class ObjectReader:
@@ -30,6 +48,7 @@ class ObjectReader:
             return {blob: data for batch in batches for blob, data in _exchange(process, batch, limit)}
         except (OSError, EOFError) as error:
             self.close()
+            note_missing(*ids)
             message = f"git cat-file cannot read some files in {self._root}."
             raise GitError(message, hint="Check the repository with `git fsck`.") from error
         finally:
@@ -60,6 +79,8 @@ def _exchange(
             else:
                 for done in range(0, size + 1, _CHUNK):
                     _exactly(process.stdout, min(_CHUNK, size + 1 - done))
+        else:
+            note_missing(blob)
 
 
 def _exactly(stream: IO[bytes], size: int) -> bytes:

@@ -4,7 +4,8 @@ import re
 
 import msgspec
 
-from signals.git.command import git, text
+from signals.git.command import GitError, git, text
+from signals.git.objects import note_missing
 from signals.git.snapshot import Snapshot
 from signals.secrets import redact
 from signals.symbols.tokens import find_word
@@ -60,5 +61,10 @@ def removed_lines(repo: Snapshot, paths: list[str]) -> str:
     if not paths:
         return ""
     flags = ("-p", "-U0", "--no-renames", "--format=", "--diff-filter=MD", "-500")
-    output = git(repo.root, "log", *flags, repo.commit, "--", *paths, ok=(0, 128))
+    arguments = (*flags, repo.commit, "--", *paths)
+    try:
+        output = git(repo.root, "log", *arguments)
+    except GitError:
+        output = git(repo.root, "log", *arguments, ok=(0, 128))
+        note_missing(*paths)
     return redact(text(b"\n".join(line[1:300] for line in output.split(b"\n") if line.startswith(b"-"))))

@@ -12,6 +12,7 @@ from signals.homes import claude_home, codex_home, gemini_home
 from signals.notes.imports import MAX_HOPS, imports_of
 from signals.notes.memory import memory_dir
 from signals.notes.note import MAX_NOTE, NoteSource, Scope
+from signals.notes.personal import holds_home
 from signals.text import decode, read_bytes
 from store.errors import UserError
 from store.records import Project
@@ -41,6 +42,7 @@ _FOLDERS = (
     "memory_bank",
 )
 _FILES = (*_NAMES, ".claude/CLAUDE.md", ".claude/AGENTS.md", ".github/copilot-instructions.md")
+_INHERITED = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 _SUFFIXES = (".md", ".mdc")
 _ENDINGS = tuple(re.escape(ending).encode() + b"\0" for ending in (*_SUFFIXES, "rules", "/"))
 _NOTE = re.compile(
@@ -53,6 +55,7 @@ _FOREIGN = re.compile(
     r"|test[_-](?:data|fixtures)|__snapshots__|templates?|\.claude/worktrees|\.\w{1,20}/skills"
     r"|[^/]{0,80}\{\{[^/]{0,80})/"
 )
+_FOLDERS_AT_ONCE = 500
 _IMPORTERS = ("claude", "agents", "gemini")
 _PROSE = (*_SUFFIXES, ".markdown", ".mdx", ".txt", ".rst", "")
 
@@ -62,28 +65,52 @@ def is_note(path: str) -> bool:
     return bool(_NOTE.search(path))
 
 
-def notes_in_checkout(checkout: Path) -> list[NoteSource]:
-    """Tracked, untracked and ignored notes with their imports: one source for each real file."""
+def notes_in_checkout(checkout: Path, *, strict: bool = False) -> list[NoteSource]:
+    """Tracked, untracked and ignored notes with their imports: one source for each real file.
+
+    If git cannot list the files, `strict` raises GitError. Otherwise only the usual places are read.
+    """
     top = Path(os.path.realpath(checkout))
-    listed = (top / name for name in _listed(top) if is_note(name) and not _FOREIGN.search(name))
+    try:
+        names = _listed(top)
+    except GitError:
+        if strict:
+            raise
+        names = []
+    listed = (top / name for name in names if is_note(name) and not _FOREIGN.search(name))
     inside = [path for path in _real([*_usual(top), *listed]) if path.is_relative_to(top)]
     return _sources(_with_imports(inside, top), "checkout")
 
 
 def notes_beside(project: Project) -> list[NoteSource]:
-    """The notes that agents read in this project, and that lie outside its checkouts."""
+    """The notes that agents read in this project, and that belong to none of its checkouts."""
     root, memory = Path(project.root), memory_dir(Path(project.root))
     own = list(_memory_notes(memory)) if memory else []
     # One folder that the user's settings choose for every project is no single project's memory.
-    is_common = bool(own) and memory == memory_dir(claude_home())
+    is_common = bool(own) and memory == _common_memory()
+    is_common |= holds_home(root)  # the sessions of every folder below it write there
     shared = _real([*([] if is_common else own), *_gemini_memory(root)])
-    user = [claude_home() / "CLAUDE.md", codex_home() / "AGENTS.md", codex_home() / "AGENTS.override.md"]
-    user += [gemini_home() / "GEMINI.md", *_below(claude_home() / "rules")]
-    user += [*_below(claude_home() / "agent-memory"), *(own if is_common else [])]
-    for parent in root.parents:
-        user += [parent / name for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")]
-    wide = [p for p in _with_imports(_real(user), None) if p not in shared and not p.is_relative_to(root)]
+    mine = user_notes() + [path for path in _real(_usual(Path.home())) if path.is_relative_to(root)]
+    above = _real(parent / name for parent in root.parents for name in _INHERITED)
+    wide = [*mine, *(own if is_common else []), *above]
+    # A note that is imported from an ordinary project is still about that project.
+    is_dotfiles = any(path.is_relative_to(root) for path in mine) or holds_home(root)
+    wide = [
+        p
+        for p in _with_imports(wide, None)
+        if p not in shared and (is_dotfiles or not p.is_relative_to(root))
+    ]
     return _sources(shared, "shared") + _sources(wide, "global")
+
+
+def user_notes() -> list[Path]:
+    """The real files that agents read in every project."""
+    found = [claude_home() / "CLAUDE.md", codex_home() / "AGENTS.md", codex_home() / "AGENTS.override.md"]
+    found += [gemini_home() / "GEMINI.md", *_below(claude_home() / "agent-memory")]
+    rules = claude_home() / "rules"
+    linked = [rules / name for name in _names_in(rules) if os.path.islink(rules / name)]
+    found += [path for folder in (rules, *linked) for path in _below(folder)]
+    return _real(found)
 
 
 def usual_folders(checkout: Path) -> list[Path]:
@@ -100,11 +127,16 @@ def _listed(top: Path) -> list[str]:
         return []
     try:
         entries = _ls_files(top, "--cached", "--others", "--directory")
-        folders = [entry for entry in entries if entry.endswith("/") and not _FOREIGN.search(entry)]
-        if folders:
-            entries += _ls_files(top, "--others", "--exclude-standard", "--", *folders[:500])
-    except GitError:
-        return []  # the audit reports the broken repository, and the usual places are still read
+    except GitError as error:
+        hint = "If the index is damaged, delete it and run `git reset`; your files stay as they are."
+        raise GitError(error.message, hint=f"{error.hint} {hint}".strip()) from error
+    if holds_home(top):
+        return entries  # its untracked folders are all that the user owns
+    folders = [entry for entry in entries if entry.endswith("/") and not _FOREIGN.search(entry)]
+    for at in range(0, len(folders), _FOLDERS_AT_ONCE):
+        entries += _ls_files(
+            top, "--others", "--exclude-standard", "--", *folders[at : at + _FOLDERS_AT_ONCE]
+        )
     hidden = {(top / folder).parent for folder in folders if folder.endswith(("/.claude/", "/.cursor/"))}
     return entries + [str(path.relative_to(top)) for parent in hidden for path in _usual(parent)]
 
@@ -143,6 +175,11 @@ def _below(folder: Path) -> Iterator[Path]:
 def _memory_notes(folder: Path) -> Iterator[Path]:
     top = os.path.realpath(folder)
     return (path for path in _real(_below(folder)) if path.is_relative_to(top))
+
+
+def _common_memory() -> Path | None:
+    """The folder of a session to which no settings apply but the user's."""
+    return memory_dir(Path(os.devnull))
 
 
 def _gemini_memory(root: Path) -> Iterable[Path]:

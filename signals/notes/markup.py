@@ -24,9 +24,19 @@ def blank(text: str) -> str:
 
 def without_comments(text: str) -> str:
     """The text with its HTML comments blanked."""
-    if "<!--" not in text:
-        return text
-    return _blanked(text, [(start, end) for start, end, comment in _regions(text) if comment])
+    return _blanked(text, comments(text))
+
+
+def comments(text: str) -> list[tuple[int, int]]:
+    """Where each HTML comment starts and ends."""
+    return [(start, end) for start, end, comment in _regions(text) if comment] if "<!--" in text else []
+
+
+def ends_in_fence(text: str) -> bool:
+    """Whether a line added to the text would be code."""
+    if "```" not in text and "~~~" not in text:
+        return False
+    return any(end > len(text) + 1 for _, end, _ in _regions(f"{text}\nx"))
 
 
 def prose_only(text: str) -> str:

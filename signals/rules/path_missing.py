@@ -11,6 +11,7 @@ from signals.facts.inquiry import Inquiry
 from signals.facts.places import Place, places
 from signals.facts.runtime import is_made_at_run_time
 from signals.facts.siblings import is_listed_with_real_paths
+from signals.git.history import MAX_COMMITS
 from signals.rules.rule import Remark, rule
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 from store.records import Level
@@ -27,7 +28,8 @@ def path_missing(inquiry: Inquiry) -> Iterator[Remark]:
             continue
         namesakes = code.now.ending(posixpath.basename(place.tail))
         hint = f" There is {namesakes[0]}." if len(namesakes) == 1 else ""
-        message = f"{place.tail} does not exist, and no commit ever had it.{hint}"
+        never = f"none of the last {MAX_COMMITS:,} commits" if code.history.capped else "no commit ever"
+        message = f"{place.tail} does not exist, and {never} had it.{hint}"
         evidence = tuple(code.evidence(path) for path in namesakes[:3] or place.paths[:1])
         yield Remark(
             _level(inquiry, place, len(namesakes) == 1), place.mention, message, 0.35, evidence=evidence

@@ -34,6 +34,8 @@ def symbol_missing(inquiry: Inquiry) -> Iterator[Remark]:
             inquiry.unknown.append(
                 f"{word} is not in the code, and this clone lacks the history to say if it was"
             )
+        elif inquiry.code.dating.is_past_the_cap(inquiry.claim):
+            continue  # the code as it was then is not read
         elif not any(map(inquiry.holders, respellings(word))):
             message = f"{word} is nowhere in the code, nor was it when this was written."
             yield Remark(_level(inquiry, mention), mention, message, 0.4)

@@ -156,7 +156,7 @@ def test_an_unusable_note_is_named_and_the_others_are_audited(world):
     repo.commit({"src/cart.py": None})
     repo.write({"AGENTS.md": "x" * (2 * 1024 * 1024 + 1), "GEMINI.md": b"\x89PNG\0\0\x01\x02" * 40})
 
-    done = repo.run("audit", code=1)
+    done = repo.run("audit", code=2)
     assert "AGENTS.md is too large" in done.stderr
     assert "GEMINI.md is not a text file" in done.stderr
     assert "src/cart.py" in done.stdout
@@ -169,7 +169,7 @@ def test_without_history_nothing_is_accused_and_the_reason_is_given(world):
     assert "has no commit yet" in empty.run("audit").stderr
 
     shutil.rmtree(empty.root / ".git")
-    assert "is not a git repository" in world.run("audit", empty.root).stderr
+    assert "is not a git repository" in world.run("audit", empty.root, code=2).stderr
     assert "is not a git repository" in world.run("audit", world.home, code=2).stderr
     assert "does not exist" in world.run("audit", "nowhere", code=2).stderr
 
@@ -179,7 +179,7 @@ def test_a_shallow_clone_says_so_and_is_audited_again_once_it_is_deepened(world)
     origin.commit({"src/cart.py": None})
     origin.git("clone", "--depth=1", origin.root.as_uri(), str(world.root / "clone"))
 
-    assert "is a shallow clone" in world.run("audit", world.root / "clone").stderr
+    assert "is a shallow clone" in world.run("audit", world.root / "clone", code=2).stderr
     origin.git("-C", str(world.root / "clone"), "fetch", "--unshallow")
     world.run("audit", world.root / "clone", code=1)
 

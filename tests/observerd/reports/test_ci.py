@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.support.shop import NOTE, SHOP, stale_subjects
-from tests.support.world import OBSERVERD
+from tests.support.world import OBSERVERD, Repo
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -59,7 +59,7 @@ def test_sarif_passes_the_official_schema(repo):
     schema = json.loads(Path(os.environ["OBSERVERD_TEST_SARIF_SCHEMA"]).read_text())
     repo.remember({"MEMORY.md": "- [Gone](gone.md) - a dangling line\n", "orphan.md": "Unlisted.\n"})
     repo.write({"AGENTS.md": b"\0\x01\x02" * 9})
-    result = json.loads(repo.run("audit", "--format", "sarif", code=1).stdout)
+    result = json.loads(repo.run("audit", "--format", "sarif", code=2).stdout)
     assert len(result["runs"][0]["results"]) > 2
     jsonschema.validate(result, schema)
 
@@ -79,8 +79,9 @@ def action_step(name, repo, **variables):
         s for s in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if s.get("name") == name
     ]
     program = repo.world.root / "observerd" / "bin" / "observerd"
-    program.parent.mkdir(parents=True)
-    program.symlink_to(OBSERVERD)
+    if not program.exists():
+        program.parent.mkdir(parents=True)
+        program.symlink_to(OBSERVERD)
     env = dict.fromkeys(step["env"], "") | repo.world.env | {"RUNNER_TEMP": str(repo.world.root)} | variables
     return subprocess.run(
         ["bash", "-e", "-c", step["run"]], cwd=repo.root, env=env, capture_output=True, text=True
@@ -91,6 +92,28 @@ def test_the_action_annotates_new_rot_and_fails(repo):
     done = action_step("Audit", repo, PROJECT=".", SINCE="main", FAIL_ON="stale", SARIF="out.sarif")
     assert (done.returncode, done.stdout.count("::error ")) == (1, 1)
     assert len(json.loads((repo.root / "out.sarif").read_text())["runs"][0]["results"]) == 1
+
+
+@pytest.mark.parametrize("flags", [["--depth=1"], ["--depth=1", "--filter=blob:none"], ["--filter=tree:0"]])
+def test_the_action_completes_the_checkout(repo, flags):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", *flags, repo.root.as_uri(), "../runner")
+    runner = Repo(repo.world, repo.world.root / "runner")
+
+    assert action_step("Fetch the history", runner, PROJECT=".").returncode == 0
+    done = action_step("Audit", runner, PROJECT=".", SINCE=repo.git("rev-parse", "main"), FAIL_ON="stale")
+    assert (done.returncode, done.stdout.count("::error ")) == (1, 1)
+
+
+def test_the_action_fails_with_the_remedy_where_it_cannot_fetch(repo):
+    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), "../runner")
+    runner = Repo(repo.world, repo.world.root / "runner")
+    runner.git("remote", "remove", "origin")
+
+    assert action_step("Fetch the history", runner, PROJECT=".").returncode == 0
+    done = action_step("Audit", runner, PROJECT=".", FAIL_ON="never", SARIF="out.sarif")
+    assert (done.returncode, "fetch-depth: 0" in done.stdout) == (2, True)
+    assert "shallow clone" in (runner.root / "out.sarif").read_text()
 
 
 def test_the_action_runs_a_scenario_and_leaves_its_bundle(repo):

@@ -1,0 +1,74 @@
+"""What an audit could not check, and so must not pass over as if all were well."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from observerd.auditing import ignores
+from observerd.auditing.project import Audited, Focus
+from observerd.display import plural
+from signals import gaps
+from signals.anchors.pieces import MAX_CLAIM
+from signals.notes.discover import notes_in_checkout
+from signals.notes.personal import holds_home
+from signals.notes.unclosed import unclosed
+from store import assessments
+from store.db import Store
+from store.records import Problem
+
+
+def unchecked(db: Store, audited: Audited, focus: Focus) -> list[Problem]:
+    return [*_unread(audited, focus), *_half_read(db, audited, focus), *_hidden_by_the_clone(db, audited)]
+
+
+def without_a_repository(audited: Audited, folder: Path) -> list[Problem]:
+    """The user asked about `folder`. Its notes may have no history to be checked against."""
+    found = audited.survey
+    if audited.project.common_dir is None:
+        # With neither a repository nor notes, it is surely not the folder that was meant.
+        has_memory_alone = not found.checkout_of and any(scene.claims for scene in audited.scenes)
+        return [] if has_memory_alone else [p for p in found.problems if p.source == audited.project.root]
+    root = Path(audited.project.root)
+    if not holds_home(root) or folder == root or not folder.is_relative_to(root):
+        return []
+    if all(str(source.path) in found.user_level for source in notes_in_checkout(folder)):
+        return []
+    message = f"{folder} has no git repository but that of the home folder, so its claims cannot be checked."
+    return [Problem(str(folder), message, "Run `git init` there, and commit.")]
+
+
+def _unread(audited: Audited, focus: Focus) -> Iterator[Problem]:
+    found = audited.survey
+    unreadable = found.unreadable if focus.notes else found.unreadable - found.user_level
+    files = {file for file in unreadable if focus.takes(file, found)}
+    failed = {str(checkout) for checkout in found.failed if focus.checkout in (None, checkout)}
+    if failed:
+        failed.add(audited.project.root)  # a failure while assessing is put down to the project
+    sources = files | {ascii(file) for file in files} | failed
+    return (problem for problem in found.problems if problem.source in sources)
+
+
+def _half_read(db: Store, audited: Audited, focus: Focus) -> Iterator[Problem]:
+    found, ignored = audited.survey, ignores.load(db, audited.project.id)
+    cut_off = Counter[str | None]()
+    for claim in (claim for scene in audited.scenes for claim in scene.claims):
+        cut_off[claim.file] += max(0, len(claim.text) - MAX_CLAIM)
+    for file, note in found.notes.items():
+        if note.scope == "global" or not focus.takes(file, found):
+            continue
+        for what, line in unclosed(note.text, file):
+            if not ignores.covers(ignored, file, line):
+                message = f"{file}:{line}: this {what} is not closed, so the text after it was not checked."
+                yield Problem(file, message, f"Close the {what}.")
+        if cut_off[file] * 2 > len(note.text):
+            message = f"Most of {file} was not checked: only {MAX_CLAIM:,} characters of a claim are read."
+            yield Problem(file, message, "Split its longest items and sentences.")
+
+
+def _hidden_by_the_clone(db: Store, audited: Audited) -> Iterator[Problem]:
+    roots = {c.id: str(scene.repo.root) for scene in audited.scenes if scene.repo for c in scene.claims}
+    for gap in gaps.GAPS:
+        hidden = assessments.watching(db, audited.project.id, [gap.key]) & roots.keys()
+        for root, count in sorted(Counter(roots[claim_id] for claim_id in hidden).items()):
+            message = f"{root}: {plural(count, 'claim')} could not be checked: {gap.cause}."
+            yield Problem(root, message, gap.remedy)
