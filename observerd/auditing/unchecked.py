@@ -71,4 +71,7 @@ def _hidden_by_the_clone(db: Store, audited: Audited) -> Iterator[Problem]:
         hidden = assessments.watching(db, audited.project.id, [gap.key]) & roots.keys()
         for root, count in sorted(Counter(roots[claim_id] for claim_id in hidden).items()):
             message = f"{root}: {plural(count, 'claim')} could not be checked: {gap.cause}."
+            if gap == gaps.GIT_FAILED:
+                reasons = assessments.unknown(db, audited.project.id)
+                message += next((f" {why}" for key, why in reasons if key in hidden and "git " in why), "")
             yield Problem(root, message, gap.remedy)

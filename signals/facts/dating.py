@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from signals.git.blame import blame
-from signals.git.command import GitError
+from signals.git.command import GitError, git
 from signals.git.history import Commit, History
 from signals.git.snapshot import Snapshot
 from signals.notes import front_matter
@@ -85,12 +85,30 @@ class Dating:
         try:
             commits = blame(self._repo, path)
         except GitError:
-            self._unblamed.add(self._repo.root / path)
+            if not self._has_old_versions(path):
+                self._unblamed.add(self._repo.root / path)
             return [last] * lines  # old versions are missing; no line is younger than this
         commits += [last] * (lines - len(commits))
         if self._history.complete:
             self._cache.put("blame-1", key, msgspec.msgpack.encode(commits))
         return commits
+
+    def _has_old_versions(self, path: str) -> bool:
+        """Blame also fails on other files, which it reads in search of a rename."""
+        try:
+            git(
+                self._repo.root,
+                "log",
+                "--format=",
+                "--numstat",
+                "--no-renames",
+                self._repo.commit,
+                "--",
+                path,
+            )
+        except GitError:
+            return False
+        return True
 
 
 def _words_by_line(text: str) -> list[str]:

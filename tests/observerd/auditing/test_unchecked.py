@@ -94,6 +94,22 @@ def test_a_clone_without_its_large_files_audits_normally(origin):
     assert clone(origin, "--filter=blob:limit=2m").json("audit", "--fail-on", "never")["complete"] is True
 
 
+def test_a_copy_of_such_a_clone_audits_normally_where_blame_stumbles_on_a_large_file(world):
+    origin = world.repo({**CODE, "table.txt": "x = 1\n" * 400_000})
+    origin.commit({"table.txt": None, "CLAUDE.md": NOTE})
+    origin.git("config", "uploadpack.allowFilter", "true")
+    repo = clone(origin, "--filter=blob:limit=2m")
+    repo.git("config", "--remove-section", "remote.origin")
+    assert repo.json("audit")["complete"] is True
+
+
+def test_a_git_command_that_fails_is_quoted(world):
+    repo = world.repo(SHOP)
+    repo.commit({"src/cart.py": None})
+    repo.git("config", "status.showUntrackedFiles", "junk")
+    assert "git status failed" in repo.run("audit", "--format", "github", code=2).stdout
+
+
 @pytest.mark.parametrize("content", [None, b"junk"])
 @pytest.mark.parametrize("name", ["HEAD", "HEAD~1", "HEAD~1^{tree}", "HEAD~1:src/money.py"])
 def test_a_lost_or_corrupt_object_fails_until_it_is_back(origin, name, content):
