@@ -27,7 +27,9 @@ def update(db: Store, prober: Prober, assessments: Mapping[str, Assessment]) -> 
         if assessment := assessments.get(claim.id):
             question = _question(claim, prober)
             docket, last = stored.get(claim.id, (Docket(question=question, waiting_since=now), None))
-            if docket.question != question:  # it has moved, and may mean something else there
+            if not docket.question:  # only its redaction has changed
+                docket = replace(docket, question=question)
+            elif docket.question != question:  # it has moved, and may mean something else there
                 docket = Docket(question=question, verdict=docket.verdict, waiting_since=now)
             cases.append(_recheck(db, prober, Case(claim, assessment, docket, last), now))
     moved = {c.claim.id: c.docket for c in cases if c.docket != stored.get(c.claim.id, (None,))[0]}

@@ -35,6 +35,7 @@ def connect(path: Path, find_secrets: schema.FindSecrets | None = None) -> Store
         if found < schema.FORMAT:
             with transaction(db):
                 schema.migrate(db, path, find_secrets)
+        schema.finish(db, path, find_secrets)
     except BaseException:
         db.close()
         raise

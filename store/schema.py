@@ -12,6 +12,7 @@ from store.errors import UserError
 
 MIGRATIONS = ("m001_notes", "m002_transcripts", "m003_verdicts", "m004_decisions", "m005_secrets")
 FORMAT = len(MIGRATIONS)
+TRACES_LEFT = "traces-left"  # a cursor: the rows are redacted, but the files may still hold their old bytes
 
 # The kind, start and end of each secret in a text. It is handed in, because it lives in a layer above.
 FindSecrets: TypeAlias = Callable[[str], Sequence[tuple[str, int, int]]]
@@ -35,9 +36,21 @@ def migrate(db: sqlite3.Connection, path: Path, find_secrets: FindSecrets | None
     if 0 < found < FORMAT:
         _back_up(path, path.with_name(f"{path.name}.format-{found}.bak"))
     for name in MIGRATIONS[found:]:
-        for statement in importlib.import_module(f"store.migrations.{name}").STATEMENTS:
+        step = importlib.import_module(f"store.migrations.{name}")
+        for statement in step.STATEMENTS:
             db.execute(statement)
+        if found and hasattr(step, "rewrite"):  # a step that changes the rows of an existing store
+            assert find_secrets is not None
+            step.rewrite(db, find_secrets)
     db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def finish(db: sqlite3.Connection, path: Path, find_secrets: FindSecrets | None) -> None:
+    """Do what an upgrade cannot do inside its transaction. After a kill, the next start takes it up."""
+    if find_secrets and db.execute("SELECT 1 FROM cursors WHERE key = ?", (TRACES_LEFT,)).fetchone():
+        from store.migrations.traces import wipe
+
+        wipe(db, path, find_secrets)
 
 
 def _back_up(path: Path, backup: Path) -> None:

@@ -11,27 +11,14 @@ from adjudicator.probes.result import SECONDS, ProbeError, Result
 from signals.facts.ignores import Ignores
 from signals.git.snapshot import Snapshot
 from signals.manifests import dependencies, tasks
+from signals.secrets.files import holds_credentials, is_template
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 
 # In a glob, and in one name of it. Matching one path takes time that grows with these powers.
 MAX_WILDCARDS, MAX_WILDCARDS_IN_NAME = 6, 4
 
-_SECRET = re.compile(
-    r"""(?ix) (^|/) (
-      \.env(rc)?([._-][^/]*)? | [^/]*\.env | \.dev\.vars
-    | \.(npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|s3cfg|my\.cnf|vault[-_](token|pass)[^/]*)
-    | id_(rsa|dsa|ecdsa|ed25519)[^/.]* | kubeconfig
-    | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfvars|tfvars\.json|tfstate)
-    | (client_secret|service[-_]?account[-_]?key)[^/]*\.json | passwords?\.txt | \.docker/config\.json
-    | ([^/]*[._-])? (secrets?|credentials?|service[-_]?account) (\.[\w-]+)??
-      \.(json|ya?ml|toml|ini|txt|conf|properties)
-    | \.?(secrets?|credentials?)
-    | (\.ssh|\.aws|\.gnupg|\.kube|\.secrets)/.*
-    ) (\.(bak|backup|old|orig))? $"""
-)
 _SECRETS_FOLDER = re.compile(r"(?i)(^|/)(secrets|credentials)/")
 _PLAIN_TYPES = SOURCE_EXTENSIONS | {"md"}
-_TEMPLATE = re.compile(r"(?i)[._-](example|sample|template|dist)$")
 _PINS = re.compile(
     r"(?i)(^|/)(dockerfile|\.(tool-versions|nvmrc|\w+-version)|rust-toolchain[^/]*|global\.json)$"
 )
@@ -43,7 +30,7 @@ _RANKS = {"code": 0, "aside": 1, "prose": 2, "other": BORROWED}
 def is_secret(path: str) -> bool:
     # Such a folder may hold bare keys, or a package that handles them.
     stashed = _SECRETS_FOLDER.search(path) and not (extension(path) in _PLAIN_TYPES or is_manifest(path))
-    return bool(stashed or _SECRET.search(path)) and not _TEMPLATE.search(path)
+    return holds_credentials(path) or bool(stashed and not is_template(path))
 
 
 def is_manifest(path: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from observerd.auditing import ignores
+from observerd.auditing.redactions import carry_rejections
 from observerd.auditing.survey import Survey
 from signals.notes.note import Note
 from signals.secrets import MARK, Secret, find_secrets, redact
@@ -40,6 +41,7 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
         for file in gone:
             notes.record_gone(db, project_id, file)
         claims.place(db, project_id, sources)
+        carry_rejections(db, project_id, before, after)
         ignores.save(db, project_id, ignored)
         alerts.withdraw_orphans(db, project_id)
         assessments.forget(db, {claim.id for claim in before} | assessments.watching(db, project_id, keys))

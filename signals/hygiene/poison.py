@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from signals.hygiene.shelf import Fault, Shelf, excerpt
 from signals.notes.markup import breaks_in, prose_only
-from signals.secrets import MARK, find_secrets, redact
+from signals.secrets import MARK, find_secrets, redact, without_marks
 from store.records import Action, Claim
 
 _MAX_PER_NOTE = 20
@@ -121,7 +121,7 @@ def poisoned(shelf: Shelf) -> Iterator[Fault]:
 
 def _remedy(poison: Poison, claim: Claim) -> tuple[Action, str | None]:
     if poison.kind == "secret" and MARK in claim.text:
-        return "correct", re.sub(re.escape(MARK) + r"[a-z-]+\]", "(secret removed)", claim.text)
+        return "correct", without_marks(claim.text)
     if poison.kind == "hidden":
         cleaned = re.sub(_HIDDEN, "", re.sub(_TAGS, lambda tags: "" if tags[1] else tags[0], claim.text))
         if cleaned.strip() and cleaned != claim.text:
@@ -184,7 +184,8 @@ def _secrets(text: str) -> Iterator[Poison]:
         value = text[secret.start : secret.end]
         line = " ".join(_line_around(text, secret.start, secret.end))
         is_guessed = secret.kind in ("password", "secret")
-        is_weak = len(value) < 8 or not re.search(r"\d", value) or re.search(_SAMPLE, f"{line} {value}")
+        is_plain = len(value) < 8 or not re.search(r"\d", value) or " " in value
+        is_weak = is_plain or re.search(_SAMPLE, f"{line} {value}")
         if not re.search(_MADE_UP, text[secret.start : secret.end + 3]) and not (is_guessed and is_weak):
             message = f"A secret ({secret.kind}) is stored here, and goes to the model with it. Revoke it."
             yield Poison("secret", secret.start, secret.end, f"stored {secret.kind}", message)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from observerd.transcripts.records import Step
 from signals.secrets import redact
+from signals.secrets.files import redact_output
 from store.findings import Source
 from store.turns import Unread
 
@@ -49,21 +50,26 @@ def _laid_out(step: Step, checkout: str) -> tuple[Source, str, str]:
     if step.role != "tool":
         speaker = "prompt from a program or another agent" if step.role == "brief" else step.role
         return "user" if step.role == "user" else "assistant", speaker, redact(step.text).strip()
-    target = _clipped(_clean(step.target, checkout), _SHOWN_TARGET)
+    target = _clipped(_relative(redact(_COLOUR.sub("", step.target)), checkout), _SHOWN_TARGET)
     label = {"run": "ran", "read": "read", "edit": "edited"}.get(step.act, "tool")
     if step.act == "other":
         target = f"{redact(step.tool[:100])} {target}"
     if step.failed:
-        return "tool", f"{label}, FAILED", f"{target}\n{_clipped(_clean(step.text, checkout), _SHOWN_FAILED)}"
+        return "tool", f"{label}, FAILED", f"{target}\n{_clipped(_output(step, checkout), _SHOWN_FAILED)}"
     if step.act in ("read", "edit"):  # the repository has the content
         return "tool", label, target
     shown = _SHOWN_RUN if step.act == "run" or step.tool in ("Glob", "Grep") else _SHOWN_OTHER
-    return "tool", label, f"{target}\n{_clipped(_clean(step.text, checkout), shown)}".strip()
+    return "tool", label, f"{target}\n{_clipped(_output(step, checkout), shown)}".strip()
 
 
-def _clean(text: str, checkout: str) -> str:
+def _output(step: Step, checkout: str) -> str:
     # Redact before anything is cut: half a secret is no longer recognised.
-    text = redact(_COLOUR.sub("", text)).strip()
+    plain = _COLOUR.sub("", step.text)
+    return _relative(redact_output(step.target, plain, is_command=step.act == "run"), checkout)
+
+
+def _relative(text: str, checkout: str) -> str:
+    text = text.strip()
     return text.replace(f"{checkout}/", "") if len(checkout) > 1 else text
 
 

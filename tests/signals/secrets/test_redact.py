@@ -4,6 +4,7 @@ import string
 import pytest
 
 from signals.secrets import MARK, find_secrets, redact, restore
+from tests.support.secrets import POSITIONS, leaks
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
@@ -38,6 +39,14 @@ SECRETS = [
     ("docker login -u bob -p {}", noise(16)),
     ("use the token {} for it", noise(32)),
     ("with password `{}`", "Tr0ub4dor" + "X3"),
+    ("Server=db;Pwd={};Encrypt=true", "a;b&c"),
+    ("db:\n  password: {}\n  port: 1", "correct horse battery"),
+    ("密码：{}，每月更换", "Summer2024!"),
+    ("| DB_PASSWORD | {} | yes |", "Summer2024!"),
+    ("  12→| DB_PASSWORD | {} |", "Summer2024!"),
+    ("machine example.invalid login bob password {}", "hunter22"),
+    ("SECRET_KEY='{}'", "[redacted:secret]&9#tail"),
+    ("API_KEY={}", "$" + noise(9000)),
     ("{}", "dckr" + "_pat_" + noise(27)),
 ]
 
@@ -69,6 +78,16 @@ def test_a_secret_is_replaced_and_its_surroundings_stay(frame, secret):
         "commit 3f786850e387550fdab836ed7e6dc881de23001b",
         "Hash the password PBKDF2-HMAC-SHA256 style, and call the token getUserByIdAndName.",
         "ssh://continuous-integration@example.invalid",
+        "PWD=/home/dev/shop2",
+        "--- PASS: TestLogin2 (0.01s)",
+        "docker run --name mysql -p 3306:3306 mysql && mkdir -p out2",
+        "mysql -u root -p shop",
+        "http://localhost:5173/@vite/client",
+        'ask("Password: ") or ask("Again: ")',
+        "token: ${{ secrets.DEPLOY_TOKEN }}",
+        "密码：请联系管理员",
+        "| `DB_PASSWORD` | Yes | The password of the database |",
+        "| Token | Use |\n|---|---|\n| `gray-900` | Borders |",
         "cache_key = user.profile.identifier",
     ],
 )
@@ -101,8 +120,18 @@ def test_restore_puts_secrets_back_only_where_it_is_sure():
 
 def test_any_mixture_of_secrets_and_text_loses_every_secret():
     rng = random.Random(1)
+    in_any_line = [(frame, secret) for frame, secret in SECRETS if "|" not in frame]
     for _ in range(200):
-        chosen = rng.sample(SECRETS, 4)
+        chosen = rng.sample(in_any_line, 4)
         text = "".join(frame.format(secret) + rng.choice([" İ\n", "\r\n", " → "]) for frame, secret in chosen)
         assert not any(secret in redact(text) for _, secret in chosen), text
         assert restore(redact(text), text) == text
+
+
+@pytest.mark.parametrize("position", POSITIONS)
+def test_no_part_of_a_random_secret_is_left(position):
+    assert list(leaks(redact, position, 120, seed=0)) == []
+
+
+def test_the_count_of_leaks_sees_a_tail():
+    assert len(list(leaks(lambda text: text[-6:], "DB_PASSWORD=BARE", 12, seed=0))) == 12
