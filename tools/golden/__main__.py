@@ -39,19 +39,11 @@ def clone(
     wanted: Wanted = None,
     case_folder: CaseFolder = None,
     source: Annotated[str, Option(help="URL with {repo} or {case}.")] = "https://github.com/{repo}.git",
+    shared: Annotated[bool, Option("--shared", help="Use a local source's objects where they lie.")] = False,
 ) -> None:
     """Clone each case at its pin into FOLDER. Clones that are already there are checked and kept."""
-    failed = False
-    for case in load_cases(case_folder or GOLDEN_SET / "cases", wanted or ()):
-        try:
-            if not (folder / case.name).exists():
-                checkouts.clone(case, folder, source)
-            checkouts.require_pinned(case, folder / case.name)
-            print(f"{case.name}: at {case.pin[:10]}")
-        except ToolError as error:
-            print(f"FAILED {case.name}: {error}")
-            failed = True
-    raise typer.Exit(failed)
+    cases = load_cases(case_folder or GOLDEN_SET / "cases", wanted or ())
+    raise typer.Exit(not checkouts.clone_all(cases, folder, source, shared=shared))
 
 
 @app.command()
