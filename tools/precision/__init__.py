@@ -1,0 +1,1 @@
+"""Measure how often the alerts on whole public repositories are right."""
