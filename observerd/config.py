@@ -33,7 +33,12 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
         return _matches(path, self.exclude)
 
     def allows(self, root: str) -> bool:
-        return root in {expand(path) for path in self.allowed}
+        """Asks the file as it is now, since consent follows a repository that moves during a run."""
+        try:
+            now = load().projects if home.config_file().exists() else self
+        except UserError:
+            return False
+        return root in {expand(path) for path in now.allowed}
 
 
 class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):

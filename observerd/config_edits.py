@@ -12,6 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 from observerd import config, home, locks
 from observerd.files import write_atomically
 from store.errors import UserError
+from store.moves import renamed
 
 
 def flatten(settings: config.Config) -> dict[str, Any]:
@@ -78,6 +79,25 @@ def change(key: str, value: object | None) -> None:
             raise UserError(message, hint=error.hint) from error
         home.private_dir(home.config_file().parent)
         write_atomically(home.config_file(), text.encode())
+
+
+def allow(root: str) -> None:
+    settings = config.load().projects
+    if not settings.allows(root):
+        change("projects.allowed", [*settings.allowed, root])
+
+
+def revoke(root: str) -> None:
+    change("projects.allowed", [one for one in config.load().projects.allowed if config.expand(one) != root])
+
+
+def extend_filters(old: str, new: str) -> None:
+    """Include or exclude a moved folder as before. The old entries stay, since transcripts name that path."""
+    settings = config.load().projects
+    for key, entries in (("projects.include", settings.include), ("projects.exclude", settings.exclude)):
+        paths = [config.expand(entry) for entry in entries]
+        if lacking := [moved for path in paths if (moved := renamed(path, {old: new})) not in paths]:
+            change(key, [*entries, *lacking])
 
 
 def _parts(key: str) -> list[str]:

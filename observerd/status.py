@@ -75,7 +75,7 @@ def gather(db: Store) -> Status:
     if checked and checked[0] != "ok":
         hint = "Stop the daemon, then restore the store from a backup or move it aside."
         errors.append(Problem("store", f"The store {home.store_file()} is damaged: {checked[0]}.", hint))
-    model = settings.model
+    model, placed = settings.model, projects.placed(db)
     return Status(
         daemon=_daemon(beat),
         turns=turns.count(db),
@@ -93,6 +93,7 @@ def gather(db: Store) -> Status:
             )
             for missing in (False, True)
             for one in projects.known(db, missing=missing)
+            if one in placed
         ],
         spend=Money(model.backend, spend.today(db), model.daily_calls, model.daily_usd),
         decisions=Decisions(made, undone, undone / max(made, 1)),

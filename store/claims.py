@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 from msgspec.structs import replace
 
+from store import moves
 from store.db import Store, transaction
 from store.ids import digest
 from store.records import Claim
@@ -22,13 +23,15 @@ def place(db: Store, project_id: str, sources: Mapping[str, Sequence[Claim]]) ->
         before = {(source, c.key): c for source in sources for c in live(db, project_id, source)}
         wanted = {(source, c.key): c for source, claims in sources.items() for c in claims}
         left = {spot: claim for spot, claim in before.items() if spot not in wanted}
+        moved = moves.trail(db, project_id).moves
         movable = {spot[1]: spot for spot in left}
         for (source, key), claim in wanted.items():
             old = before.get((source, key))
             if old is None and key in movable:
                 old = left.pop(movable.pop(key))
                 _log(db, old.id, "moved", source)
-            claim_id, first_seen = (old.id, old.first_seen) if old else _admit(db, project_id, source, claim)
+            names = moves.names_of(source, moved)
+            claim_id, first_seen = (old.id, old.first_seen) if old else _admit(db, project_id, names, claim)
             placed = replace(claim, id=claim_id, first_seen=first_seen)
             if placed != old:
                 db.execute(
@@ -41,10 +44,14 @@ def place(db: Store, project_id: str, sources: Mapping[str, Sequence[Claim]]) ->
             _log(db, claim.id, "superseded", source)
 
 
-def _admit(db: Store, project_id: str, source: str, claim: Claim) -> tuple[str, float]:
-    """The id and first sight of a claim that is new to its source, or has come back to it."""
+def _admit(db: Store, project_id: str, names: list[str], claim: Claim) -> tuple[str, float]:
+    """The id and first sight of a claim that is new to its source, or has come back to it.
+
+    `names` are those that the source has had. The id comes from the first, so a project's move changes none.
+    """
+    source = names[-1]
     # The first choice of id is taken if this text once stood here and has moved to another note.
-    ids = (digest(project_id, source, claim.key, str(attempt)) for attempt in itertools.count())
+    ids = (digest(project_id, names[0], claim.key, str(attempt)) for attempt in itertools.count())
     claim_id = next(candidate for candidate in ids if get(db, candidate) is None)
     if row := db.execute("SELECT first_seen FROM claims WHERE id = ?", (claim_id,)).fetchone():
         _log(db, claim_id, "returned", source)

@@ -1,10 +1,12 @@
 """What the user decided in review. An undo is one more decision; nothing here is ever changed."""
 
+from functools import reduce
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from store import moves
 from store.db import Store, transaction
 from store.records import Action, Addition, Alert, Claim
 
@@ -63,6 +65,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     displaced: tuple[Proposal, ...] = ()
     undoes: str | None = None
     until: float | None = None  # the end of a snooze
+    brought: dict[str, str] = {}  # the stranded auto-memory that it moved, from old path to new
+    renames: tuple[dict[str, str], ...] = ()  # worked out on reading: how its files have moved since
 
 
 _decode = msgspec.json.Decoder(Decision).decode
@@ -87,7 +91,28 @@ def conclude(db: Store, decision_id: str, outcome: Literal["done", "abandoned"])
 
 
 def _select(db: Store, source: str, *values: object) -> list[Decision]:
-    return [_decode(data) for (data,) in db.execute(f"SELECT data FROM {source} ORDER BY seq", values)]
+    """With their files at the paths that those have now."""
+    rows = db.execute(f"SELECT seq, project_id, data FROM {source} ORDER BY seq", values).fetchall()
+    moved = _renames(db) if rows else {}
+    found = []
+    for seq, project_id, data in rows:
+        since = tuple(renames for last, renames in moved.get(project_id, ()) if seq <= last)
+        decision = _decode(reduce(moves.renamed_in, since, data))
+        found.append(msgspec.structs.replace(decision, renames=since) if since else decision)
+    return found
+
+
+def _renames(db: Store) -> dict[str, list[tuple[int, dict[str, str]]]]:
+    """By project, each move of its folder or its auto-memory, with the last decision that came before."""
+    query = """SELECT seq, data FROM standing_decisions
+        WHERE project_id = ? AND json_extract(CAST(data AS TEXT), '$.brought') != '{}'"""
+    found = {}
+    for project_id, trail in moves.trails(db).items():
+        if trail.moves:
+            steps = [(move.last_decision, {move.old: move.new}) for move in trail.moves]
+            steps += [(seq - 1, _decode(data).brought) for seq, data in db.execute(query, (project_id,))]
+            found[project_id] = sorted(steps, key=lambda step: step[0])
+    return found
 
 
 def unfinished(db: Store) -> list[Decision]:
@@ -107,16 +132,23 @@ def standing(db: Store, kind: Kind | None = None, project_id: str | None = None)
 
 def last_on_file(db: Store, file: str) -> Decision | None:
     """The latest decision that wrote this file."""
-    source = """decisions WHERE seq =
-        (SELECT max(seq) FROM done_decisions JOIN decision_files ON decision_id = id WHERE file = ?)"""
-    return next(iter(_select(db, source, file)), None)
+    names = {file}
+    for steps in _renames(db).values():
+        for _, renames in reversed(steps):
+            names |= {moves.renamed(name, {new: old}) for name in names for old, new in renames.items()}
+    source = """decisions WHERE seq IN (SELECT max(seq) FROM done_decisions JOIN decision_files
+        ON decision_id = id WHERE file IN (SELECT value FROM json_each(?)) GROUP BY project_id, file)"""
+    latest = reversed(_select(db, source, msgspec.json.encode(names).decode()))
+    return next((one for one in latest if any(change.file == file for change in one.changes)), None)
 
 
 def settled(db: Store, kind: Kind) -> set[tuple[str, str]]:
     """The id and evidence hash of each proposal with a standing decision of this kind."""
     query = """SELECT proposal_id, evidence_hash FROM standing_decisions
         JOIN decision_proposals ON decision_id = id WHERE kind = ?"""
-    return set(db.execute(query, (kind,)))
+    # The hash covers paths, so for a project that has moved it is made again.
+    moved = (one for project_id in _renames(db) for one in standing(db, kind, project_id))
+    return {*db.execute(query, (kind,)), *((p.id, p.evidence_hash) for one in moved for p in one.proposals)}
 
 
 def silenced(db: Store) -> set[tuple[str, str]]:

@@ -33,3 +33,10 @@ def versions(db: Store, project_id: str) -> list[NoteVersion]:
     """Oldest first."""
     query = "SELECT file, iif(digest = '', NULL, text), seen_at FROM notes WHERE project_id = ? ORDER BY seq"
     return [NoteVersion(*row) for row in db.execute(query, (project_id,))]
+
+
+def first_seen(db: Store, project_id: str) -> float:
+    """When a note or a finding of the project was first taken in; 0 if none was."""
+    query = """SELECT min(at) FROM (SELECT seen_at AS at FROM notes WHERE project_id = ?1 UNION ALL
+        SELECT at FROM claim_events JOIN claims ON id = claim_id WHERE project_id = ?1)"""
+    return float(db.execute(query, (project_id,)).fetchone()[0] or 0)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from observerd import __version__, locks
+from observerd import __version__, identity, locks
 from observerd.auditing.intake import take_in
 from observerd.auditing.rescore import last_commits, rescore
 from observerd.auditing.scenes import stages
@@ -17,7 +17,7 @@ from signals.git.command import GitError
 from signals.git.history import ask_log
 from signals.notes.note import Note
 from signals.scene import Scene
-from store import cursors, decisions, problems, projects, turns
+from store import cursors, decisions, moves, problems, projects, turns
 from store.db import Store
 from store.ids import digest
 from store.records import Problem, Project
@@ -68,10 +68,12 @@ def audit_project(
     db: Store, project: Project, config: Config, *, focus: Focus | None = None, patient: bool = False
 ) -> Audited:
     """A `patient` audit leaves a checkout alone during a rebase, a bisect or a visit to an old commit."""
-    if not os.path.isdir(project.root):
+    present = identity.current(db, project)
+    if present is None:
         projects.mark_missing(db, project.id)
         problems.replace(db, f"audit:{project.id}", [])
         return Audited(project)
+    project = present
     with locks.exclusive(f"audit-{project.id}"):
         projects.remember(db, project)
         known = cursors.load(db, f"named-notes:{project.id}", list[str]) or []
@@ -129,7 +131,7 @@ def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, 
     commits = digest(*(scene.repo.commit for scene in scenes if scene.repo))
     turn_count, decided = turns.count(db), decisions.reversal_stats(db)
     now = {
-        "hygiene": digest(texts, time.strftime("%F"), repr(config.rules)),
+        "hygiene": digest(texts, time.strftime("%F"), repr(config.rules), *_left_behind(db, project)),
         "transcripts": digest(texts, findings, commits, str(turn_count)) if turn_count else "",
         "rewritten": digest(texts, commits, repr(decided)) if any(decided) else "",
     }
@@ -148,3 +150,11 @@ def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, 
         rewritten.refresh(db, scenes)
     if due:
         cursors.save(db, key, now)
+
+
+def _left_behind(db: Store, project: Project) -> list[str]:
+    if not moves.trail(db, project.id).moves:
+        return []
+    from observerd.health import stranded
+
+    return [alert.id + alert.message for alert in stranded.alerts_for(db, project)]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from observerd import identity
 from observerd.auditing.project import Focus
 from observerd.config import Config
 from observerd.files import existing_folder
@@ -38,9 +39,9 @@ def targets(
         homes: dict[Path, list[Path]] = {}
         for note in named:
             homes.setdefault(_home_of(db, note), []).append(note)
-        return [_target(home, own) for home, own in homes.items()]
+        return [_target(db, home, own) for home, own in homes.items()]
     if folder := folder or current_checkout():
-        return [_target(folder, named)]
+        return [_target(db, folder, named)]
     known = [project for project in projects.known(db) if config.projects.covers(project.root)]
     if not known:
         raise UserError(
@@ -50,8 +51,8 @@ def targets(
     return [(project, Focus()) for project in known]
 
 
-def _target(folder: Path, notes: Sequence[Path]) -> Target:
-    project, checkout = project_of(folder), checkout_of(folder)
+def _target(db: Store, folder: Path, notes: Sequence[Path]) -> Target:
+    project, checkout = identity.project_of(db, folder), checkout_of(folder)
     return project, Focus(notes, checkout if checkout in checkouts(project) else None)
 
 

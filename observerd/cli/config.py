@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from observerd import config, config_edits, home
+from observerd import config, config_edits, home, identity
 from observerd.cli.options import Format
 from observerd.cli.output import notice, say, say_json
 from observerd.files import existing_folder
@@ -136,8 +136,9 @@ def allow(
     from observerd.auditing.project import audit_project
     from observerd.display import cost_of
 
-    settings, project = config.load(), project_of(existing_folder(folder))
+    settings = config.load()
     with home.open_store() as db:
+        project = identity.project_of(db, existing_folder(folder))
         estimate = sweep.plan(db, audit_project(db, project, settings).scenes, settings.model).estimate
     model = settings.model
     say(f"The first sweep of {project.root} takes at most {cost_of(estimate)}.")
@@ -145,8 +146,7 @@ def allow(
     say(f"The daemon stops each day at {model.daily_calls} calls or ${model.daily_usd:.2f} in all.")
     if not yes and not (sys.stdin.isatty() and typer.confirm("Allow it?")):
         raise UserError(f"{project.root} was not allowed.", hint="Answer yes in a terminal, or pass --yes.")
-    if not settings.projects.allows(project.root):
-        config_edits.change("projects.allowed", [*settings.projects.allowed, project.root])
+    config_edits.allow(project.root)
     say(f"Allowed {project.root}.")
     if model.backend == "none":
         notice("No model is selected yet: observerd config set model.backend anthropic")
@@ -156,6 +156,8 @@ def allow(
 def revoke(folder: Folder = Path()) -> None:
     """Stop showing a project to the model. The free checks go on."""
     root = project_of(folder).root
-    kept = [item for item in config.load().projects.allowed if config.expand(item) != root]
-    config_edits.change("projects.allowed", kept)
+    config_edits.revoke(root)  # first, so that no trouble with the store can keep consent in force
+    with home.open_store() as db:  # the settings may still name the place that it has moved from
+        root = identity.project_of(db, folder).root
+    config_edits.revoke(root)
     say(f"{root} is not allowed.")

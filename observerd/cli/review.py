@@ -40,23 +40,23 @@ def _opened() -> Iterator[tuple["Store", "Config"]]:
     from observerd import config, home
     from observerd.review.recovery import catch_up
 
-    settings = config.load()
     with home.open_store() as db:
+        settings = config.load()  # after the store, whose opening carries settings along with a move
         output.warn(catch_up(db, settings))
         yield db, settings
 
 
 def _project_id(db: "Store", path: Path | None) -> str | None:
-    from signals.git.locate import project_of
+    from observerd.identity import project_of
     from store import projects
 
     if path is None:
         return None
-    if not path.is_dir() or projects.get(db, project_of(path).id) is None:
+    if not path.is_dir() or projects.get(db, project_of(db, path).id) is None:
         raise UserError(
             f"{path} is not a project that observerd knows.", hint=f"Run `observerd audit {path}`."
         )
-    return project_of(path).id
+    return project_of(db, path).id
 
 
 @app.callback(invoke_without_command=True)

@@ -5,17 +5,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from observerd import identity
 from observerd.auditing.project import Audited, audit_project
 from observerd.auditing.rescore import disk_facts
 from observerd.auditing.standing import standing_alerts
 from observerd.auditing.verdicts import recheck_verdicts
 from observerd.config import Config
 from observerd.daemon.footprint import Footprint
-from observerd.daemon.messages import Kind, Order, Outcome
+from observerd.daemon.messages import Flags, Kind, Order, Outcome
 from signals.git import locate
 from signals.notes.discover import usual_folders
 from signals.notes.memory import memory_dir
-from store import cursors, problems, projects, transcripts, turns
+from store import cursors, moves, problems, projects, transcripts, turns
 from store.db import Store, integrity
 from store.records import Problem, Project
 
@@ -34,11 +37,11 @@ def _discover(db: Store, order: Order) -> Outcome:
     met = reconcile(db)
     for root in order.flags.roots:
         if order.config.projects.covers(root):
-            projects.remember(db, locate.project_of(Path(root)))
+            projects.remember(db, identity.project_of(db, Path(root)))
         else:
             hint = "See projects.include and projects.exclude in `observerd config`."
             met.append(Problem(root, f"{root} is not watched: your settings leave it out.", hint))
-    known = [*projects.known(db), *projects.known(db, missing=True)]
+    known = projects.placed(db)
     covered = tuple(project.id for project in known if order.config.projects.covers(project.root))
     return Outcome(project_ids=covered, problems=tuple(met))
 
@@ -69,6 +72,8 @@ def _audit(db: Store, order: Order) -> Outcome:
         return Outcome()
     before = _stale(db, project, order.config)
     audited = audit_project(db, project, order.config, patient=True)
+    if audited.project not in projects.placed(db):  # another project stands at its path
+        return Outcome()
     recheck_verdicts(db, order.config, audited)
     return Outcome(
         footprint=_footprint(db, audited),
@@ -80,7 +85,11 @@ def _audit(db: Store, order: Order) -> Outcome:
 
 def _consult(db: Store, order: Order) -> Outcome:
     project = _project(db, order)
-    if project is None or not order.flags.consents(project.root, order.config):
+    if (
+        project is None
+        or project not in projects.placed(db)
+        or not _flags_now(db, order).consents(project.root, order.config)
+    ):
         problems.replace(db, f"model:{order.job.project_id}", [])
         return Outcome()
     from observerd.daemon.consulting import Consultation
@@ -101,10 +110,17 @@ def _consult(db: Store, order: Order) -> Outcome:
 
 def _project(db: Store, order: Order) -> Project | None:
     project = projects.get(db, order.job.project_id)
-    if project is None or not order.config.projects.covers(project.root):
+    if project is None:
         return None
-    now = locate.project_of(Path(project.root))  # it may have become a repository, or stopped being one
-    return now if now.id == project.id else project
+    project = identity.current(db, project) or project
+    return project if order.config.projects.covers(project.root) else None
+
+
+def _flags_now(db: Store, order: Order) -> Flags:
+    """--yes was given for the repositories that stood at those paths, and not for a later one."""
+    trails = moves.trails(db).values()
+    left = {root for trail in trails for root, at in trail.left.items() if at > order.flags.began}
+    return replace(order.flags, allowed=tuple(root for root in order.flags.allowed if root not in left))
 
 
 def _stale(db: Store, project: Project, config: Config) -> set[str]:

@@ -1,8 +1,9 @@
 """What the daemon and its workers say to each other, one JSON line at a time."""
 
+import time
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from adjudicator.settings import BackendName
 from observerd.config import Config
@@ -23,6 +24,7 @@ class Flags(Struct, frozen=True, kw_only=True):
     max_calls: int | None = None
     calls_before: int = 0  # that the store had counted when the run began
     allowed: tuple[str, ...] = ()  # the roots that --yes consents to
+    began: float = field(default_factory=time.time)
 
     def consents(self, root: str, config: Config) -> bool:
         """Whether a model may see this project."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from observerd.config import Config
+from observerd.health import stranded
 from signals.git.locate import checkouts
 from signals.hygiene.index import title_of
 from signals.hygiene.registry import RULES
@@ -14,7 +15,7 @@ from signals.loading.trace import AGENTS, trace
 from signals.notes.note import Note
 from signals.scene import Scene
 from signals.secrets import redact
-from store import additions, alerts
+from store import additions, alerts, moves
 from store.db import Store, transaction
 from store.errors import UserError
 from store.ids import short_id
@@ -25,13 +26,16 @@ def refresh(
     db: Store, project: Project, scenes: Sequence[Scene], notes: Sequence[Note], config: Config
 ) -> None:
     shelf = shelve(project, scenes, notes)
-    raised: dict[str, Alert] = {}
+    raised = {alert.id: alert for alert in stranded.alerts_for(db, project)}
+    moved = moves.trail(db, project.id).moves
     index_lines = []
     for name, rule in RULES.items():
         if not rule.check or config.rules.levels.get(name, "on" if rule.on_by_default else "off") == "off":
             continue
         for fault in rule.check(shelf):
-            alert = _alert(project, name, fault, shelf.notes[fault.file])
+            alert = _alert(
+                project, name, fault, shelf.notes[fault.file], moves.names_of(fault.file, moved)[0]
+            )
             raised[alert.id] = alert
             if fault.action == "add":
                 index_lines.append(_addition(alert, fault, shelf.notes[fault.file]))
@@ -66,12 +70,12 @@ def _unstored(note: Note) -> list[Claim]:
         return []
 
 
-def _alert(project: Project, rule: str, fault: Fault, note: Note) -> Alert:
+def _alert(project: Project, rule: str, fault: Fault, note: Note, first_path: str) -> Alert:
     claim = fault.claim
     editable = fault.action != "add" and note.scope != "global"
     place = (claim.id or claim.key) if claim else str(fault.line) if rule == "poisoned" else ""
     return Alert(
-        id=short_id(project.id, fault.file, place, rule, fault.subject),
+        id=short_id(project.id, first_path, place, rule, fault.subject),
         project_id=project.id,
         origin="hygiene",
         rule=rule,

@@ -8,10 +8,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from observerd import config, identity
 from observerd.config import ProjectSettings
+from observerd.home import open_store
 from observerd.transcripts.records import Context
-from signals.git.locate import checkout_of, project_of
-from store import projects, transcripts
+from signals.git.locate import checkout_of
+from store import moves, projects, transcripts
 from store.db import Store
 from store.errors import UserError
 from store.records import Project
@@ -31,7 +33,8 @@ def project_at(folder: Path) -> Project:
     """The project that the user named. Its folder may be gone, since its transcripts outlive it."""
     if os.path.isfile(folder):
         raise UserError(f"{folder} is a file, not a project.", hint="Name the project's folder.")
-    return project_of(folder)
+    with open_store() as db:
+        return identity.project_of(db, folder)
 
 
 def is_own_call(context: Context) -> bool:
@@ -50,14 +53,14 @@ def _usable(folder: str) -> bool:
     return os.path.isabs(folder) and "\0" not in folder and len(folder) < 1_000
 
 
-def _removed_worktree(folder: str) -> Home | None:
+def _removed_worktree(db: Store, folder: str) -> Home | None:
     """Git has forgotten it, so only its name tells that it is not a project of its own."""
     named = _WORKTREE.match(folder)
     if named is None or os.path.isdir(named[0]):
         return None
     main = Path(named[1])
     related = os.path.lexists(main / ".git") or not os.path.isdir(main.parent)
-    return Home(project_of(main), named[0]) if related else None
+    return Home(identity.project_of(db, main), named[0]) if related else None
 
 
 class Places:
@@ -67,6 +70,7 @@ class Places:
         self._db, self._settings, self._only = db, settings, only
         self._home = cache(self._find)
         self._covers = cache(lambda folder: self._settings.covers(os.path.realpath(folder)))
+        self._excluded_since_move = cache(self._is_excluded_since_move)
         self._excluded = cache(lambda folder: is_excluded(folder, settings))
 
     def home(self, context: Context) -> Home | None:
@@ -82,18 +86,25 @@ class Places:
             return False
         if home is None or not (self._covers(home.project.root) or self._covers(home.checkout)):
             return False
+        if self._excluded_since_move(home.project):
+            return False
         touched = (home.project.root, context.folder, context.cwd, *visited)
         return not any(map(self._excluded, filter(_usable, touched)))
+
+    def _is_excluded_since_move(self, project: Project) -> bool:
+        """A move adds the new place to the exclusions, perhaps after this pass had read them."""
+        has_moved = bool(moves.trail(self._db, project.id).moves)
+        return has_moved and is_excluded(project.root, config.load().projects)
 
     def _find(self, start: str, cwd: str) -> Home | None:
         folders = [folder for folder in (cwd, start) if _usable(folder)]
         for folder in folders:
-            if earlier := self._earlier(Path(folder)) or _removed_worktree(folder):
+            if earlier := self._earlier(Path(folder)) or _removed_worktree(self._db, folder):
                 return earlier
             if checkout := checkout_of(Path(folder)):
-                return Home(project_of(checkout), str(checkout))
+                return Home(identity.project_of(self._db, checkout), str(checkout))
         # Outside git, a `cd` into a sub-folder must not make another project.
-        return Home(project_of(Path(folders[-1])), folders[-1]) if folders else None
+        return Home(identity.project_of(self._db, Path(folders[-1])), folders[-1]) if folders else None
 
     def _earlier(self, folder: Path) -> Home | None:
         """For a folder that is gone, the checkout that held it when earlier turns were read."""

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from observerd import locks
 from observerd.config import Config
 from observerd.display import short_path
-from observerd.review import journal, queue, recovery, verifying
+from observerd.review import guards, journal, queue, recovery, verifying
 from observerd.review.adding import draft_addition
+from observerd.review.bringing import draft_bringing, is_stranded
 from observerd.review.draft import Draft
 from observerd.review.locating import changed
 from observerd.review.settings import Destination
@@ -57,19 +58,35 @@ def draft_approval(
     db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None
 ) -> Draft:
     """What approving these proposals as one decision would do. Nothing is written."""
+    return _draft_with_moves(db, config, proposals, to)[0]
+
+
+def _draft_with_moves(
+    db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None
+) -> tuple[Draft, dict[str, str]]:
+    _require_calm(db, proposals)
     draft, root = _new_draft(db, proposals[0].project_id), root_of(db, proposals[0].project_id)
+    brought: dict[str, str] = {}
     for proposal in _last_first(proposals):
-        if proposal.addition:
+        if is_stranded(proposal):
+            brought |= draft_bringing(draft, proposal, root)
+        elif proposal.addition:
             draft_addition(draft, proposal, root, to or config.review.add_to)
         elif proposal.file:
             draft_alert(draft, proposal, marks=config.review.marks)
+    guards.require_calm(db, draft.project_id, [sheet.file for sheet in draft.touched()])
     draft.warnings += [
         f"{short_path(sheet.file)} has hard links, which will keep the old text"
         for sheet in draft.touched()
         if sheet.before is not None and os.stat(sheet.file).st_nlink > 1
     ]
     draft.warnings += verifying.side_effects(draft, root)
-    return draft
+    return draft, brought
+
+
+def _require_calm(db: Store, proposals: Sequence[Proposal]) -> None:
+    for proposal in proposals:
+        guards.require_calm(db, proposal.project_id, [proposal.file])
 
 
 def fingerprint(draft: Draft) -> str:
@@ -91,6 +108,7 @@ def approve(
     outcomes: list[Receipt | UserError] = []
     for group in sorted(groups, key=lambda group: _position(group[0]), reverse=True):
         try:
+            _require_calm(db, group)
             _require_current(db, group, waiting)
             outcomes.append(_approve(db, config, group, list(waiting.values()), to, shown))
         except UserError as error:
@@ -171,7 +189,7 @@ def _approve(
     shown: str | None,
 ) -> Receipt:
     with locks.exclusive(recovery.LOCK):
-        draft = draft_approval(db, config, group, to)
+        draft, brought = _draft_with_moves(db, config, group, to)
         if shown is not None and shown != fingerprint(draft):
             raise UserError(
                 "The note has changed since this diff was made; nothing was written.",
@@ -189,7 +207,7 @@ def _approve(
             # With one of two equal lines gone, the other is no duplicate.
             if other.alert.level != "hygiene" or other.claim.id in {p.claim.id for p in group if p.claim}
         ]
-        decision = replace(_decision("approve", group, draft), displaced=tuple(displaced))
+        decision = replace(_decision("approve", group, draft), displaced=tuple(displaced), brought=brought)
         journal.carry_out(db, decision, draft)
     return Receipt(
         group, decision, draft.warnings, verifying.check(draft, decision, root_of(db, decision.project_id))
@@ -217,7 +235,9 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
     """Take back the latest standing decision on the proposal with this id or unique prefix."""
     recovery.reconcile(db)
     with locks.exclusive(recovery.LOCK):
-        undone = _find_decision(db, prefix)
+        guards.require_present(db, _find_decision(db, prefix))
+        undone = _find_decision(db, prefix)  # again: its project may have been found at a new place
+        guards.require_undoable(db, undone)
         draft = _new_draft(db, undone.project_id)
         draft_undo(draft, undone)
         decision = replace(_decision("undo", undone.proposals, draft), undoes=undone.id)

@@ -5,6 +5,7 @@ This is the one place where text is kept exact, secrets included, because undo n
 
 import time
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,7 @@ from observerd.files import sync_folder, write_atomically
 from observerd.review.ledger import Ledger
 from store.decisions import Decision
 from store.errors import UserError
+from store.moves import renamed
 
 
 def folder(decision_id: str) -> Path:
@@ -23,7 +25,9 @@ def folder(decision_id: str) -> Path:
 def _path(decision: Decision, file: str, suffix: str) -> Path:
     # No agent loads a name that ends like this.
     number = [change.file for change in decision.changes].index(file) + 1
-    return folder(decision.id) / f"{number}-{Path(file).name[:50]}.{suffix}"
+    named = folder(decision.id) / f"{number}-{Path(file).name[:50]}.{suffix}"
+    # A note that has moved since may have got another name.
+    return next(named.parent.glob(f"{number}-*.{suffix}"), named) if decision.renames else named
 
 
 def save(decision: Decision, before: Mapping[str, bytes | None], ledgers: Mapping[str, Ledger]) -> None:
@@ -54,9 +58,12 @@ def versions(decision: Decision, file: str) -> tuple[bytes | None, bytes | None]
 
 def ledger(decision: Decision, file: str) -> Ledger:
     try:
-        return msgspec.json.decode(_path(decision, file, "ledger").read_bytes(), type=Ledger)
+        kept = msgspec.json.decode(_path(decision, file, "ledger").read_bytes(), type=Ledger)
     except (OSError, msgspec.DecodeError) as error:
         raise _damaged(decision) from error
+    for edit in kept.edits:
+        edit.follows_removal_of = reduce(renamed, decision.renames, edit.follows_removal_of)
+    return kept
 
 
 def _damaged(decision: Decision) -> UserError:

@@ -8,6 +8,7 @@ from pathlib import Path
 from observerd.config import Config
 from observerd.display import plural, short_path
 from observerd.review import actions, diffs, queue, words
+from observerd.review.bringing import is_stranded
 from observerd.review.diffs import FileDiff, Row
 from observerd.review.draft import Draft
 from observerd.review.settings import Destination
@@ -96,6 +97,8 @@ def title_of(proposals: Sequence[Proposal]) -> str:
     first = proposals[0]
     if first.addition:
         return "List a note in the index" if first.addition.note else "Add to memory"
+    if is_stranded(first):
+        return "Bring auto-memory along"
     if first.claim is None:
         return "Archive a whole note"
     count = len({proposal.claim.id for proposal in proposals if proposal.claim})

@@ -14,7 +14,7 @@ from store import additions, claims, decisions, findings, projects
 from store.db import Store
 from store.decisions import Proposal
 from store.errors import UserError
-from store.records import Alert
+from store.records import Alert, Project
 
 ORDER = ("stale", "hygiene", "add", "suspect")
 
@@ -23,13 +23,18 @@ def proposals(
     db: Store, config: Config, project_id: str | None = None, everything: bool = False
 ) -> list[Proposal]:
     """Stale claims, then hygiene, then additions. With `everything`, also suspects, twins and the snoozed."""
-    known = [project.id for project in projects.known(db) if project_id in (None, project.id)]
-    found = [item for one in known for item in _of_project(db, one, config)]
+    found = [item for one in covered(db, config, project_id) for item in _of_project(db, one.id, config)]
     if not everything:
         asleep = snoozed(db)
         found = [p for p in found if level_of(p) != "suspect" and (p.id, p.evidence_hash) not in asleep]
         found = [p for p in found if not (p.alert and p.alert.twin_of)]
     return sorted(found, key=lambda proposal: ORDER.index(level_of(proposal)))
+
+
+def covered(db: Store, config: Config, project_id: str | None) -> list[Project]:
+    """The projects that have a queue: all that the settings do not leave out, or only the one named."""
+    chosen = [project for project in projects.known(db) if project_id in (None, project.id)]
+    return [project for project in chosen if config.projects.covers(project.root)]
 
 
 def level_of(proposal: Proposal) -> str:
@@ -79,9 +84,8 @@ def _of_project(db: Store, project_id: str, config: Config) -> list[Proposal]:
         # An index line is wanted for as long as the alert of the same id says that it is missing.
         alert = alerts.get(addition.id)
         if alert or (not addition.note and addition.id not in decided and addition.finding_id in wanted):
-            bare = Proposal(
-                id=addition.id, project_id=project_id, action="add", alert=alert, addition=addition
-            )
+            now = replace(addition, note=alert.file) if alert else addition  # the note may have moved
+            bare = Proposal(id=addition.id, project_id=project_id, action="add", alert=alert, addition=now)
             found.append(replace(bare, fix=addition.text))
     return found
 
@@ -157,6 +161,7 @@ def find(db: Store, config: Config, prefixes: Iterable[str]) -> list[Proposal]:
         else:
             raise UserError(
                 f"No proposal has the id {prefix}; nothing was done.",
-                hint="Its note or the code may have changed. `observerd review list` shows the queue.",
+                hint="Its note or the code may have changed, or your settings may leave its project out. "
+                "`observerd review list` shows the queue.",
             )
     return list(found.values())

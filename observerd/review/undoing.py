@@ -32,6 +32,10 @@ def draft_undo(draft: Draft, decision: Decision) -> None:
     if own and all(any(edit == lost for _, lost in missed) for edit in own):
         file = next(sheet.file for sheet, edit in missed if edit.proposal_id)
         raise _refusal(decision, f"The place in {file} has been changed or removed since the approval")
+    if decision.changes and all(sheet.before == sheet.after() for sheet in draft.touched()):
+        if missed:
+            raise _refusal(decision, f"{missed[0][0].file} has changed since the approval")
+        draft.warnings.append("The old text was back already, so no file was changed")
     draft.warnings += [
         f"Part of {file} has changed since, and was left as it is. "
         f"Its old text is in {archive.folder(decision.id)}"

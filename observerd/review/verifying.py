@@ -85,6 +85,8 @@ def check(draft: Draft, decision: Decision, root: Path) -> list[Check]:
     places = _sessions(decision, root)
     after = [trace(folder, agent) for folder, agent in places]
     before = [trace(folder, agent, edits=draft.old_texts(), nearby=False) for folder, agent in places]
+    if decision.brought:  # every note leaves its file, so there are no neighbours to ask about
+        return [_loaded(draft, after)]
     checks = []
     if any(proposal.addition for proposal in decision.proposals):
         checks.append(_loaded(draft, after))
@@ -194,7 +196,8 @@ def _neighbours(draft: Draft, before: Sequence[Trace], after: Sequence[Trace]) -
 
 
 def _loaded(draft: Draft, traces: Sequence[Trace]) -> Check:
-    last_lines = {sheet.file: lines_of(sheet.ledger.text)[-1].strip() for sheet in draft.touched()}
+    texts = {sheet.file: (sheet.ledger.render() or "").strip() for sheet in draft.touched()}
+    last_lines = {file: lines_of(text)[-1].strip() for file, text in texts.items() if text}
     agents = [one.agent for one in traces if any(line in _sent(one, f) for f, line in last_lines.items())]
     return (
         Check("loaded", "PASS", _names(agents)) if agents else Check("loaded", "FAIL", "no agent is sent it")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from observerd.auditing.standing import standing_alerts
 from observerd.config import Config
-from store import alerts, assessments, decisions, findings, problems, projects, spend
+from observerd.review.queue import covered
+from store import alerts, assessments, decisions, findings, problems, spend
 from store.db import Store
 from store.decisions import Decision
 from store.records import Problem, Project
@@ -44,11 +45,13 @@ class Overview:
 
 
 def gather(db: Store, config: Config, project_id: str | None) -> Overview:
-    healths = [_health(db, config, p) for p in projects.known(db) if project_id in (None, p.id)]
+    shown = covered(db, config, project_id)
+    healths = [_health(db, config, project) for project in shown]
     healths.sort(key=lambda health: -health.levels["stale"])
     days = [_day(time.time() - back * 86_400) for back in reversed(range(DAYS))]
     history = [decision for decision in decisions.history(db) if project_id in (None, decision.project_id)]
-    events = [event for event in alerts.events(db) if project_id in (None, event.project_id)]
+    ids = {project.id for project in shown}
+    events = [event for event in alerts.events(db) if event.project_id in ids]
     stale = sum(health.levels["stale"] for health in healths)
     rot = Plot(
         "Rot", f"{stale:,}", "stale alerts open", "stale", [*rot_by_day(events, history, days[:-1]), stale]

@@ -113,8 +113,8 @@ class Site:
     def _handler(self, view: Callable[[Visit], Response]) -> Callable[[Request], Awaitable[Response]]:
         def answer(fields: dict[str, str]) -> Response:
             try:
-                settings = config.load()
                 with home.open_store() as db:
+                    settings = config.load()
                     recovery.catch_up(db, settings)
                     return view(Visit(db, settings, fields))
             except Exception as error:

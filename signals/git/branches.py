@@ -7,7 +7,17 @@ from signals.git.locate import git_dir
 from signals.git.snapshot import Snapshot
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
-OPERATIONS = ("rebase-merge", "rebase-apply", "BISECT_LOG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+# What each command keeps in the git directory while it is under way.
+OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "BISECT_LOG": "bisect",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",  # between the commits of a series
+}
 
 
 def default_branch(root: Path) -> Snapshot | None:
@@ -52,6 +62,16 @@ def branch_of(checkout: Path) -> str | None:
 
 
 def in_mid_operation(checkout: Path) -> bool:
-    """Whether a rebase, bisect, merge, cherry-pick or revert is under way."""
+    return operation_in(checkout) is not None
+
+
+def operation_in(checkout: Path) -> str | None:
+    """The git command that has stopped halfway there, if one has."""
     folder = git_dir(checkout)
-    return folder is not None and any((folder / marker).exists() for marker in OPERATIONS)
+    if folder is None:
+        return None
+    found = [marker for marker in OPERATIONS if (folder / marker).exists()]
+    if (folder / "reftable").is_dir():  # these two are refs, which then are no files
+        refs = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
+        found += [ref for ref in refs if git(checkout, "rev-parse", "--quiet", "--verify", ref, ok=(0, 1))]
+    return OPERATIONS[found[0]] if found else None

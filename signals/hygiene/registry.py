@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from signals.hygiene import dates, directives, duplicates, index, limits, neglect, poison
 from signals.hygiene.shelf import Fault, Shelf
 
+STRANDED = "memory-stranded"
+
 
 @dataclass(frozen=True)
 class Rule:
     summary: str
-    check: Callable[[Shelf], Iterable[Fault]] | None = None  # None: it needs an export or a model
+    check: Callable[[Shelf], Iterable[Fault]] | None = None  # None: it needs an export, a model or the store
     on_by_default: bool = True
 
 
@@ -29,6 +31,7 @@ RULES = {
     "rule-too-long": Rule("An imperative rule of over 300 characters.", directives.rule_too_long),
     "too-many-rules": Rule("A file with 40 imperative rules or more.", directives.too_many_rules),
     "poisoned": Rule("Template tokens, injections, hidden text, scaffolding or secrets.", poison.poisoned),
+    STRANDED: Rule("Auto-memory was left behind when the project moved."),
     "deleted-but-present": Rule("An entry is marked as deleted, yet is still in its store."),
     "subject-conflict": Rule("Two entries say different things of one subject."),
     "entry-conflict": Rule("Two entries contradict each other."),

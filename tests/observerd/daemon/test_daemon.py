@@ -117,10 +117,22 @@ def test_a_repository_that_vanishes_leaves_the_queue_and_returns_with_it(world):
     repo.commit({"src/cart.py": None})
     start(world, repo)
 
-    repo.root.rename(world.root / "away")
+    repo.root.rename(world.home / "away")
     expect(world)
     assert world.json("status")["projects"][0]["missing"]
-    (world.root / "away").rename(repo.root)
+    (world.home / "away").rename(repo.root)
+    repo.commit({"src/prices.py": None})
+    expect(world, "src/cart.py", "src/prices.py")
+
+
+def test_the_daemon_follows_a_repository_that_is_renamed(world):
+    world.configure("[daemon]\nrescan_seconds = 1\n")
+    repo = world.repo(SHOP)
+    repo.commit({"src/cart.py": None})
+    start(world, repo)
+
+    repo.root = repo.root.rename(world.root / "store")
+    wait_for(lambda: world.sql("SELECT root FROM projects") == [(str(repo.root),)])
     repo.commit({"src/prices.py": None})
     expect(world, "src/cart.py", "src/prices.py")
 
