@@ -29,8 +29,17 @@ def catch_up(db: Store) -> None:
         with suppress(UserError, OSError):
             current(db, project)
     with suppress(UserError, OSError):
-        if checkout := locate.current_checkout():
-            project_of(db, checkout)
+        checkout = locate.current_checkout()
+        found = locate.project_of(checkout) if checkout else None
+        if found and not projects.at(db, found) and _owner(db, found, marks.mark_of(found.common_dir)):
+            _identify(db, found)
+
+
+def drop_held_consent(db: Store, root: str | None = None) -> None:
+    """Projects that have left this path, or any path, are not to be allowed again when they are found."""
+    for project_id, trail in moves.trails(db).items():
+        if trail.allowed and (root is None or root in trail.left):
+            moves.amend(db, project_id, allowed=False)
 
 
 def current(db: Store, project: Project) -> Project | None:

@@ -83,8 +83,15 @@ def set_value(
                 "model.key_file must name a file; nothing was changed.", hint="Save the key in one."
             )
         parsed = _anchored(value)
-    config_edits.change(key, parsed)
+    _change(key, parsed)
     say(f"{key} = {config_edits.spell(parsed)}")
+
+
+def _change(key: str, value: object | None) -> None:
+    config_edits.change(key, value)
+    if key in ("projects", "projects.allowed") and home.store_file().exists():
+        with home.open_store() as db:
+            identity.drop_held_consent(db)
 
 
 def _anchored(path: str) -> str:
@@ -95,7 +102,7 @@ def _anchored(path: str) -> str:
 @app.command()
 def unset(key: Key) -> None:
     """Go back to a setting's default."""
-    config_edits.change(key, None)
+    _change(key, None)
     say(f"{key} is not set.")
 
 
@@ -158,6 +165,7 @@ def revoke(folder: Folder = Path()) -> None:
     root = project_of(folder).root
     config_edits.revoke(root)  # first, so that no trouble with the store can keep consent in force
     with home.open_store() as db:  # the settings may still name the place that it has moved from
+        identity.drop_held_consent(db, root)
         root = identity.project_of(db, folder).root
     config_edits.revoke(root)
     say(f"{root} is not allowed.")

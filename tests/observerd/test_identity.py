@@ -133,6 +133,15 @@ def test_another_repository_at_the_old_path_is_another_project(world, shop, stra
     assert not (stranger.root / ".claude").exists()
 
 
+@pytest.mark.parametrize("command", [["revoke"], ["unset", "projects.allowed"]])
+def test_consent_can_be_withdrawn_from_a_project_whose_place_is_not_known(world, shop, command):
+    now = moved(shop, world.root / "work/store")
+    stranger = world.repo({})
+    stranger.alerts()
+    stranger.run("config", *command)
+    assert_whole(world, shop, now, allowed=False)
+
+
 def test_consent_that_was_read_before_the_stranger_was_met_does_not_cover_it(world, shop, db):
     settings, flags = config.load(), Flags(backend="anthropic", allowed=(str(shop.root),))
     shutil.rmtree(shop.root)
