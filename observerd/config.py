@@ -14,7 +14,7 @@ from observerd import home
 from observerd.observer.settings import ObserverSettings
 from observerd.review.settings import ReviewSettings
 from signals.settings import RuleSettings
-from signals.text import decode, read_bytes
+from signals.text import read_bytes, unicode_text
 from store.errors import UserError
 
 MAX_CONFIG = 1024 * 1024
@@ -59,9 +59,13 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_text() -> str:
     try:
-        return decode(read_bytes(home.config_file(), MAX_CONFIG)).text
+        text = unicode_text(read_bytes(home.config_file(), MAX_CONFIG))
     except FileNotFoundError:
         return ""
+    if "\ufffd" in text:  # a misread path would exclude nothing
+        line = text.partition("\ufffd")[0].count("\n") + 1
+        raise UserError(f"Line {line} of {home.config_file()} is not UTF-8.", hint="Save the file as UTF-8.")
+    return text
 
 
 def parse(text: str) -> Config:

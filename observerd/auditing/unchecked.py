@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from observerd import __version__
 from observerd.auditing import ignores
 from observerd.auditing.project import Audited, Focus
 from observerd.display import plural
 from signals import gaps
 from signals.anchors.pieces import MAX_CLAIM
 from signals.notes.discover import notes_in_checkout
+from signals.notes.note import Note
 from signals.notes.personal import holds_home
 from signals.notes.unclosed import unclosed
-from store import assessments
+from store import assessments, cursors
 from store.db import Store
 from store.records import Problem
 
@@ -56,13 +58,24 @@ def _half_read(db: Store, audited: Audited, focus: Focus) -> Iterator[Problem]:
     for file, note in found.notes.items():
         if note.scope == "global" or not focus.takes(file, found):
             continue
-        for what, line in unclosed(note.text, file):
+        length, left_open = _measured(db, file, note)
+        for what, line in left_open:
             if not ignores.covers(ignored, file, line):
                 message = f"{file}:{line}: this {what} is not closed, so the text after it was not checked."
                 yield Problem(file, message, f"Close the {what}.")
-        if cut_off[file] * 2 > len(note.text):
+        if cut_off[file] * 2 > length:
             message = f"Most of {file} was not checked: only {MAX_CLAIM:,} characters of a claim are read."
             yield Problem(file, message, "Split its longest items and sentences.")
+
+
+def _measured(db: Store, file: str, note: Note) -> tuple[int, list[tuple[str, int]]]:
+    """A note's length and what it leaves open. They are kept, so that an unchanged note is not decoded."""
+    key, stamp = f"measured:{file}", f"{__version__}:{note.digest}"
+    kept = cursors.load(db, key, tuple[str, int, list[tuple[str, int]]])
+    if kept is None or kept[0] != stamp:
+        kept = stamp, len(note.text), [(what, line) for what, line in unclosed(note.text, file)]
+        cursors.save(db, key, kept)
+    return kept[1], kept[2]
 
 
 def _hidden_by_the_clone(db: Store, audited: Audited) -> Iterator[Problem]:

@@ -11,6 +11,7 @@ from signals.anchors.mention import Mention, Stance
 from signals.facts.codebase import Codebase
 from signals.facts.dating import relative
 from signals.facts.neighbours import Neighbours
+from signals.facts.spelling import as_on_disk
 from signals.git.history import Commit
 from signals.notes.markup import breaks_in
 from signals.symbols.files import extension, may_be_build_file, role
@@ -90,6 +91,7 @@ class Inquiry:
         self.watch(watches.UNCOMMITTED)
 
     def on_disk(self, path: Path) -> bool:
+        path = as_on_disk(path)
         exists = os.path.exists(path)
         self.watch(watches.disk_key(path, exists))
         return exists

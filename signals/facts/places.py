@@ -12,7 +12,7 @@ from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.inquiry import Inquiry
 from signals.facts.listing import Listing
 from signals.facts.moves import last_removal
-from signals.facts.spelling import as_in, as_on_disk, composed
+from signals.facts.spelling import as_in, composed
 from signals.git.history import Commit
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 
@@ -108,8 +108,7 @@ def _starts_at_top(inquiry: Inquiry, tail: str) -> bool:
 def _is_on_disk(inquiry: Inquiry, path: str) -> bool:
     """A checkout that stands on another commit has that commit's files, which do not count here."""
     code = inquiry.code
-    exists = inquiry.on_disk(code.repo.root / as_on_disk(code.repo.root, path))
-    return exists and (code.repo.ref == "HEAD" or path in code.ignores)
+    return inquiry.on_disk(code.repo.root / path) and (code.repo.ref == "HEAD" or path in code.ignores)
 
 
 def _written_path(inquiry: Inquiry, mention: Mention) -> str:

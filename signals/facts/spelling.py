@@ -19,13 +19,15 @@ def as_in(path: str, tail: str) -> str:
     return ending if composed(ending) == composed(tail) else tail
 
 
-def as_on_disk(top: Path, path: str) -> str:
-    """A path below `top` as the disk spells it, as far as it exists."""
-    parts = path.split("/")
-    for depth, part in enumerate(parts):
-        folder = top.joinpath(*parts[:depth])
-        if not part.isascii() and not os.path.lexists(folder / part):
+def as_on_disk(path: Path) -> Path:
+    """The path as the disk spells it, as far as it exists."""
+    if str(path).isascii() or os.path.lexists(path):
+        return path
+    found = Path()
+    for part in path.parts:
+        found /= part
+        if not part.isascii() and not os.path.lexists(found):
             with suppress(OSError, ValueError):
-                alike = (name for name in os.listdir(folder) if composed(name) == composed(part))
-                parts[depth] = min(alike, default=part)
-    return "/".join(parts)
+                alike = (name for name in os.listdir(found.parent) if composed(name) == composed(part))
+                found = found.parent / min(alike, default=part)
+    return found

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
+from signals.facts.spelling import as_on_disk
 from signals.hygiene.lookup import is_gone
 from signals.hygiene.shelf import Fault, Shelf, excerpt
 from signals.loading.caps import cut_index
@@ -70,7 +71,8 @@ def _hook(note: Note) -> str:
 
 
 def _target(note: Note, entry: IndexLine) -> Path:
-    return note.path.parent / os.path.expanduser(entry.target.replace("\0", "").replace("\\", "/"))
+    written = os.path.expanduser(entry.target.replace("\0", "").replace("\\", "/"))
+    return as_on_disk(note.path.parent / written)
 
 
 def _unlisted(index: Note, topics: list[Note]) -> list[Note]:

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from signals.facts.spelling import as_on_disk, composed
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
 
@@ -13,7 +14,7 @@ _OWN_PROGRAMS = ("node_modules/.bin", ".venv/bin", "venv/bin", "bin", "scripts")
 
 def is_gone(path: Path) -> bool:
     try:
-        path.stat()
+        as_on_disk(path).stat()
     except (OSError, ValueError) as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
@@ -41,7 +42,7 @@ def _in_repository(name: str, repo: Snapshot) -> bool:
     short = name.removeprefix("./").strip("/")
     try:
         return not is_gone(repo.root / short) or any(
-            f"/{path}".endswith(f"/{short}") for path in (*repo.files, *repo.folders)
+            composed(f"/{path}").endswith(composed(f"/{short}")) for path in (*repo.files, *repo.folders)
         )
     except GitError:
         return True

@@ -11,7 +11,7 @@ from typing import Any
 from signals.git.locate import checkout_of
 from signals.loading.records import Agent, Cut, Kind, Loaded, Trace, Unloaded
 from signals.notes.note import NoteSource, read_note
-from signals.text import decode, read_bytes
+from signals.text import read_bytes, unicode_text
 from store.errors import UserError
 from store.records import Problem
 
@@ -74,7 +74,7 @@ class Tracer:
         if not os.path.isfile(path):
             return None
         try:
-            text = decode(read_bytes(path, MAX_SETTINGS)).text
+            text = unicode_text(read_bytes(path, MAX_SETTINGS))
             if path.suffix == ".toml":
                 return tomllib.loads(text)
             if self.trace.agent == "gemini":  # the one that allows comments

@@ -13,7 +13,7 @@ from signals.notes.imports import MAX_HOPS, imports_of
 from signals.notes.memory import memory_dir
 from signals.notes.note import MAX_NOTE, NoteSource, Scope
 from signals.notes.personal import holds_home
-from signals.text import decode, read_bytes
+from signals.text import read_bytes, unicode_text
 from store.errors import UserError
 from store.records import Project
 
@@ -209,7 +209,7 @@ def _with_imports(notes: list[Path], within: Path | None) -> list[Path]:
 
 def _text(path: Path) -> str:
     try:
-        return decode(read_bytes(path, MAX_NOTE)).text
+        return unicode_text(read_bytes(path, MAX_NOTE))  # agents guess no encoding to find an import
     except (FileNotFoundError, UserError):
         return ""  # whoever reads the note for its claims reports the cause
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from signals.git.locate import checkout_of, project_of
 from signals.homes import claude_home
-from signals.text import decode, read_bytes
+from signals.text import read_bytes, unicode_text
 from store.errors import UserError
 
 _MAX_SLUG = 200
@@ -43,7 +43,7 @@ def claude_settings(folder: Path) -> list[dict[str, Any]]:
 
 def _settings(path: Path) -> dict[str, Any]:
     try:
-        loaded = json.loads(decode(read_bytes(path, _MAX_SETTINGS)).text)
+        loaded = json.loads(unicode_text(read_bytes(path, _MAX_SETTINGS)))
     except (FileNotFoundError, UserError, ValueError, RecursionError):
         return {}
     return loaded if isinstance(loaded, dict) else {}

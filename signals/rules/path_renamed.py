@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from signals.facts.inquiry import Inquiry
 from signals.facts.places import Place
+from signals.facts.spelling import as_in
 from signals.rules.lost_paths import lost_paths
 from signals.rules.rule import Remark, cite, rule
 
@@ -36,12 +37,13 @@ def _respelt(inquiry: Inquiry, place: Place, new: str) -> str | None:
     core = written.rstrip("/").removeprefix(f"{inquiry.code.repo.root}/").lstrip("@/").removeprefix("./")
     if written != mention.value or any(character.isspace() for character in new):
         return None  # one of several choices in braces, or escaped
-    if core.startswith("../") or (mention.form == "link" and place.path != core):
+    own = as_in(place.path, core)
+    if core.startswith("../") or (mention.form == "link" and place.path != own):
         base = posixpath.dirname(inquiry.note_path or "")
         return written.replace(core, posixpath.relpath(f"/{new}", f"/{base}"))
-    if not place.path.endswith(core):
+    if not place.path.endswith(own):
         return None
-    base = place.path.removesuffix(core)
+    base = place.path.removesuffix(own)
     inner = new.removeprefix(base)
     if mention.form == "entry" and not new.startswith(base):
         return None  # it belongs on another branch of the tree

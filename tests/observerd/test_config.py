@@ -63,6 +63,13 @@ def test_a_file_saved_on_windows_is_read(world, encoding):
     assert config.load().model.daily_calls == 7
 
 
+def test_a_file_in_a_code_page_is_refused_and_not_guessed_at(world):
+    world.configure("")
+    (world.state / "config.toml").write_bytes('[projects]\nexclude = ["/code/naïve"]\n'.encode("cp1252"))
+    with pytest.raises(UserError, match=r"Line 2 of .*config.toml is not UTF-8"):
+        config.load()
+
+
 def test_exclusion_covers_what_lies_below_and_beats_inclusion():
     projects = config.ProjectSettings(include=("/code",), exclude=("/code/client-*",))
     folders = ["/code/shop/src", "/code/client-a/app", "/codex", "/other"]

@@ -66,3 +66,11 @@ def test_a_fifo_or_an_oversized_file_is_refused_by_name(tmp_path):
         read_bytes(tmp_path / "pipe", 10)
     with pytest.raises(UserError, match="big is too large"):
         read_bytes(tmp_path / "big", 10)
+
+
+def test_an_unchanged_audit_does_not_load_the_detector(world):
+    repo = world.repo({"CLAUDE.md": TEXT, ".claude/settings.json": "{}"})
+    world.configure("[model]\ndaily_calls = 7\n")
+    traced = {"PYTHONPROFILEIMPORTTIME": "1"}
+    assert "chardet" in repo.run("audit", env=traced).stderr
+    assert "chardet" not in repo.run("audit", env=traced).stderr

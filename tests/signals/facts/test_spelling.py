@@ -47,6 +47,18 @@ def test_a_rename_is_followed(world, db, forms, line):
     [signal] = alarms(repo.root, db)
     assert (signal.rule, signal.level) == ("path-renamed", "stale")
     assert kept("renamed to résumé/tea.py") in signal.message
+    assert normalize("NFC", signal.fix) == line.replace("café", "tea")
+
+
+@pytest.mark.usefixtures("in_process")
+def test_memory_finds_its_topics_and_files_outside_the_repository(world, forms):
+    said, kept = forms
+    (world.home / kept("données")).mkdir()
+    (world.home / kept("données/été.csv")).touch()
+    repo = world.repo({"src/cart.py": ""})
+    topic = said("Prices are in `~/données/été.csv`.\n")
+    repo.remember({"MEMORY.md": said("- [Prices](café.md)\n"), kept("café.md"): topic})
+    assert repo.alerts() == []
 
 
 def test_a_commit_that_only_changes_the_form_breaks_nothing(world, db):
