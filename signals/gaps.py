@@ -5,11 +5,17 @@ A claim that met one watches its key. So a repeated audit still knows of it, and
 
 from msgspec import Struct
 
+from store.records import Problem
+
 
 class Gap(Struct, frozen=True):
     key: str
     cause: str
     remedy: str
+
+    def problem(self, root: str, claims: int, detail: str = "") -> Problem:
+        counted = "1 claim" if claims == 1 else f"{claims:,} claims"
+        return Problem(root, f"{root}: {counted} could not be checked: {self.cause}.{detail}", self.remedy)
 
 
 SHALLOW = Gap(

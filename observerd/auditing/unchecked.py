@@ -7,7 +7,6 @@ from pathlib import Path
 from observerd import __version__
 from observerd.auditing import ignores
 from observerd.auditing.project import Audited, Focus
-from observerd.display import plural
 from signals import gaps
 from signals.anchors.pieces import MAX_CLAIM
 from signals.notes.discover import notes_in_checkout
@@ -83,8 +82,8 @@ def _hidden_by_the_clone(db: Store, audited: Audited) -> Iterator[Problem]:
     for gap in gaps.GAPS:
         hidden = assessments.watching(db, audited.project.id, [gap.key]) & roots.keys()
         for root, count in sorted(Counter(roots[claim_id] for claim_id in hidden).items()):
-            message = f"{root}: {plural(count, 'claim')} could not be checked: {gap.cause}."
+            detail = ""
             if gap == gaps.GIT_FAILED:
                 reasons = assessments.unknown(db, audited.project.id)
-                message += next((f" {why}" for key, why in reasons if key in hidden and "git " in why), "")
-            yield Problem(root, message, gap.remedy)
+                detail = next((f" {why}" for key, why in reasons if key in hidden and "git " in why), "")
+            yield gap.problem(root, count, detail)

@@ -17,6 +17,7 @@ from observerd.display import plural
 from observerd.files import existing_folder
 from signals.foreign import checks
 from signals.foreign.entries import Entry, Export, read_export
+from signals.gaps import GAPS
 from signals.git.branches import default_branch
 from signals.git.locate import checkout_of, project_of
 from signals.git.snapshot import Snapshot, head
@@ -133,7 +134,11 @@ def _report_problems(report: Report, path: Path, export: Export) -> None:
 def _against_code(scene: Scene, report: Report) -> Iterator[Alert]:
     from signals.assess import assess
 
-    for claim_id, result in assess(scene, scene.claims).items():
+    results = assess(scene, scene.claims)
+    for gap in GAPS:
+        if hidden := sum(gap.key in result.watches for result in results.values()):
+            report.give_up(gap.problem(scene.project.root, hidden))
+    for claim_id, result in results.items():
         if result.checked:
             report.checked.add(claim_id)
         for reason in result.unknown:

@@ -22,8 +22,6 @@ def print_actions(audit: ExportAudit) -> None:
     counts = {action: sum(entry.action == action for entry in audit.entries) for action in ACTIONS}
     if audit.entries:
         say("Suggested: ", ", ".join(f"{action} {count:,}" for action, count in counts.items() if count), ".")
-    if audit.report.incomplete:
-        say(("The audit is incomplete: see the warnings.", "red"))
 
 
 def print_plan(audit: ExportAudit) -> None:

@@ -56,7 +56,7 @@ class Words:
 
     def holders_at(self, word: str, commit: str) -> list[str]:
         key = f"{commit}:{word}"
-        if saved := self._then.get(key) or self._cache.get("words-then-1", key):
+        if saved := self._then.get(key) or self._cache.get("words-then-2", key):
             return msgspec.msgpack.decode(saved, type=list[str])
         now, changes = self.holders(word), self.since(commit)
         if len(changes) > _BATCH:
@@ -91,10 +91,10 @@ class Words:
         return self._differences[commit]
 
     def save(self) -> None:
-        self._cache.put_many("words-then-1", self._then)
+        self._cache.put_many("words-then-2", self._then)
 
     def _load(self, words: set[str]) -> None:
-        namespace = f"words-1:{self._repo.root}"
+        namespace = f"words-2:{self._repo.root}"
         by_commit: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for word, data in self._cache.get_many(namespace, words).items():
             saved = msgspec.msgpack.decode(data, type=_Saved)

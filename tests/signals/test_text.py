@@ -74,3 +74,18 @@ def test_an_unchanged_audit_does_not_load_the_detector(world):
     traced = {"PYTHONPROFILEIMPORTTIME": "1"}
     assert "chardet" in repo.run("audit", env=traced).stderr
     assert "chardet" not in repo.run("audit", env=traced).stderr
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [
+        ("gbk", "购物车逻辑在 `src/cart.py` 中。提交前必须运行测试。"),
+        ("big5", "購物車的邏輯在 `src/cart.py` 裡。提交之前必須執行測試。"),
+        ("euc-kr", "장바구니 로직은 `src/cart.py` 에 있다. 커밋 전에 테스트를 실행한다."),
+        ("cp1251", "Логика корзины находится в `src/cart.py`. Перед коммитом запускайте тесты."),
+    ],
+)
+def test_one_line_in_another_script_is_not_outvoted_by_english(encoding, line):
+    english = "- Run the tests before you commit, and keep each function short enough to read.\n" * 30
+    text = f"{english}{line}\n{english}"
+    assert decode(text.encode(encoding)).text == text

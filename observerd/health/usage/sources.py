@@ -18,8 +18,9 @@ from observerd.transcripts.records import Compaction, Load, Skipped, Span, Step,
 from observerd.transcripts.source import open_source
 from signals.git.locate import checkouts
 from signals.homes import claude_home
+from signals.json_size import MAX_VALUES, has_more_values
 from signals.notes.memory import slug
-from signals.text import decode
+from signals.text import unicode_text
 from store import transcripts
 from store.db import Store
 from store.errors import UserError
@@ -122,7 +123,9 @@ def _request_texts(file: Path) -> list[str]:
         data = stream.read(MAX_REQUEST + 1)
     if len(data) > MAX_REQUEST:
         raise ValueError("it unpacks to over 64 MB")
-    body = json.loads(decode(data).text)
+    if has_more_values(data):
+        raise ValueError(f"it holds over {MAX_VALUES:,} values")
+    body = json.loads(unicode_text(data))
     texts, keys, values = [], set[str](), [body]
     while values:
         value = values.pop()

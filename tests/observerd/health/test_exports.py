@@ -127,3 +127,12 @@ def test_an_export_of_the_real_mem0_package(world):
     entries = world.json("audit", world.root / "export.json")["entries"]
     found = {entry["text"]: "".join(entry["reasons"]).partition(":")[0] or "keep" for entry in entries}
     assert found == {text: rule.strip() for rule, (_, text, _) in added.items()}
+
+
+def test_an_export_checked_against_a_shallow_clone_does_not_pass(world):
+    repo = world.repo({"src/cart.py": "A = 1\n", "src/tax.py": "B = 2\n"})
+    repo.commit({"src/cart.py": None})
+    repo.git("clone", "-q", "--depth=1", f"file://{repo.root}", str(world.root / "shallow"))
+    file = export(world, [{"id": "1", "memory": "Totals are in `src/cart.py`."}])
+    done = world.run("audit", file, "--repo", world.root / "shallow", code=2)
+    assert "git fetch --unshallow" in done.stderr
