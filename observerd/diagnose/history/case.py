@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adjudicator.diagnosis.chain import Chain, Quote
+from observerd import identity
 from observerd.auditing.project import audit_project
 from observerd.auditing.survey import Survey
 from observerd.config import Config
@@ -19,7 +20,7 @@ from observerd.diagnose.words import Fact, fact_of
 from observerd.observer.ingest import ingest
 from observerd.transcripts.history import project_turns
 from signals.git.command import GitError
-from signals.git.locate import checkout_of, project_of
+from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent
 from signals.loading.trace import trace
 from signals.secrets import redact
@@ -44,7 +45,7 @@ class Case:
 
 def build(db: Store, config: Config, folder: Path, asked: Chain, agent: Agent | None) -> Case:
     """`asked` holds the question and its answers; the case's chain adds the evidence."""
-    project, fact = project_of(folder), fact_of(asked.question, asked.expected, asked.response)
+    project, fact = identity.project_of(db, folder), fact_of(asked.question, asked.expected, asked.response)
     problems = list(ingest(db, config).problems)
     found = audit_project(db, project, config).survey
     problems += found.problems
