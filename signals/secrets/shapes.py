@@ -51,5 +51,5 @@ def _prefixed(text: str, kind: str, prefix: str, rest: str) -> Iterator[Secret]:
     for match in re.finditer(rf"{start}(?:(?<![{joined}]{start})|(?<=\\[nrt]{start})){rest}", text):
         body = match[0][len(prefix) :][:200]
         is_varied = len(set(body[-16:])) > 4
-        if is_varied and not (wording.is_written(body) and not re.search(r"[A-Za-z0-9]{20}", body)):
+        if is_varied and not (wording.is_written(body) and not re.search(r"[A-Za-z0-9]{16}", body)):
             yield Secret(kind, *match.span())

@@ -8,7 +8,7 @@ from signals.secrets.spans import Secret
 
 # The password runs to the last `@`, since people do not escape the `/`, `#` and `@` in it.
 _USERINFO = r"://([^\s:/\[]{0,100}+):(\S{1,400})@(?=[\w\[$<{%/])"
-_GO_DSN = r"(?<![\w.-])[\w.-]{1,60}+:(?!//[a-z_]{1,60}+:)(\S{1,200})@(?:tcp|unix)\("
+_GO_DSN = r"(?<![\w.-])[\w.-]{1,60}+:(?<!mysql:)(?<!mariadb:)(\S{1,200})@(?:tcp|unix)\("
 _BY_LOOKS = {
     "://": r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@",
     "sig": r"(?i:[?&;-]sig(?:nature)?)=([\w%+/=-]{20,}+)",

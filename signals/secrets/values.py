@@ -15,7 +15,11 @@ Place = Literal["literal", "open", "hint"]
 WINDOW = 200  # a value is judged by this much of it, so that a line full of markers costs linear time
 QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "「": "」", "«": "»"}
 
-_AFTER_QUOTE = r"""(?=[,;.:)\]}>/*`"'\\]{0,6}(?:\s|$)|[,;] ?\\?["'{\[]|[\]})]++[,;.]|\\n|[^\x00-\x7f])"""
+# What can follow a closing quote: a space, the next field of JSON or of a call, or text in another script.
+_AFTER_QUOTE = (
+    r"""(?=[,;.:)\]}>/*`"'\\]{0,6}(?:\s|$)|[\]})]{0,9}+,[\[{]{0,2}\\?["'][\w$@.-]{1,60}+\\?["']"""
+    r"|,[a-z_]{4,30}+=|\\n|[^\x00-\x7f])"
+)
 # With escapes, as in code and the shell; or without, where a backslash may be the last character.
 _QUOTED_BODIES = (r"""(?>'"'"'|'\\''|\\(?!'"'"').|[^\r\n])*?""", r"[^\r\n]*?")
 _BARE = r"[^\s，。；、）]*+"

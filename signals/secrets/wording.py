@@ -18,7 +18,7 @@ _FAMILIAR = frozenset(
         str string text bytes bool boolean int number array uint optional option required varchar any
         true false null none nil undefined unknown empty unset missing invalid expired disabled yes not
         the test mock fake dummy example sample placeholder redacted hidden masked your here
-        name file path""",
+        name file path http https""",
     )
 )
 _NO_VALUE = (
@@ -53,7 +53,10 @@ def is_written(value: str) -> bool:
         return in_words >= 0.6 * in_all
     if re.search(r"[a-z][A-Z]{4}|[A-Z]{5}[a-z]", value):
         return False
-    return in_all >= 13 and in_words >= 0.85 * in_all and in_all >= 4 * len(pieces) and _has_vowels(value)
+    shortest = 20 if value.isalnum() else 13
+    return (
+        in_all >= shortest and in_words >= 0.85 * in_all and in_all >= 4 * len(pieces) and _has_vowels(value)
+    )
 
 
 def _has_vowels(value: str) -> bool:

@@ -15,7 +15,7 @@ from store import schema
 from tests.store.released.make_leaky import NOTE, PACKED, ROOT, SECRETS, history
 from tests.support.in_process import runner
 from tests.support.judge import Judge, probe
-from tests.support.world import World
+from tests.support.world import OBSERVERD, World
 
 LEAKED = SECRETS[:6]
 
@@ -75,6 +75,17 @@ def test_no_trace_is_left_and_all_history_is(old):
     with closing(sqlite3.connect(world.state / "store.db.format-4.bak")) as backup:
         assert backup.execute("PRAGMA user_version").fetchone() == (4,)
         assert backup.execute("SELECT rowid FROM decisions ORDER BY 1").fetchall() == rows["decisions"]
+
+
+def test_free_pages_and_the_write_ahead_log_are_cleared_while_a_daemon_holds_the_store(old):
+    with closing(sqlite3.connect(old.world.state / "store.db", isolation_level=None)) as daemon:
+        daemon.execute("PRAGMA secure_delete = OFF")
+        daemon.execute("INSERT INTO cache VALUES ('words', 'gone', ?)", (SECRETS[0] * 20_000,))
+        daemon.execute("DELETE FROM cache WHERE key = 'gone'")
+
+        subprocess.run([OBSERVERD, "status"], env=old.world.env, check=True, capture_output=True)
+
+        assert traces(old.world) == []
 
 
 def test_rejected_alerts_stay_away_and_open_ones_can_be_approved(old):
