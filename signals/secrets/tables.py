@@ -34,7 +34,7 @@ def _in_table(text: str, table: re.Match[str]) -> Iterator[Secret]:
             kind = beside or columns.get(index) or label
             # A column of "tokens" or "secrets" usually lists their names.
             direct = beside or columns.get(index) == "password"
-            if kind and not kinds[index] and (secret := _in_cell(cell, kind, "open" if direct else "hint")):
+            if kind and (secret := _in_cell(cell, kind, "open" if direct else "hint")):
                 yield secret
             label = kinds[index] or label
 

@@ -49,6 +49,7 @@ SECRETS = [
     ('[{{"password":"{}"}},{{"a":1}}]', "Summer2024!"),
     ("{}", "AK" + "IA" + "ROBENATULIMEDOSA"),
     ("machine example.invalid login bob password {}", "hunter22"),
+    ("| DB_PASSWORD | {} |", "n%K4*R#31DpwD"),
     ("SECRET_KEY='{}'", "[redacted:secret]&9#tail"),
     ("API_KEY={}", "$" + noise(9000)),
     ("{}", "dckr" + "_pat_" + noise(27)),
