@@ -53,6 +53,8 @@ def is_written(value: str) -> bool:
         return in_words >= 0.6 * in_all
     if re.search(r"[a-z][A-Z]{4}|[A-Z]{5}[a-z]", value):
         return False
+    if value.isalnum() and not value.isalpha():
+        return False
     shortest = 20 if value.isalnum() else 13
     return (
         in_all >= shortest and in_words >= 0.85 * in_all and in_all >= 4 * len(pieces) and _has_vowels(value)

@@ -48,6 +48,7 @@ SECRETS = [
     ("Password: {}", "'ja+0U';[j&Di%2"),
     ('[{{"password":"{}"}},{{"a":1}}]', "Summer2024!"),
     ("{}", "AK" + "IA" + "ROBENATULIMEDOSA"),
+    ("Пароль: {}", "lehezesaswan7HanaauLarhet"),
     ("machine example.invalid login bob password {}", "hunter22"),
     ("| DB_PASSWORD | {} |", "n%K4*R#31DpwD"),
     ("SECRET_KEY='{}'", "[redacted:secret]&9#tail"),
