@@ -43,6 +43,11 @@ _AFTER_NAME = r"""(?x)
       | (?P<space> [ \t]{1,8}(?:\\\r?\n[ \t]{0,40})? )
     )"""
 _TAKES_NAME_AND_VALUE = r"""(?i)(?:[gs]etenv|\.get|\.set\w*|define|put)\(["'][\w.-]*$"""
+# A password may hold `;Word=` too. Before a field that is not listed here, the value goes on.
+_CONNECTION_FIELD = (
+    r"(?i:(?:server|database|encrypt|trust|pooling|sslmode|timeout|connect|multiple|endpoint|username|charset)"
+    r"[a-z]{0,30}+=|(?:host|port)=|(?:initial|integrated|persist|connection|user|data)$)"
+)
 _BLOCK = r"(?:[|>][+-]?)?[ \t]*+\r?\n"
 _STAGES = r"(?i)(?:[_.-](?:prod|production|staging|dev|test|live|local|base|old|new|value|\d+))*\d*"
 _LINE_START = r"\s*(?:\d+[\t→]\s*)?(?:export |set |ENV )?[\w.-]*"
@@ -139,7 +144,7 @@ def _extent(before: str, after: re.Match[str], is_setting: bool) -> str:
     if re.search(r"[?&][\w-]{0,30}$", before[-31:]):
         return r"""[\w%+/=.~:\[\]<>${}-]++(?=(?:&[a-z_]{2,30}+=[\w%+/.~:,<>${}-]*+)++[`"').,]*$)"""
     if re.search(r"; ?\w{0,30}$", before[-32:]):
-        return r""".*?(?=;(?:[A-Z][a-z]{2,20}+){1,4}+(?:=|$)|;["'`]?$)"""
+        return rf""".*?(?=;{_CONNECTION_FIELD}|;["'`]?$)"""
     if is_setting and after[0].endswith("="):
         return ""
     if is_setting or after[0].endswith("="):

@@ -39,7 +39,7 @@ SECRETS = [
     ("docker login -u bob -p {}", noise(16)),
     ("use the token {} for it", noise(32)),
     ("with password `{}`", "Tr0ub4dor" + "X3"),
-    ("Server=db;Pwd={};Encrypt=true", "a;b&c"),
+    ("Server=db;Pwd={};Encrypt=true", "a;Went=b&c"),
     ("db:\n  password: {}\n  port: 1", "correct horse battery"),
     ("密码：{}，每月更换", "Summer2024!"),
     ("| DB_PASSWORD | {} | yes |", "Summer2024!"),
