@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adjudicator import dockets
-from adjudicator.hearing import corrections
-from adjudicator.hearing.batch import Case
+from adjudicator import recheck
+from adjudicator.judge import corrections
+from adjudicator.judge.batch import Case
 from adjudicator.probes import tree
 from adjudicator.probes.prober import Prober
 from adjudicator.probes.result import ProbeError
@@ -29,7 +29,7 @@ def publish(db: Store, prober: Prober, cases: Sequence[Case]) -> None:
     """Make the model's alerts on these claims agree with their verdicts."""
     others = list(_other_checkouts(prober)) if any(case.last and case.last.accuses for case in cases) else []
     raised = [_alert(case, case.last, prober, others) for case in cases if case.last and case.last.accuses]
-    alerts.replace(db, prober.scene.project.id, "model", raised, about={case.claim.id for case in cases})
+    alerts.replace(db, prober.claim_set.project.id, "model", raised, about={case.claim.id for case in cases})
 
 
 def _alert(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober]) -> Alert:
@@ -47,10 +47,10 @@ def _alert(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober
         broke_in=next(
             (s.broke_in for s in case.assessment.signals if s.level == "stale" and s.broke_in), None
         ),
-        fix=verdict.fix if case.docket.current else None,
+        fix=verdict.fix if case.state.current else None,
         evidence=tuple(_placed(place, verdict, prober) for place in verdict.evidence),
     )
-    project_id = prober.scene.project.id
+    project_id = prober.claim_set.project.id
     alert = alert_on(
         claim, signal, project_id=project_id, origin="model", score=signal.strength, judged_by=verdict.model
     )
@@ -58,27 +58,27 @@ def _alert(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober
 
 
 def _doubts(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober]) -> Iterator[str]:
-    if not case.docket.current:
+    if not case.state.current:
         yield "What this verdict measured has changed since; it awaits a new one."
-    elif case.docket.commit != prober.repo.commit:
+    elif case.state.commit != prober.repo.commit:
         yield "The probes of this verdict could not be run again."
     elif _is_shared(case.claim, prober):
         for other in others:
-            if dockets.stands(verdict, other, prober.repo.commit) is False:
+            if recheck.stands(verdict, other, prober.repo.commit) is False:
                 yield f"The code that was measured differs in {other.repo.root}, where the claim may hold."
 
 
 def _is_shared(claim: Claim, prober: Prober) -> bool:
-    note = prober.scene.notes.get(claim.file or "")
+    note = prober.claim_set.notes.get(claim.file or "")
     return note is None or note.scope != "checkout"
 
 
 def _other_checkouts(prober: Prober) -> Iterator[Prober]:
-    if any(_is_shared(claim, prober) for claim in prober.scene.claims):
-        for root in locate.checkouts(prober.scene.project):
+    if any(_is_shared(claim, prober) for claim in prober.claim_set.claims):
+        for root in locate.checkouts(prober.claim_set.project):
             with contextlib.suppress(GitError):
                 if (head := snapshot.head(root)) and head.commit != prober.repo.commit:
-                    yield Prober(prober.scene, head)
+                    yield Prober(prober.claim_set, head)
 
 
 def _placed(place: Evidence, verdict: Verdict, prober: Prober) -> Evidence:

@@ -12,7 +12,7 @@ from adjudicator.budget import Budget
 from adjudicator.errors import BadReply, Unavailable
 from adjudicator.settings import ModelSettings
 from signals.secrets import redact
-from signals.text import well_formed
+from signals.text.files import well_formed
 from store.spend import Spend
 
 T = TypeVar("T")

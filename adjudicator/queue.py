@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator, Sequence
 
 from adjudicator import estimate
-from adjudicator.hearing import batch as sizes
-from adjudicator.hearing import brief
-from adjudicator.hearing.batch import Batch, Case
+from adjudicator.judge import batch as sizes
+from adjudicator.judge import brief
+from adjudicator.judge.batch import Batch, Case
 from adjudicator.probes.prober import Prober
 from adjudicator.settings import ModelSettings
 from store.ids import digest
@@ -26,9 +26,9 @@ def setup_of(settings: ModelSettings) -> str:
 
 def is_parked(case: Case, prober: Prober, setup: str) -> bool:
     """A claim that keeps failing waits for another model or other limits, or for a day and a new commit."""
-    docket = case.docket
-    rested = docket.failed_at != prober.repo.commit and abs(time.time() - docket.tried) > PARKED_SECONDS
-    return docket.failures >= MAX_TRIES and docket.failed_with == setup and not rested
+    state = case.state
+    rested = state.failed_at != prober.repo.commit and abs(time.time() - state.tried) > PARKED_SECONDS
+    return state.failures >= MAX_TRIES and state.failed_with == setup and not rested
 
 
 def room(settings: ModelSettings) -> int:
@@ -47,7 +47,7 @@ def weight(case: Case) -> int:
 def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> Iterator[Batch]:
     """As few hearings as hold the claims, of even size. After a failure they are half as large."""
     for failed in (False, True):
-        group = [case for case in cases if bool(case.docket.failures) == failed]
+        group = [case for case in cases if bool(case.state.failures) == failed]
         most = max(1, min(MAX_CLAIMS, settings.max_output_tokens // sizes.OUTPUT_PER_CLAIM) // (1 + failed))
         even = -(-len(group) // -(-len(group) // most)) if group else 0
         chosen: list[Case] = []
@@ -64,6 +64,6 @@ def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> I
 
 def in_turn(waiting: Sequence[Batch]) -> list[Batch]:
     """The longest waiting and the most suspect, by turns."""
-    oldest = sorted(waiting, key=lambda batch: min(case.docket.waiting_since for case in batch.cases))
+    oldest = sorted(waiting, key=lambda batch: min(case.state.waiting_since for case in batch.cases))
     direst = sorted(waiting, key=lambda batch: -max(case.assessment.score for case in batch.cases))
     return list({id(batch): batch for batch in itertools.chain(*zip(oldest, direst, strict=True))}.values())

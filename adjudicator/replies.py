@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 
 from adjudicator.errors import BadReply
-from signals.text import well_formed
+from signals.text.files import well_formed
 
 T = TypeVar("T")
 Bounds: TypeAlias = Mapping[str, Mapping[str, Any]]  # schema keywords by field, such as "holds.claims"

@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from adjudicator import alerts, dockets, queue
+from adjudicator import alerts, queue, recheck
 from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.estimate import Estimate
-from adjudicator.hearing import brief, opinions, rulings
-from adjudicator.hearing.batch import Batch, Case
-from adjudicator.hearing.rounds import Hearing
+from adjudicator.judge import brief, opinions, rulings
+from adjudicator.judge.batch import Batch, Case
+from adjudicator.judge.rounds import Adjudication
 from adjudicator.model import Model
 from adjudicator.probes.prober import Prober
 from adjudicator.settings import ModelSettings
+from signals.claim_set import ClaimSet
 from signals.git.command import GitError
-from signals.scene import Scene
 from store import assessments, verdicts
 from store.db import Store, transaction
 from store.records import Problem
-from store.verdicts import Docket, Verdict
+from store.verdicts import Verdict, VerdictState
 
 _UNANSWERED = "the model gave no answer, or none whose evidence checked out."
 
@@ -35,14 +35,16 @@ class Plan:
     followers: list[Prober] = field(default_factory=list)
 
 
-def plan(db: Store, scenes: Iterable[Scene], settings: ModelSettings) -> Plan:
+def plan(db: Store, claim_sets: Iterable[ClaimSet], settings: ModelSettings) -> Plan:
     """Re-run the probes that commits could affect, put the alerts right, and list what is left. No call."""
     planned = Plan()
     asked: set[str] = set()
-    for prober in (Prober(scene, scene.repo) for scene in scenes if scene.repo and scene.claims):
+    for prober in (
+        Prober(claim_set, claim_set.repo) for claim_set in claim_sets if claim_set.repo and claim_set.claims
+    ):
         due = _due(db, prober)
-        own = [case for case in due if case.docket.question not in asked]
-        asked |= {case.docket.question for case in own}
+        own = [case for case in due if case.state.question not in asked]
+        asked |= {case.state.question for case in own}
         planned.followers += [prober] if len(own) < len(due) else []
         _add(planned, own, prober, settings)
     planned.batches = queue.in_turn(planned.batches)
@@ -50,9 +52,9 @@ def plan(db: Store, scenes: Iterable[Scene], settings: ModelSettings) -> Plan:
 
 
 def _due(db: Store, prober: Prober) -> list[Case]:
-    cases = dockets.update(db, prober, assessments.load(db, prober.scene.project.id))
+    cases = recheck.update(db, prober, assessments.load(db, prober.claim_set.project.id))
     alerts.publish(db, prober, cases)
-    waiting = (case for case in cases if not case.docket.current and not case.assessment.waiting)
+    waiting = (case for case in cases if not case.state.current and not case.assessment.waiting)
     # A note can import a secret file, which then has claims of its own.
     return [case for case in waiting if not prober.is_secret(case.claim.file or "")]
 
@@ -62,7 +64,7 @@ def _add(planned: Plan, due: Sequence[Case], prober: Prober, settings: ModelSett
     large, ready, setup = [], [], queue.setup_of(settings)
     for case in due:
         if queue.is_parked(case, prober, setup):
-            parked.setdefault(case.docket.cause, []).append(case)
+            parked.setdefault(case.state.cause, []).append(case)
         elif queue.weight(case) > queue.room(settings):
             large.append(case)
         else:
@@ -86,56 +88,56 @@ def run(db: Store, plan: Plan, model: Model) -> list[Problem]:
     """
     problems = list(plan.problems)
     for batch in plan.batches:
-        hearing, cause, spent = Hearing(batch, model), _UNANSWERED, model.spent.calls
+        adjudication, cause, spent = Adjudication(batch, model), _UNANSWERED, model.spent.calls
         try:
-            found = opinions.weigh(hearing, rulings.verdicts(hearing, hearing.hold()))
+            found = opinions.weigh(adjudication, rulings.verdicts(adjudication, adjudication.hold()))
         except (BadReply, GitError) as error:
             found, cause = {}, error.message
         except (OverBudget, Unavailable) as error:
             if isinstance(error, Unavailable) and model.spent.calls > spent:
-                _put_off(db, hearing, error)
+                _put_off(db, adjudication, error)
             return [*problems, Problem(model.label, error.message, error.hint)]
-        _record(db, hearing, found, cause)
-        unknown = [case for number, case in hearing.cases.items() if number not in found]
+        _record(db, adjudication, found, cause)
+        unknown = [case for number, case in adjudication.cases.items() if number not in found]
         problems += _unjudged(unknown, batch.prober, cause, "They count as unknown, and stay pending.")
     for prober in plan.followers if plan.batches else ():  # with no hearing, none went first
         problems += _unjudged(_due(db, prober), prober, "another checkout went first.", "Audit again.")
     return problems
 
 
-def _record(db: Store, hearing: Hearing, found: Mapping[int, Verdict], cause: str) -> None:
+def _record(db: Store, adjudication: Adjudication, found: Mapping[int, Verdict], cause: str) -> None:
     """Keep the verdicts, and count a failed try against each claim that got none."""
-    prober = hearing.batch.prober
-    project_id, commit, now = prober.scene.project.id, prober.repo.commit, time.time()
-    cases, setup = [], queue.setup_of(hearing.model.settings)
+    prober = adjudication.batch.prober
+    project_id, commit, now = prober.claim_set.project.id, prober.repo.commit, time.time()
+    cases, setup = [], queue.setup_of(adjudication.model.settings)
     with transaction(db):
-        for number, case in hearing.cases.items():
-            docket, verdict = case.docket, found.get(number)
+        for number, case in adjudication.cases.items():
+            state, verdict = case.state, found.get(number)
             if verdict:
-                seq = verdicts.add(db, project_id, case.claim.id, docket.question, verdict)
-                docket = Docket(question=docket.question, verdict=seq, commit=commit, current=True)
+                seq = verdicts.add(db, project_id, case.claim.id, state.question, verdict)
+                state = VerdictState(question=state.question, verdict=seq, commit=commit, current=True)
             else:
-                failures = 1 + (docket.failures if docket.failed_with == setup else 0)
-                docket = replace(docket, failures=failures, lost_calls=0, waiting_since=now, tried=now)
-                docket = replace(docket, cause=cause, failed_with=setup, failed_at=commit)
-            cases.append(Case(case.claim, case.assessment, docket, verdict or case.last))
-        verdicts.save_dockets(db, project_id, {case.claim.id: case.docket for case in cases})
+                failures = 1 + (state.failures if state.failed_with == setup else 0)
+                state = replace(state, failures=failures, lost_calls=0, waiting_since=now, tried=now)
+                state = replace(state, cause=cause, failed_with=setup, failed_at=commit)
+            cases.append(Case(case.claim, case.assessment, state, verdict or case.last))
+        verdicts.save_states(db, project_id, {case.claim.id: case.state for case in cases})
     alerts.publish(db, prober, cases)  # after a kill just here, the next plan does it
 
 
-def _put_off(db: Store, hearing: Hearing, error: Unavailable) -> None:
+def _put_off(db: Store, adjudication: Adjudication, error: Unavailable) -> None:
     """Send a hearing to the back of the queue, in case it is this very question that hangs."""
-    cases, now = hearing.batch.cases, time.time()
-    lost = max(case.docket.lost_calls for case in cases) + error.billed
+    cases, now = adjudication.batch.cases, time.time()
+    lost = max(case.state.lost_calls for case in cases) + error.billed
     if lost >= queue.MAX_LOST_CALLS:
-        _record(db, hearing, {}, error.message)
+        _record(db, adjudication, {}, error.message)
     else:
-        stamped = {case.claim.id: replace(case.docket, lost_calls=lost, waiting_since=now) for case in cases}
-        verdicts.save_dockets(db, hearing.batch.prober.scene.project.id, stamped)
+        stamped = {case.claim.id: replace(case.state, lost_calls=lost, waiting_since=now) for case in cases}
+        verdicts.save_states(db, adjudication.batch.prober.claim_set.project.id, stamped)
 
 
 def _unjudged(cases: Iterable[Case], prober: Prober, cause: str, hint: str) -> list[Problem]:
-    counts = Counter(case.claim.file or prober.scene.project.root for case in cases)
+    counts = Counter(case.claim.file or prober.claim_set.project.root for case in cases)
     return [
         Problem(source, f"{source}: no verdict on {count} claim{'s' * (count > 1)}: {cause}", hint)
         for source, count in counts.items()

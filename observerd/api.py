@@ -2,13 +2,13 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
+
+from observerd.base.program import own_command
 
 StrPath = str | os.PathLike[str]
 
@@ -78,8 +78,3 @@ def audit(
     if done.returncode:
         raise AuditError(done.stderr.decode(errors="replace").strip())
     return msgspec.json.decode(done.stdout, type=AuditResult)
-
-
-def own_command(*args: str) -> list[str]:
-    """Runs this very installation, with the current folder off `sys.path`."""
-    return [sys.executable, "-P", str(Path(__file__).with_name("__main__.py")), *args]

@@ -9,9 +9,9 @@ from msgspec import structs
 
 from signals import gaps, watches
 from signals.assess import assess
+from signals.claim_set import ClaimSet
 from signals.git.branches import branch_of, precedes
 from signals.git.snapshot import Snapshot
-from signals.scene import Scene
 from signals.score import suspicion
 from store.records import Assessment, Claim, Signal
 
@@ -19,15 +19,17 @@ SUSPECT_SCORE = 0.6
 _ABSENCES = ("path-missing", "symbol-missing", "task-missing")  # even their hints say "not there"
 
 
-def assess_across(scene: Scene, claims: Sequence[Claim], others: Sequence[Snapshot]) -> dict[str, Assessment]:
+def assess_across(
+    claim_set: ClaimSet, claims: Sequence[Claim], others: Sequence[Snapshot]
+) -> dict[str, Assessment]:
     """Assess against the scene's default branch, and temper the result with each of the other checkouts."""
-    results = assess(scene, claims)
-    if scene.repo is None:
+    results = assess(claim_set, claims)
+    if claim_set.repo is None:
         return results
     for other in others:
         where = branch_of(other.root) or other.commit[:7]
-        behind = precedes(other.root, other.commit, scene.repo.commit)
-        for claim_id, there in assess(replace(scene, repo=other), claims).items():
+        behind = precedes(other.root, other.commit, claim_set.repo.commit)
+        for claim_id, there in assess(replace(claim_set, repo=other), claims).items():
             results[claim_id] = _temper(results[claim_id], there, f"{where} ({other.root})", behind=behind)
     return results
 
@@ -55,7 +57,7 @@ def _temper(default: Assessment, there: Assessment, where: str, *, behind: bool)
 
 
 def weigh_with_namesake(
-    other: Scene, claims: Sequence[Claim], results: Mapping[str, Assessment]
+    other: ClaimSet, claims: Sequence[Claim], results: Mapping[str, Assessment]
 ) -> dict[str, Assessment]:
     """Two projects use one memory folder, and a claim may be about either. It must be false for both."""
     shared = {claim.id for claim in other.claims}
@@ -63,7 +65,7 @@ def weigh_with_namesake(
     return {key: _for_both(results[key], there, other) for key, there in assessed.items()}
 
 
-def _for_both(here: Assessment, there: Assessment, other: Scene) -> Assessment:
+def _for_both(here: Assessment, there: Assessment, other: ClaimSet) -> Assessment:
     root = other.project.root
     false_there = {s.subject for s in there.signals if s.level or s.rule in _ABSENCES}
     watched = {*here.watches, *there.watches} - ({gap.key for gap in gaps.GAPS} - set(here.watches))

@@ -124,7 +124,7 @@ def history(db: Store) -> list[Decision]:
     return _select(db, "done_decisions")
 
 
-def standing(db: Store, kind: Kind | None = None, project_id: str | None = None) -> list[Decision]:
+def in_force(db: Store, kind: Kind | None = None, project_id: str | None = None) -> list[Decision]:
     """The decisions that were not undone, oldest first."""
     source = "standing_decisions WHERE kind = coalesce(?, kind) AND project_id = coalesce(?, project_id)"
     return _select(db, source, kind, project_id)
@@ -147,7 +147,7 @@ def settled(db: Store, kind: Kind) -> set[tuple[str, str]]:
     query = """SELECT proposal_id, evidence_hash FROM standing_decisions
         JOIN decision_proposals ON decision_id = id WHERE kind = ?"""
     # The hash covers paths, so for a project that has moved it is made again.
-    moved = (one for project_id in _renames(db) for one in standing(db, kind, project_id))
+    moved = (one for project_id in _renames(db) for one in in_force(db, kind, project_id))
     return {*db.execute(query, (kind,)), *((p.id, p.evidence_hash) for one in moved for p in one.proposals)}
 
 

@@ -52,7 +52,7 @@ class Verdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.outcome in ("decayed", "born_invalid")
 
 
-class Docket(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class VerdictState(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One claim's place in the adjudicator's work."""
 
     question: str
@@ -70,7 +70,7 @@ class Docket(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 _decode = msgspec.json.Decoder(Verdict).decode
-_decode_docket = msgspec.json.Decoder(Docket).decode
+_decode_state = msgspec.json.Decoder(VerdictState).decode
 
 
 def add(db: Store, project_id: str, claim_id: str, question: str, verdict: Verdict) -> int:
@@ -84,29 +84,29 @@ def earlier(db: Store, project_id: str, question: str, limit: int) -> dict[int, 
     return {seq: _decode(data) for seq, data in db.execute(query, (project_id, question, limit))}
 
 
-def save_dockets(db: Store, project_id: str, dockets: Mapping[str, Docket]) -> None:
-    rows = [(key, project_id, docket.verdict, msgspec.json.encode(docket)) for key, docket in dockets.items()]
+def save_states(db: Store, project_id: str, states: Mapping[str, VerdictState]) -> None:
+    rows = [(key, project_id, state.verdict, msgspec.json.encode(state)) for key, state in states.items()]
     if rows:
         with transaction(db):
             db.executemany("INSERT OR REPLACE INTO dockets VALUES (?, ?, ?, ?)", rows)
 
 
-def dockets(db: Store, project_id: str) -> dict[str, tuple[Docket, Verdict | None]]:
+def states(db: Store, project_id: str) -> dict[str, tuple[VerdictState, Verdict | None]]:
     """By claim id, for the claims that stand now, each with its last verdict."""
     rows = db.execute(
         """SELECT dockets.claim_id, dockets.data, verdicts.data FROM dockets JOIN placements USING (claim_id)
         LEFT JOIN verdicts ON verdicts.seq = dockets.verdict WHERE dockets.project_id = ?""",
         (project_id,),
     )
-    return {key: (_decode_docket(docket), _decode(data) if data else None) for key, docket, data in rows}
+    return {key: (_decode_state(state), _decode(data) if data else None) for key, state, data in rows}
 
 
-def standing(db: Store, project_id: str) -> dict[str, Verdict]:
+def current(db: Store, project_id: str) -> dict[str, Verdict]:
     """By claim id, the verdicts that nothing has put in doubt since they were given."""
     return {
         claim_id: verdict
-        for claim_id, (docket, verdict) in dockets(db, project_id).items()
-        if verdict and docket.current and (verdict.accuses or not docket.overtaken)
+        for claim_id, (state, verdict) in states(db, project_id).items()
+        if verdict and state.current and (verdict.accuses or not state.overtaken)
     }
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from observerd import config, config_edits
 from observerd.auditing.catalogue import rule_summaries
+from observerd.base import config, config_edits
 from tests.support.shop import SHOP
 
 ROOT = Path(__file__).parents[1]

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from adjudicator.backends.base import brief
 from adjudicator.errors import Unavailable
 from adjudicator.settings import ModelSettings
-from signals.text import decode, read_bytes
+from signals.text.files import decode, read_bytes
 from store.errors import UserError
 
 if TYPE_CHECKING:

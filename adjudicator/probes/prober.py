@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from adjudicator.probes import history, paths, search, symbols, tree
 from adjudicator.probes.result import Line, ProbeError, Result
+from signals.claim_set import ClaimSet
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
-from signals.scene import Scene
 from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_searched
 from store.ids import digest
 from store.verdicts import Measurement, Probe
@@ -30,8 +30,8 @@ _NOTE = re.compile(
 
 
 class Prober:
-    def __init__(self, scene: Scene, repo: Snapshot) -> None:
-        self.scene = scene
+    def __init__(self, claim_set: ClaimSet, repo: Snapshot) -> None:
+        self.claim_set = claim_set
         self.repo = repo
         self._results: dict[Probe, Result] = {}
         self._legible: dict[tuple[str, ...], set[str]] = {}
@@ -40,7 +40,7 @@ class Prober:
 
     def is_note(self, path: str) -> bool:
         """Notes are no evidence for one another, so searches pass over them."""
-        return bool(_NOTE.search(path)) or f"{self.repo.root}/{path}" in self.scene.notes
+        return bool(_NOTE.search(path)) or f"{self.repo.root}/{path}" in self.claim_set.notes
 
     def is_secret(self, file: str) -> bool:
         """Of a full path. The folders above a checkout, or above a note outside it, say nothing."""
@@ -54,7 +54,7 @@ class Prober:
     def run(self, probe: Probe) -> Result:
         """Never raises: a probe that cannot run has a result marked `failed`."""
         if probe.commit and probe.commit != self.repo.commit:
-            past = self._past.setdefault(probe.commit, Prober(self.scene, self.repo.at(probe.commit)))
+            past = self._past.setdefault(probe.commit, Prober(self.claim_set, self.repo.at(probe.commit)))
             return past.run(probe)
         if probe not in self._results:
             try:

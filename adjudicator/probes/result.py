@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from signals.git.snapshot import Snapshot
 from signals.secrets import redact
-from signals.text import decode
+from signals.text.files import decode
 
 MAX_LINES = 120
 MAX_WIDTH = 170

@@ -1,8 +1,7 @@
 """Every name that an alert's rule can have."""
 
 from adjudicator import alerts
-from observerd.observer import evidence
-from observerd.review import rewritten
+from observerd.auditing.checks import transcripts, written_back
 from signals.hygiene.registry import RULES as HYGIENE_RULES
 from signals.rules.registry import RULES
 
@@ -14,4 +13,4 @@ def rule_summaries() -> dict[str, str]:
         name: f"A model measured the claim, and found it {outcome}." for outcome, name in alerts.RULES.items()
     }
     summaries["diagnosed"] = "`observerd diagnose` traced a wrong answer to this claim."
-    return summaries | evidence.RULES | rewritten.RULES
+    return summaries | transcripts.RULES | written_back.RULES

@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from adjudicator import sweep
 from adjudicator.estimate import Estimate
 from adjudicator.model import Model
-from observerd import consent, locks
+from observerd.auditing.checks import advice
 from observerd.auditing.project import Audited
 from observerd.auditing.report import Report
-from observerd.cli.output import notice
-from observerd.config import Config
-from observerd.display import cost_of
-from observerd.health import advice
+from observerd.base import consent, locks
+from observerd.base.config import Config
+from observerd.base.display import cost_of
+from observerd.base.output import notice
 from store.db import Store
 
 
@@ -25,10 +25,10 @@ def judge(
         # Without the locks, the daemon might buy the same verdicts.
         for project_id in sorted({audited.project.id for audited in allowed}):
             held.enter_context(locks.exclusive(f"model-{project_id}"))
-        plans = [sweep.plan(db, audited.scenes, model.settings) for audited in allowed]
+        plans = [sweep.plan(db, audited.claim_sets, model.settings) for audited in allowed]
         advised = allowed if advise else []
         estimates = [plan.estimate for plan in plans]
-        estimates += [advice.estimate(db, audited.scenes, model.settings) for audited in advised]
+        estimates += [advice.estimate(db, audited.claim_sets, model.settings) for audited in advised]
         estimate = report.extras["estimate"] = sum(estimates, Estimate())
         if refused := consent.over_cap(model, estimate):
             report.give_up(refused)
@@ -36,7 +36,9 @@ def judge(
             if estimate.calls:
                 notice(f"Asking {model.label}: at most {cost_of(estimate)}.")
             met = [problem for plan in plans for problem in sweep.run(db, plan, model)]
-            met += [problem for audited in advised for problem in advice.advise(db, audited.scenes, model)]
+            met += [
+                problem for audited in advised for problem in advice.advise(db, audited.claim_sets, model)
+            ]
             # A claim that got no usable answer is merely unknown. A cap or an outage cut the job short.
             report.problems += [problem for problem in met if problem.source != model.label]
             report.give_up(*(problem for problem in met if problem.source == model.label))

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from observerd import __version__, identity, locks
+from observerd import __version__
+from observerd.auditing.checks.rules import last_commits, rescore
+from observerd.auditing.claim_sets import stages
 from observerd.auditing.intake import take_in
-from observerd.auditing.rescore import last_commits, rescore
-from observerd.auditing.scenes import stages
 from observerd.auditing.survey import Survey, survey
-from observerd.config import Config
+from observerd.base import identity, locks
+from observerd.base.config import Config
+from signals.claim_set import ClaimSet
 from signals.git.blame import ask_blame
 from signals.git.command import GitError
 from signals.git.history import ask_log
 from signals.notes.note import Note
-from signals.scene import Scene
 from store import cursors, decisions, moves, problems, projects, turns
 from store.db import Store
 from store.ids import digest
@@ -43,7 +44,7 @@ class Focus:
 @dataclass(frozen=True)
 class Audited:
     project: Project
-    scenes: list[Scene] = field(default_factory=list)  # limited to the focus
+    claim_sets: list[ClaimSet] = field(default_factory=list)  # limited to the focus
     survey: Survey = field(default_factory=Survey)
     changed: bool = False
 
@@ -88,20 +89,22 @@ def audit_project(
             _read_ahead(found, [file for file in found.notes if wanted(file)])
         _keep_named(db, project.id, known, found)
         changed = take_in(db, project.id, found)
-        scenes: list[Scene] = []
+        claim_sets: list[ClaimSet] = []
         try:
             staged = stages(db, project, found)
             changed |= rescore(db, project.id, staged, lambda claim: wanted(claim.file))
-            scenes = [stage.scene for stage in staged]
+            claim_sets = [stage.claim_set for stage in staged]
             if found.heads:
-                _follow_up(db, project, scenes, found, config)
+                _follow_up(db, project, claim_sets, found, config)
         except GitError as error:
             found.problems.append(Problem(project.root, error.message, error.hint))
             found.failed += found.heads
-        audited = Audited(project, scenes, found, changed)
+        audited = Audited(project, claim_sets, found, changed)
         problems.replace(db, f"audit:{project.id}", audited.lasting_problems)
-    limited = [replace(scene, claims=[c for c in scene.claims if wanted(c.file)]) for scene in scenes]
-    return replace(audited, scenes=limited)
+    limited = [
+        replace(claim_set, claims=[c for c in claim_set.claims if wanted(c.file)]) for claim_set in claim_sets
+    ]
+    return replace(audited, claim_sets=limited)
 
 
 def _read_ahead(found: Survey, files: list[str]) -> None:
@@ -122,13 +125,17 @@ def _keep_named(db: Store, project_id: str, known: list[str], found: Survey) -> 
         cursors.save(db, f"named-notes:{project_id}", kept)
 
 
-def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, config: Config) -> None:
+def _follow_up(
+    db: Store, project: Project, claim_sets: list[ClaimSet], found: Survey, config: Config
+) -> None:
     """Run each of the other model-free checks if, and only if, one of its inputs changed."""
     key = f"follow-up:{project.id}"
     before = cursors.load(db, key, dict[str, str]) or {}
     texts = digest(__version__, *(file + note.digest for file, note in sorted(found.notes.items())))
-    findings = digest(*(claim.id for scene in scenes for claim in scene.claims if claim.finding_id))
-    commits = digest(*(scene.repo.commit for scene in scenes if scene.repo))
+    findings = digest(
+        *(claim.id for claim_set in claim_sets for claim in claim_set.claims if claim.finding_id)
+    )
+    commits = digest(*(claim_set.repo.commit for claim_set in claim_sets if claim_set.repo))
     turn_count, decided = turns.count(db), decisions.reversal_stats(db)
     now = {
         "hygiene": digest(texts, time.strftime("%F"), repr(config.rules), *_left_behind(db, project)),
@@ -137,17 +144,17 @@ def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, 
     }
     due = {name for name, stamp in now.items() if stamp != before.get(name, "")}
     if "hygiene" in due:
-        from observerd.health import hygiene
+        from observerd.auditing.checks import hygiene
 
-        hygiene.refresh(db, project, scenes, list(found.notes.values()), config)
+        hygiene.refresh(db, project, claim_sets, list(found.notes.values()), config)
     if "transcripts" in due:
-        from observerd.observer import evidence
+        from observerd.auditing.checks import transcripts
 
-        evidence.refresh(db, scenes, propose=config.observer.propose_additions)
+        transcripts.refresh(db, claim_sets, propose=config.observer.propose_additions)
     if "rewritten" in due:
-        from observerd.review import rewritten
+        from observerd.auditing.checks import written_back
 
-        rewritten.refresh(db, scenes)
+        written_back.refresh(db, claim_sets)
     if due:
         cursors.save(db, key, now)
 
@@ -155,6 +162,6 @@ def _follow_up(db: Store, project: Project, scenes: list[Scene], found: Survey, 
 def _left_behind(db: Store, project: Project) -> list[str]:
     if not moves.trail(db, project.id).moves:
         return []
-    from observerd.health import stranded
+    from observerd.auditing.checks import stranded
 
     return [alert.id + alert.message for alert in stranded.alerts_for(db, project)]

@@ -18,7 +18,7 @@ def carry_rejections(db: Store, project_id: str, before: Sequence[Claim], after:
         text = texts.get((claim.file, claim.key), claim.text)
         if text != claim.text and MARK in text + claim.text:
             changed[claim.id] = text
-    for decision in decisions.standing(db, "reject", project_id) if changed else ():
+    for decision in decisions.in_force(db, "reject", project_id) if changed else ():
         for proposal in decision.proposals:
             if proposal.alert and proposal.claim and proposal.claim.id in changed:
                 alert = _reworded(proposal.alert, proposal.claim.text, changed[proposal.claim.id])
@@ -26,7 +26,7 @@ def carry_rejections(db: Store, project_id: str, before: Sequence[Claim], after:
 
 
 def _reworded(alert: Alert, old: str, new: str) -> Alert:
-    from observerd.review.words import merge
+    from signals.text.comparing import merge
 
     evidence = tuple(replace(item, text=item.text.replace(old, new)) for item in alert.evidence)
     if alert.fix == without_marks(old):

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from observerd.auditing.open_alerts import LEVELS, open_alerts
 from observerd.auditing.project import Audited, Focus
-from observerd.auditing.standing import LEVELS, standing_alerts
 from observerd.auditing.unchecked import unchecked
-from observerd.config import Config
+from observerd.base.config import Config
 from store import assessments, verdicts
 from store.db import Store
 from store.records import Alert, Claim, Problem
@@ -68,14 +68,14 @@ class Report:
 
 def add_project(report: Report, db: Store, config: Config, audited: Audited, focus: Focus) -> None:
     project, found = audited.project, audited.survey
-    claims = {claim.id: claim for scene in audited.scenes for claim in scene.claims}
-    alerts = [alert for alert in standing_alerts(db, project.id, config) if focus.takes(alert.file, found)]
-    judged = verdicts.standing(db, project.id)
+    claims = {claim.id: claim for claim_set in audited.claim_sets for claim in claim_set.claims}
+    alerts = [alert for alert in open_alerts(db, project.id, config) if focus.takes(alert.file, found)]
+    judged = verdicts.current(db, project.id)
     measured = {claim_id for claim_id, checked in assessments.checked(db, project.id).items() if checked}
     measured |= {claim_id for claim_id, verdict in judged.items() if verdict.outcome != "unverifiable"}
 
     report.roots.append(str(focus.checkout or project.root))
-    for repo in (scene.repo for scene in audited.scenes if scene.repo and scene.claims):
+    for repo in (claim_set.repo for claim_set in audited.claim_sets if claim_set.repo and claim_set.claims):
         if (revision := Revision(str(repo.root), repo.ref, repo.commit)) not in report.revisions:
             report.revisions.append(revision)
     report.notes += [

@@ -8,22 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adjudicator.settings import BackendName
+from observerd.auditing.checks.verdicts import recheck_verdicts
 from observerd.auditing.project import audit_project
 from observerd.auditing.report import Report, add_project
 from observerd.auditing.targets import targets
 from observerd.auditing.unchecked import without_a_repository
-from observerd.auditing.verdicts import recheck_verdicts
-from observerd.cli.output import notice
-from observerd.config import Config
-from observerd.display import short_path
-from observerd.files import existing_folder
+from observerd.base.config import Config
+from observerd.base.display import short_path
+from observerd.base.files import existing_folder
+from observerd.base.output import notice
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem, Project
 
 if TYPE_CHECKING:
     from adjudicator.model import Model
-    from observerd.health.exports import ExportAudit
+    from observerd.auditing.exports import ExportAudit
 
 _NO_MODEL = Problem("model", "--advice needs a model.", "Choose one with --backend.")
 
@@ -83,7 +83,7 @@ def audit_projects(db: Store, config: Config, request: Request) -> Report:
 
 def audit_store(db: Store, config: Config, request: Request, path: Path, table: str | None) -> "ExportAudit":
     """Another tool's store. It is no project, so only --backend can consent to a model."""
-    from observerd.health.exports import audit_export
+    from observerd.auditing.exports import audit_export
 
     repo = existing_folder(request.repo) if request.repo else None
     failed = Report()
@@ -110,7 +110,7 @@ def _model(db: Store, config: Config, request: Request, report: Report) -> "Mode
         if request.advice:
             report.give_up(_NO_MODEL)
         return None
-    from observerd import models
+    from observerd.base import models
 
     try:
         return models.for_run(db, config, request.backend, request.model, request.max_calls, request.yes)

@@ -9,7 +9,7 @@ from signals.git.command import git, text
 from signals.git.snapshot import Snapshot, head, resolve
 from signals.notes.discover import is_note
 from signals.secrets import redact
-from signals.text import decode
+from signals.text.files import decode
 from store.errors import UserError
 from store.records import Alert
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from observerd.config import ProjectSettings
+from observerd.base.config import ProjectSettings
 from signals import gaps
 from signals.git import branches, locate
 from signals.git.command import GitError, git
@@ -13,7 +13,7 @@ from signals.git.snapshot import Snapshot, head
 from signals.notes.discover import notes_beside, notes_in_checkout, user_notes
 from signals.notes.note import Note, NoteSource, read_note
 from signals.notes.personal import holds_home, personal_folders
-from signals.text import well_formed
+from signals.text.files import well_formed
 from store.errors import UserError
 from store.records import Problem, Project
 

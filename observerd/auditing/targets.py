@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from observerd import identity
 from observerd.auditing.project import Focus
-from observerd.config import Config
-from observerd.files import existing_folder
+from observerd.base import identity
+from observerd.base.config import Config
+from observerd.base.files import existing_folder
 from signals.git.locate import checkout_of, checkouts, current_checkout, is_utf8, project_of
 from signals.homes import claude_home
 from signals.notes.memory import memory_dir

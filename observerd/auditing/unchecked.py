@@ -8,7 +8,7 @@ from observerd import __version__
 from observerd.auditing import ignores
 from observerd.auditing.project import Audited, Focus
 from signals import gaps
-from signals.anchors.pieces import MAX_CLAIM
+from signals.anchors.parts import MAX_CLAIM
 from signals.notes.discover import notes_in_checkout
 from signals.notes.note import Note
 from signals.notes.personal import holds_home
@@ -27,7 +27,7 @@ def without_a_repository(audited: Audited, folder: Path) -> list[Problem]:
     found = audited.survey
     if audited.project.common_dir is None:
         # With neither a repository nor notes, it is surely not the folder that was meant.
-        has_memory_alone = not found.checkout_of and any(scene.claims for scene in audited.scenes)
+        has_memory_alone = not found.checkout_of and any(claim_set.claims for claim_set in audited.claim_sets)
         return [] if has_memory_alone else [p for p in found.problems if p.source == audited.project.root]
     root = Path(audited.project.root)
     if not holds_home(root) or folder == root or not folder.is_relative_to(root):
@@ -52,7 +52,7 @@ def _unread(audited: Audited, focus: Focus) -> Iterator[Problem]:
 def _half_read(db: Store, audited: Audited, focus: Focus) -> Iterator[Problem]:
     found, ignored = audited.survey, ignores.load(db, audited.project.id)
     cut_off = Counter[str | None]()
-    for claim in (claim for scene in audited.scenes for claim in scene.claims):
+    for claim in (claim for claim_set in audited.claim_sets for claim in claim_set.claims):
         cut_off[claim.file] += max(0, len(claim.text) - MAX_CLAIM)
     for file, note in found.notes.items():
         if note.scope == "global" or not focus.takes(file, found):
@@ -78,7 +78,12 @@ def _measured(db: Store, file: str, note: Note) -> tuple[int, list[tuple[str, in
 
 
 def _hidden_by_the_clone(db: Store, audited: Audited) -> Iterator[Problem]:
-    roots = {c.id: str(scene.repo.root) for scene in audited.scenes if scene.repo for c in scene.claims}
+    roots = {
+        c.id: str(claim_set.repo.root)
+        for claim_set in audited.claim_sets
+        if claim_set.repo
+        for c in claim_set.claims
+    }
     for gap in gaps.GAPS:
         hidden = assessments.watching(db, audited.project.id, [gap.key]) & roots.keys()
         for root, count in sorted(Counter(roots[claim_id] for claim_id in hidden).items()):

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from observerd import __version__
+from observerd.base.failures import explain
+from observerd.base.output import complain
 from observerd.cli import shortcut
-from observerd.cli.output import complain
-from observerd.failures import explain
 
 # Each is a module of this package that has a function `command`, or a Typer `app` of sub-commands.
 COMMANDS = {

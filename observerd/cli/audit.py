@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from observerd.base.output import complain, say, say_json
 from observerd.cli.options import Backend, MaxCalls, ModelName, Yes
-from observerd.cli.output import complain, say, say_json
 from store.errors import UserError
 
 if TYPE_CHECKING:
     from observerd.auditing.report import Report
-    from observerd.config import Config
+    from observerd.base.config import Config
 
 _TEAMS, _STORES = "Continuous integration", "Other stores"
 
@@ -77,8 +77,8 @@ def command(
 
     observerd audit mem0-export.json --repo .
     """
-    from observerd import config, home
     from observerd.auditing.request import Request, audit_projects, audit_store
+    from observerd.base import config, home
     from signals.foreign.detect import is_export
 
     settings = config.load()
@@ -97,7 +97,7 @@ def command(
     )
     complete = everything or fail_on in ("suspect", "hygiene")
     if path and not note and is_export(path):
-        from observerd.health import plan as plans
+        from observerd.auditing.reports import export_plan as plans
 
         with home.open_store() as db:
             export = audit_store(db, settings, request, path, table)
@@ -125,15 +125,15 @@ def _print(report: "Report", output: str, *, complete: bool) -> None:
     for problem in report.problems:
         complain("error" if problem in report.failures else "warning", problem.message, problem.hint)
     if output == "json":
-        from observerd.reports.payload import payload
+        from observerd.auditing.reports.payload import payload
 
         say_json(payload(report))
     elif output == "text":
-        from observerd.reports.text import print_report
+        from observerd.auditing.reports.text import print_report
 
         print_report(report, complete=complete)
     else:
-        from observerd.reports import ci
+        from observerd.auditing.reports import ci
 
         print(
             json.dumps(ci.sarif(report), indent=2) if output == "sarif" else "\n".join(ci.annotations(report))
@@ -142,7 +142,7 @@ def _print(report: "Report", output: str, *, complete: bool) -> None:
 
 def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
     from adjudicator.estimate import first_sweep
-    from observerd.display import plural
+    from observerd.base.display import plural
 
     if (
         not used_model

@@ -8,10 +8,10 @@ from typing import Annotated
 import msgspec
 import typer
 
-from observerd import config, config_edits, home, identity
+from observerd.base import config, config_edits, home, identity
+from observerd.base.files import existing_folder
+from observerd.base.output import notice, say, say_json
 from observerd.cli.options import Format
-from observerd.cli.output import notice, say, say_json
-from observerd.files import existing_folder
 from signals.git.locate import project_of
 from store.errors import UserError
 
@@ -141,12 +141,12 @@ def allow(
     """Let the daemon show a project's notes, code and new transcript turns to your model."""
     from adjudicator import sweep
     from observerd.auditing.project import audit_project
-    from observerd.display import cost_of
+    from observerd.base.display import cost_of
 
     settings = config.load()
     with home.open_store() as db:
         project = identity.project_of(db, existing_folder(folder))
-        estimate = sweep.plan(db, audit_project(db, project, settings).scenes, settings.model).estimate
+        estimate = sweep.plan(db, audit_project(db, project, settings).claim_sets, settings.model).estimate
     model = settings.model
     say(f"The first sweep of {project.root} takes at most {cost_of(estimate)}.")
     say("After it, only commits, note edits and new transcript turns cause calls.")

@@ -82,8 +82,8 @@ def command(
     if not files and (output or only):
         raise UserError("--output and --only are for MemEval records.", hint="Leave them out.")
 
-    from observerd import config, home
-    from observerd.diagnose import judges
+    from observerd.base import config, home
+    from observerd.extras.diagnose import judges
 
     settings, as_json = config.load(), output_format == "json"
     choice = judges.Choice(
@@ -99,11 +99,11 @@ def command(
     with home.open_store() as db:
         panel = judges.convene(db, settings, choice)
         if files:
-            from observerd.diagnose import records_command
+            from observerd.extras.diagnose import records_command
 
             records_command.run(files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json)
         else:
-            from observerd.diagnose import project_command
+            from observerd.extras.diagnose import project_command
 
             asked = project_command.ask(question or "", expected or "", response)
             folder = project or Path.cwd()

@@ -26,7 +26,7 @@ def command(
 
     observerd findings docker cache --project .
     """
-    from observerd import home
+    from observerd.base import home
     from observerd.observer import listing
     from observerd.observer.places import project_at
     from store import findings

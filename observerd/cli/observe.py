@@ -35,9 +35,9 @@ def command(
 
     observerd observe --backend anthropic --backfill --max-calls 50
     """
-    from observerd import config, home, models
-    from observerd.observer import report
-    from observerd.observer.once import observe
+    from observerd.base import config, home, models
+    from observerd.cli import observe_report
+    from observerd.daemon.observe_once import observe
     from observerd.observer.places import project_at
 
     settings = config.load()
@@ -45,4 +45,4 @@ def command(
     with home.open_store() as db:
         reader = models.for_run(db, settings, backend, model, max_calls, yes)
         observed = observe(db, settings, reader, chosen, backfill=backfill)
-    report.show(observed, as_json=output_format == "json")
+    observe_report.show(observed, as_json=output_format == "json")

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from observerd.base.display import one_line, plural, short_path
+from observerd.base.output import complain, notice, say, say_json
 from observerd.cli.options import Backend, Format, MaxCalls, ModelName, Yes
-from observerd.cli.output import complain, notice, say, say_json
-from observerd.display import one_line, plural, short_path
 from store.errors import UserError
 
 if TYPE_CHECKING:
-    from observerd.prove.runner import Proof
+    from observerd.extras.prove.runner import Proof
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -57,8 +57,8 @@ def run(
     """
     import msgspec
 
-    from observerd.prove import runner
-    from observerd.prove.scenarios.files import load
+    from observerd.extras.prove import runner
+    from observerd.extras.prove.scenarios.files import load
 
     proof = runner.run(
         load(scenario), output, adapter_command, allow_network=allow_network, timeout=timeout, log=notice
@@ -73,7 +73,7 @@ def run(
 
 
 def _show(proof: "Proof") -> None:
-    from observerd.prove.bundle.layout import REPORT
+    from observerd.extras.prove.bundle.layout import REPORT
 
     results = proof.results
     store = f"{results.backend or results.adapter} {results.backend_version}".strip()
@@ -112,7 +112,7 @@ def verify(
 
     observerd prove verify proof
     """
-    from observerd.prove.bundle import verify as bundles
+    from observerd.extras.prove.bundle import verify as bundles
 
     verified = bundles.verify(bundle, expected)
     differences = verified.differences
@@ -141,10 +141,10 @@ def expand(
 
     observerd prove expand mem0 --output mine.yml --backend anthropic
     """
-    from observerd import config, home, models
-    from observerd.files import write_atomically
-    from observerd.prove.scenarios import files, plan
-    from observerd.prove.scenarios.expand import suggest
+    from observerd.base import config, home, models
+    from observerd.base.files import write_atomically
+    from observerd.extras.prove.scenarios import files, plan
+    from observerd.extras.prove.scenarios.expand import suggest
 
     if output.exists() or not output.parent.is_dir():
         cause = "already exists" if output.exists() else "is in a folder that does not exist"
@@ -168,8 +168,8 @@ def adapters(format: Format = "text") -> None:
 
     observerd prove adapters
     """
-    from observerd.prove.adapters.registry import ADAPTERS
-    from observerd.prove.scenarios.files import examples
+    from observerd.extras.prove.adapters.registry import ADAPTERS
+    from observerd.extras.prove.scenarios.files import examples
 
     if format == "json":
         listed = [

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from observerd.cli import output
+from observerd.base import output
+from observerd.base.display import escape, one_line, plural
+from observerd.base.review_settings import Destination
 from observerd.cli.options import Format
-from observerd.display import escape, one_line, plural
-from observerd.review.settings import Destination
 from store.errors import UserError
 
 if TYPE_CHECKING:
-    from observerd.config import Config
+    from observerd.base.config import Config
     from observerd.review.actions import Receipt
     from store.db import Store
     from store.decisions import Proposal
@@ -37,7 +37,7 @@ _STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue", "add": "green
 
 @contextmanager
 def _opened() -> Iterator[tuple["Store", "Config"]]:
-    from observerd import config, home
+    from observerd.base import config, home
     from observerd.review.recovery import catch_up
 
     with home.open_store() as db:
@@ -47,7 +47,7 @@ def _opened() -> Iterator[tuple["Store", "Config"]]:
 
 
 def _project_id(db: "Store", path: Path | None) -> str | None:
-    from observerd.identity import project_of
+    from observerd.base.identity import project_of
     from store import projects
 
     if path is None:
@@ -90,10 +90,10 @@ def review(
             project_id = _project_id(db, project)
         serve(port, project_id, everything)
     elif sys.stdin.isatty() and sys.stdout.isatty():
-        from observerd.review import terminal
+        from observerd.cli.terminal import review
 
         with _opened() as (db, config):
-            terminal.review(db, config, _project_id(db, project), everything)
+            review.review(db, config, _project_id(db, project), everything)
     else:
         list_queue(everything, project)
         output.notice("This is no terminal, so nothing was asked. Decide with `observerd review approve ID`.")
@@ -159,12 +159,14 @@ def show(
     format: Format = "text",
 ) -> None:
     """Show the evidence, and the exact change that approval would make. Nothing is written."""
-    from observerd.review import actions, cards, diffs, render
+    from observerd.cli.terminal import render
+    from observerd.review import actions, cards
+    from observerd.review.edits import diffs
 
     with _opened() as (db, config):
         chosen = _chosen(db, config, ids, fix)
         if patch:
-            _print_patch(diffs.patch(actions.draft_approval(db, config, chosen, to).touched()))
+            _print_patch(diffs.patch(actions.plan_approval(db, config, chosen, to).touched()))
             return
         shown = [cards.card_for(db, config, [proposal], to) for proposal in chosen]
     if format == "json":
@@ -233,11 +235,12 @@ def undo(
 @app.command()
 def history(project: ProjectPath = None, format: Format = "text") -> None:
     """List the decisions that stand, newest first, with the text that each superseded."""
-    from observerd.review import archive, queue
+    from observerd.review import queue
+    from observerd.review.edits import archive
     from store import decisions
 
     with _opened() as (db, _):
-        standing = decisions.standing(db, project_id=_project_id(db, project))[::-1]
+        standing = decisions.in_force(db, project_id=_project_id(db, project))[::-1]
     if format == "json":
         entries = [
             {
@@ -263,7 +266,7 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
 
 
 def _report(outcomes: Sequence["Receipt | UserError"], format: str) -> None:
-    from observerd.review import render
+    from observerd.cli.terminal import render
 
     errors = [outcome for outcome in outcomes if isinstance(outcome, UserError)]
     receipts = [outcome for outcome in outcomes if not isinstance(outcome, UserError)]

@@ -40,17 +40,17 @@ def command(
 
     observerd run --once --project ~/code/shop
     """
-    from observerd import config, home
+    from observerd.base import config, home
+    from observerd.base.files import existing_folder
     from observerd.daemon import log
     from observerd.daemon.heartbeat import sole_daemon
     from observerd.daemon.messages import Flags
-    from observerd.files import existing_folder
     from signals.git.locate import current_checkout, project_of
     from store import spend
 
     settings = config.load()
     if once and max_calls is None and not yes:
-        from observerd.models import DEFAULT_RUN_CAP
+        from observerd.base.models import DEFAULT_RUN_CAP
 
         max_calls = DEFAULT_RUN_CAP
     named = tuple(project_of(existing_folder(folder)).root for folder in project or ())

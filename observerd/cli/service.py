@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from observerd.cli.output import complain, say
+from observerd.base.output import complain, say
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -29,7 +29,7 @@ def install(
     start: Annotated[bool, typer.Option(help="Enable and start it, besides writing its file.")] = True,
 ) -> None:
     """Write the service's file and start it. Run it again after moving observerd, git or an agent CLI."""
-    from observerd.service import installing
+    from observerd.daemon.service import installing
 
     chosen = installing.manager_named(manager)
     installing.install(chosen, start=start)
@@ -41,7 +41,7 @@ def install(
 @app.command()
 def uninstall(manager: ManagerName = None) -> None:
     """Stop the service and remove its file. The store, the archive and the settings stay."""
-    from observerd.service import installing
+    from observerd.daemon.service import installing
 
     chosen = installing.manager_named(manager)
     existed = chosen.file().exists()
@@ -53,6 +53,6 @@ def uninstall(manager: ManagerName = None) -> None:
 @app.command("print")
 def print_definition(manager: ManagerName = None) -> None:
     """Print the file that `install` would write."""
-    from observerd.service import installing
+    from observerd.daemon.service import installing
 
     print(installing.definition(installing.manager_named(manager)), end="")

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from observerd.base.display import one_line, plural, short_path
+from observerd.base.output import say, say_json
 from observerd.cli.options import Format
-from observerd.cli.output import say, say_json
-from observerd.display import one_line, plural, short_path
 
 if TYPE_CHECKING:
-    from observerd.status import Daemon, Status
+    from observerd.daemon.status import Daemon, Status
 
 LISTED = 12
 
@@ -21,8 +21,8 @@ def command(output: Format = "text") -> None:
     """
     import msgspec
 
-    from observerd import home
-    from observerd.status import gather
+    from observerd.base import home
+    from observerd.daemon.status import gather
 
     with home.open_store() as db:
         status = gather(db)

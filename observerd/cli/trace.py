@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from observerd.base.display import one_line, plural, short_path
+from observerd.base.output import say, say_json, warn
 from observerd.cli import options
-from observerd.cli.output import say, say_json, warn
-from observerd.display import one_line, plural, short_path
 from signals.loading.caps import NEAR
 from signals.loading.records import AGENT_NAMES, Agent, Line, Loaded, Trace, Unloaded
 from signals.secrets import redact

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from observerd.base.output import say_json, warn
 from observerd.cli import options
-from observerd.cli.output import say_json, warn
 from store.errors import UserError
 
 if TYPE_CHECKING:
-    from observerd.health.usage.job import Job
+    from observerd.extras.usage.job import Job
 
 T = TypeVar("T")
 
@@ -47,9 +47,9 @@ def notes(path: Folder = None, requests: Requests = None, output: options.Format
 
     observerd usage notes --requests ~/captures
     """
-    from observerd import config, home
-    from observerd.health.usage import text
-    from observerd.health.usage.job import Job
+    from observerd.base import config, home
+    from observerd.extras.usage import text
+    from observerd.extras.usage.job import Job
 
     with home.open_store() as db:
         job = Job(db, config.load(), path, requests)
@@ -65,9 +65,9 @@ def compactions(path: Folder = None, output: options.Format = "text") -> None:
 
     observerd usage compactions --format json
     """
-    from observerd import config, home
-    from observerd.health.usage import text
-    from observerd.health.usage.job import Job
+    from observerd.base import config, home
+    from observerd.extras.usage import text
+    from observerd.extras.usage.job import Job
 
     with home.open_store() as db:
         job = Job(db, config.load(), path)
@@ -94,9 +94,9 @@ def rules(
 
     observerd usage rules --backend anthropic --turns 50
     """
-    from observerd import config, home, models
-    from observerd.health.usage import text
-    from observerd.health.usage.job import Job
+    from observerd.base import config, home, models
+    from observerd.extras.usage import text
+    from observerd.extras.usage.job import Job
 
     if requests and backend not in (None, "none"):
         raise UserError("A model reads turns, and captured requests have none.", hint="Leave out --requests.")
@@ -116,7 +116,7 @@ def _report(
     output: str,
     extras: Mapping[str, object] | None = None,
 ) -> None:
-    from observerd.health.usage.text import print_window
+    from observerd.extras.usage.text import print_window
 
     problems = list(dict.fromkeys(job.problems))
     warn(problems)

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 
-from observerd.display import plural
+from observerd.base.display import plural
 
 QUIET_SECONDS = 5.0
 MIN_GAP_SECONDS = 600.0

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from adjudicator import sweep
 from adjudicator.model import Model
-from observerd import locks, models
 from observerd.auditing.project import audit_project
+from observerd.base import locks, models
 from observerd.daemon.messages import Order
 from observerd.observer.extract import extract
 from store import spend
@@ -39,8 +39,8 @@ class Consultation:
         return extract(self._db, self._config, model, [self._project.id], patient=not self._flags.once)
 
     def _adjudicate(self, model: Model) -> list[Problem]:
-        scenes = audit_project(self._db, self._project, self._config, patient=True).scenes
-        return sweep.run(self._db, sweep.plan(self._db, scenes, model.settings), model)
+        claim_sets = audit_project(self._db, self._project, self._config, patient=True).claim_sets
+        return sweep.run(self._db, sweep.plan(self._db, claim_sets, model.settings), model)
 
     def _take(self, share: int, work: Callable[[Model], list[Problem]]) -> None:
         flags, left = self._flags, share + 1

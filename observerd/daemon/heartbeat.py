@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from observerd import home
+from observerd.base import home
 from store.errors import UserError
 from store.records import Problem
 

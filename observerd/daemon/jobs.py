@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from observerd import identity
+from observerd.auditing.checks.rules import disk_facts
+from observerd.auditing.checks.verdicts import recheck_verdicts
+from observerd.auditing.open_alerts import open_alerts
 from observerd.auditing.project import Audited, audit_project
-from observerd.auditing.rescore import disk_facts
-from observerd.auditing.standing import standing_alerts
-from observerd.auditing.verdicts import recheck_verdicts
-from observerd.config import Config
-from observerd.daemon.footprint import Footprint
+from observerd.base import identity
+from observerd.base.config import Config
 from observerd.daemon.messages import Flags, Kind, Order, Outcome
+from observerd.daemon.watched_paths import WatchedPaths
 from signals.git import locate
 from signals.notes.discover import usual_folders
 from signals.notes.memory import memory_dir
@@ -76,7 +76,7 @@ def _audit(db: Store, order: Order) -> Outcome:
         return Outcome()
     recheck_verdicts(db, order.config, audited)
     return Outcome(
-        footprint=_footprint(db, audited),
+        watched_paths=_watched_paths(db, audited),
         changed=audited.changed,
         new_stale=len(_stale(db, project, order.config) - before),
         problems=tuple(audited.lasting_problems),
@@ -124,13 +124,13 @@ def _flags_now(db: Store, order: Order) -> Flags:
 
 
 def _stale(db: Store, project: Project, config: Config) -> set[str]:
-    return {alert.id for alert in standing_alerts(db, project.id, config) if alert.level == "stale"}
+    return {alert.id for alert in open_alerts(db, project.id, config) if alert.level == "stale"}
 
 
-def _footprint(db: Store, audited: Audited) -> Footprint:
+def _watched_paths(db: Store, audited: Audited) -> WatchedPaths:
     project, found = audited.project, audited.survey
     if not os.path.isdir(project.root):
-        return Footprint(project.root, None)
+        return WatchedPaths(project.root, None)
     checkouts = locate.checkouts(project)
     notes = {*found.notes, *found.unreadable}
     own = (os.path.dirname(file) for file in sorted(notes, key=len) if file in found.checkout_of)
@@ -139,7 +139,7 @@ def _footprint(db: Store, audited: Audited) -> Footprint:
     folders = dict.fromkeys([*map(str, checkouts), *beside, *usual, *own])
     memory = memory_dir(Path(project.root))
     relied_on = sorted(disk_facts(db, project.id))[:MAX_DISK_FACTS]
-    return Footprint(
+    return WatchedPaths(
         project.root,
         project.common_dir,
         tuple(folders),

@@ -10,9 +10,9 @@ from logging.handlers import RotatingFileHandler
 import structlog
 from structlog.typing import EventDict, FilteringBoundLogger, WrappedLogger
 
-from observerd import home
+from observerd.base import home
+from observerd.base.display import one_line
 from observerd.daemon.messages import Job, Outcome
-from observerd.display import one_line
 from signals.secrets import redact
 from store.records import Problem
 

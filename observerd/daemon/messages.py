@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct, field
 
 from adjudicator.settings import BackendName
-from observerd.config import Config
-from observerd.daemon.footprint import Footprint
-from observerd.failures import explain
+from observerd.base.config import Config
+from observerd.base.failures import explain
+from observerd.daemon.watched_paths import WatchedPaths
 from store.records import Problem
 
 Kind = Literal["discover", "verify", "ingest", "settle", "audit", "consult"]
@@ -48,7 +48,7 @@ class Order(Struct, frozen=True):
 
 class Outcome(Struct, frozen=True, kw_only=True):
     project_ids: tuple[str, ...] = ()  # that were discovered, or have new turns
-    footprint: Footprint | None = None  # of the audited project; None if it is not to be watched
+    watched_paths: WatchedPaths | None = None  # of the audited project; None if it is not to be watched
     changed: bool = False
     turns: int = 0
     calls: int = 0

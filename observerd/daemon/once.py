@@ -3,12 +3,12 @@
 import threading
 from collections import deque
 
-from observerd.config import Config
+from observerd.base.config import Config
 from observerd.daemon.heartbeat import Heartbeat
 from observerd.daemon.jobs import perform
 from observerd.daemon.log import Journal, log
 from observerd.daemon.messages import Flags, Job, Order, Outcome
-from observerd.transcripts import locations
+from observerd.observer.transcripts import locations
 from store import projects
 from store.db import Store, StoreError
 

@@ -9,15 +9,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from observerd import __version__, config, home
-from observerd.config import Config
+from observerd import __version__
+from observerd.base import config, home
+from observerd.base.config import Config
 from observerd.daemon.announce import Desktop, ServiceManager
-from observerd.daemon.footprint import fingerprint
+from observerd.daemon.change_detector import ChangeDetector
 from observerd.daemon.heartbeat import Heartbeat
-from observerd.daemon.lane import Lane
+from observerd.daemon.job_queue import JobQueue
 from observerd.daemon.log import Journal, log
-from observerd.daemon.lookout import Lookout
 from observerd.daemon.messages import Flags, Job, Order, Outcome
+from observerd.daemon.watched_paths import fingerprint
 from store.errors import UserError
 from store.records import Problem
 
@@ -34,17 +35,17 @@ class Supervisor:
         self._wake_read, self._wake_write = os.pipe()
         os.set_blocking(self._wake_write, False)
         # Three lanes, so that neither a long transcript nor a slow model delays a commit's audit.
-        audits, reading = Lane(), Lane()
-        self._lanes = {
+        audits, reading = JobQueue(), JobQueue()
+        self._job_queues = {
             "discover": audits,
             "audit": audits,
             "ingest": reading,
             "settle": reading,
             "verify": reading,
-            "consult": Lane(),
+            "consult": JobQueue(),
         }
         self._manager, self._desktop, self._journal = ServiceManager(), Desktop(), Journal()
-        self._lookout = Lookout(self._wake)
+        self._detector = ChangeDetector(self._wake)
         self._failures: dict[tuple[str, str], Problem] = {}
         self._retries: dict[tuple[str, str], int] = {}
         self._stamps = {path: fingerprint([path]) for path in (str(home.config_file()), _locks())}
@@ -65,9 +66,9 @@ class Supervisor:
                 self._step()
         finally:
             self._manager.tell("STOPPING=1")
-            for lane in set(self._lanes.values()):
-                lane.stop()
-            self._lookout.stop()
+            for job_queue in set(self._job_queues.values()):
+                job_queue.stop()
+            self._detector.stop()
         log.info("stopped")
 
     def _stop(self, *_: object) -> None:
@@ -78,19 +79,21 @@ class Supervisor:
             os.write(self._wake_write, b"!")
 
     def _step(self) -> None:
-        lanes = set(self._lanes.values())
+        job_queues = set(self._job_queues.values())
         if self._now >= self._next_tick:
             self._tick()
-        self._hint(self._lookout.events())
-        for lane in lanes:
-            lane.advance(self._now, self._order, self._config.daemon.worker_idle_seconds)
+        self._hint(self._detector.events())
+        for job_queue in job_queues:
+            job_queue.advance(self._now, self._order, self._config.daemon.worker_idle_seconds)
         self._show_life()
-        due = min([self._next_tick, *(at for lane in lanes if (at := lane.next_due()) is not None)])
+        due = min(
+            [self._next_tick, *(at for job_queue in job_queues if (at := job_queue.next_due()) is not None)]
+        )
         with selectors.PollSelector() as selector:
             selector.register(self._wake_read, selectors.EVENT_READ)
-            for lane in lanes:
-                if (descriptor := lane.descriptor()) is not None:
-                    selector.register(descriptor, selectors.EVENT_READ, lane)
+            for job_queue in job_queues:
+                if (descriptor := job_queue.descriptor()) is not None:
+                    selector.register(descriptor, selectors.EVENT_READ, job_queue)
             ready = selector.select(due - time.monotonic())
         self._now = time.monotonic()
         for key, _ in ready:
@@ -105,16 +108,16 @@ class Supervisor:
         if self._touched(str(home.config_file())):
             self._reload()
         if self._touched(_locks()):  # a command has audited a project for the first time
-            self._lanes["discover"].add(Job("discover"), self._now, quiet=1)
+            self._job_queues["discover"].add(Job("discover"), self._now, quiet=1)
         offset, self._offset = self._offset, time.time() - self._now
         slept = abs(offset - self._offset) > CLOCK_JUMP
         if slept or self._now - self._scanned > self._config.daemon.rescan_seconds:
             self._scanned = self._now
-            self._add(*self._lookout.rescan())
-        elif self._lookout.refused and self._now - self._polled > self._config.daemon.poll_seconds:
+            self._add(*self._detector.rescan())
+        elif self._detector.refused and self._now - self._polled > self._config.daemon.poll_seconds:
             self._polled = self._now
-            self._add(*self._lookout.rescan(only_unwatched=True))
-        self._note(("watch", ""), _polling(self._lookout.refused))
+            self._add(*self._detector.rescan(only_unwatched=True))
+        self._note(("watch", ""), _polling(self._detector.refused))
         if reason := self._desktop.flush(self._now):
             log.warning("notification_failed", reason=reason)
 
@@ -135,28 +138,34 @@ class Supervisor:
         self._retries.clear()
         log.info("settings_reloaded")
         self._add(Job("discover"), Job("ingest"))
-        self._add(*(Job(kind, known) for known in self._lookout.footprints for kind in ("audit", "consult")))
+        self._add(
+            *(
+                Job(kind, known)
+                for known in self._detector.watched_by_project
+                for kind in ("audit", "consult")
+            )
+        )
 
     def _order(self, job: Job) -> Order:
-        self._lookout.starting(job)
+        self._detector.starting(job)
         # Settings that cannot be read may be an attempt to withdraw consent.
         flags = replace(self._flags, backend="none") if ("config", "") in self._failures else self._flags
         return Order(job, self._config, flags)
 
     def _add(self, *jobs: Job) -> None:
         for job in jobs:
-            self._lanes[job.kind].add(job, self._now)
+            self._job_queues[job.kind].add(job, self._now)
 
     def _hint(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
             quiet, longest = _DEBOUNCE[job.kind]
-            self._lanes[job.kind].add(job, self._now, quiet=quiet, longest=longest, urgent=True)
+            self._job_queues[job.kind].add(job, self._now, quiet=quiet, longest=longest, urgent=True)
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         key = job.kind, job.project_id
-        is_new = job.project_id not in self._lookout.footprints
-        footprint = outcome.footprint or self._lookout.footprints.get(job.project_id)
-        self._journal.record(job, outcome, footprint.root if footprint else "")
+        is_new = job.project_id not in self._detector.watched_by_project
+        watched_paths = outcome.watched_paths or self._detector.watched_by_project.get(job.project_id)
+        self._journal.record(job, outcome, watched_paths.root if watched_paths else "")
         self._failures.pop(key, None)
         if self._config.review.notify:
             self._desktop.add(outcome.new_stale, self._now)
@@ -165,7 +174,7 @@ class Supervisor:
             return
         self._retries.pop(key, None)
         if job.kind == "audit":
-            self._add(*self._lookout.follow(job.project_id, outcome.footprint))
+            self._add(*self._detector.follow(job.project_id, outcome.watched_paths))
             if outcome.changed or is_new:
                 self._consult(job.project_id, quiet=1)
         elif job.kind == "discover":
@@ -173,7 +182,7 @@ class Supervisor:
                 *(
                     Job("audit", found)
                     for found in outcome.project_ids
-                    if found not in self._lookout.footprints
+                    if found not in self._detector.watched_by_project
                 )
             )
         elif job.kind == "consult":
@@ -186,7 +195,7 @@ class Supervisor:
             self._add(Job("audit", project_id))
             self._consult(project_id, quiet=self._config.daemon.model_quiet_seconds)
         if outcome.again_in:
-            self._lanes["settle"].add(Job("settle"), self._now, quiet=outcome.again_in)
+            self._job_queues["settle"].add(Job("settle"), self._now, quiet=outcome.again_in)
 
     def _consulted(self, job: Job, outcome: Outcome) -> None:
         if outcome.calls:
@@ -195,10 +204,12 @@ class Supervisor:
             self._consult(job.project_id, quiet=outcome.again_in)
 
     def _consult(self, project_id: str, quiet: float) -> None:
-        footprint = self._lookout.footprints.get(project_id)
+        watched_paths = self._detector.watched_by_project.get(project_id)
         held_back = ("consult", project_id) in self._retries
-        if footprint and self._flags.consents(footprint.root, self._config) and not held_back:
-            self._lanes["consult"].add(Job("consult", project_id), self._now, quiet=quiet, longest=10 * quiet)
+        if watched_paths and self._flags.consents(watched_paths.root, self._config) and not held_back:
+            self._job_queues["consult"].add(
+                Job("consult", project_id), self._now, quiet=quiet, longest=10 * quiet
+            )
 
     def _retry(self, job: Job, failure: Problem | None) -> None:
         key = job.kind, job.project_id
@@ -206,7 +217,7 @@ class Supervisor:
             self._failures[key] = failure
         attempts = self._retries[key] = self._retries.get(key, 0) + 1
         delay = min(2.0 ** min(attempts, 20), _LONGEST_RETRY.get(job.kind, 300.0))
-        self._lanes[job.kind].add(job, self._now, quiet=delay)
+        self._job_queues[job.kind].add(job, self._now, quiet=delay)
 
     def _note(self, key: tuple[str, str], problem: Problem | None) -> None:
         self._journal.problems(*key, [problem] if problem else [])
@@ -216,17 +227,19 @@ class Supervisor:
 
     def _show_life(self) -> None:
         jobs = tuple(
-            name for name in ("audit", "ingest", "consult") if self._lanes[name].busy(self._now + 0.5)
+            name for name in ("audit", "ingest", "consult") if self._job_queues[name].busy(self._now + 0.5)
         )
         problems = tuple(dict.fromkeys(self._failures.values()))[:5]
-        self._heartbeat.beat(jobs=jobs, watching=len(self._lookout.footprints), problems=problems)
+        self._heartbeat.beat(jobs=jobs, watching=len(self._detector.watched_by_project), problems=problems)
         if not jobs and not self._caught_up:
             self._caught_up = True
-            if self._lookout.footprints:
-                log.info("caught_up", projects=len(self._lookout.footprints), next="observerd review")
+            if self._detector.watched_by_project:
+                log.info(
+                    "caught_up", projects=len(self._detector.watched_by_project), next="observerd review"
+                )
             else:
                 hint = "Waiting for an agent's transcript; --project PATH names a project now."
-                log.info("nothing_to_watch", looked_in=", ".join(self._lookout.roots), hint=hint)
+                log.info("nothing_to_watch", looked_in=", ".join(self._detector.roots), hint=hint)
 
 
 def _locks() -> str:

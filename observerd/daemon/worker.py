@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import msgspec
 
-from observerd import home
+from observerd.base import home
 from observerd.daemon.jobs import perform
 from observerd.daemon.messages import Order, Outcome
 from store.db import Store

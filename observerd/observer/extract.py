@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.model import Model
-from observerd import locks
-from observerd.config import Config
-from observerd.consent import may_see
+from observerd.base import locks
+from observerd.base.config import Config
+from observerd.base.consent import may_see
 from observerd.observer.places import Places
 from observerd.observer.reading.batches import Batch, batches
 from observerd.observer.reading.checks import Accepted, Checker
@@ -87,7 +87,7 @@ class _Job:
         unread = turns.unread(db, project.id, since=since, headless=self._settings.read_headless)
         state, checker = None, Checker(project, self._model.label)
         for batch in batches(db, unread, self._places, self.result.problems):
-            if not batch.pieces:
+            if not batch.excerpts:
                 self._commit(batch, Accepted())
             elif batch.full or not self._patient or self._may_make_small_call():
                 state = state or State(db, project.id)
@@ -106,7 +106,7 @@ class _Job:
         cursors.save(self._db, "small-calls", [*earlier, time.time()][-self._settings.small_calls_per_hour :])
 
     def _ask(self, project: Project, batch: Batch, state: State, checker: Checker) -> None:
-        question = state.question(batch.pieces)
+        question = state.question(batch.excerpts)
         try:
             reply = self._model.ask(
                 system=SYSTEM,
@@ -126,7 +126,7 @@ class _Job:
                 raise BadReply(
                     message, hint="Choose another model; `observe --backfill` reads them again."
                 ) from error
-            path = batch.pieces[0].turn.path
+            path = batch.excerpts[0].turn.path
             message = f"Some turns of {path} were set aside. {error.message}"
             self.result.problems.append(
                 Problem(path, message, "`observerd observe --backfill` tries them again.")
@@ -138,8 +138,8 @@ class _Job:
 
     def _commit(self, batch: Batch, accepted: Accepted | None) -> None:
         """The findings and the progress past them are stored together. None: the reply was unusable."""
-        first = {piece.turn.id: piece.index for piece in reversed(batch.pieces)}
-        progress = {piece.turn.id: piece.index + 1 for piece in batch.pieces} | batch.finished
+        first = {excerpt.turn.id: excerpt.index for excerpt in reversed(batch.excerpts)}
+        progress = {excerpt.turn.id: excerpt.index + 1 for excerpt in batch.excerpts} | batch.finished
         with transaction(self._db):
             if accepted:
                 self._store(accepted)
@@ -147,7 +147,7 @@ class _Job:
             for turn_id, count in progress.items():
                 gap = None if accepted else first.get(turn_id)
                 turns.advance(self._db, turn_id, count, finished=turn_id in batch.finished, gap=gap)
-            if self._patient and batch.pieces and not batch.full:
+            if self._patient and batch.excerpts and not batch.full:
                 self._count_small_call()
 
     def _store(self, accepted: Accepted) -> None:
@@ -157,8 +157,8 @@ class _Job:
             self.result.findings += findings.add(db, new)
             for old in replaced:
                 findings.settle(db, new, old)
-        for old, piece in accepted.confirmed:
-            findings.confirm(db, old.id, piece.turn.id, piece.turn.at)
-        for old, piece in accepted.disproved:
-            if piece.turn.at >= old.last_seen:
-                findings.overrule(db, old.id, "disproved by a later turn", None, piece.turn.at)
+        for old, excerpt in accepted.confirmed:
+            findings.confirm(db, old.id, excerpt.turn.id, excerpt.turn.at)
+        for old, excerpt in accepted.disproved:
+            if excerpt.turn.at >= old.last_seen:
+                findings.overrule(db, old.id, "disproved by a later turn", None, excerpt.turn.at)

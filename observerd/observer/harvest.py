@@ -9,22 +9,22 @@ from observerd.observer.rules.commands import Variant, spelled
 from observerd.observer.rules.instructions import instructions_in
 from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail
+from observerd.observer.transcripts.records import Span
 from observerd.observer.wording import ECHO, Statements, opposite, paragraphs, words
-from observerd.transcripts.records import Span
 from signals.secrets import may_hold_secret, redact
 from store import findings
 from store.db import Store
+from store.failed_attempts import FailedAttempt
 from store.findings import Finding
 from store.records import Project
-from store.stumbles import Stumble
 
 
-def stumbles_of(span: Span, noticed: Noticed, path: str) -> Iterator[Stumble]:
+def failed_attempts_of(span: Span, noticed: Noticed, path: str) -> Iterator[FailedAttempt]:
     for absence, step, notes in noticed.absences:
         # The whole command decides what is a secret: a password looks like any word when alone.
         if absence.subject in redact(step.target):
             name = os.path.basename(absence.subject.rstrip("/"))
-            yield Stumble(
+            yield FailedAttempt(
                 kind=absence.kind,
                 subject=absence.subject,
                 cwd=redact(absence.folder),

@@ -8,22 +8,22 @@ from pathlib import Path
 
 import msgspec
 
-from observerd.config import Config
-from observerd.observer.harvest import Harvester, keep, stumbles_of
+from observerd.base.config import Config
+from observerd.observer.harvest import Harvester, failed_attempts_of, keep
 from observerd.observer.places import Home, Places, is_own_call
 from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail, load_cursor, stamp_of
-from observerd.transcripts import locations
-from observerd.transcripts.history import unreadable
-from observerd.transcripts.records import Span
-from observerd.transcripts.source import open_source
-from signals.text import well_formed
-from store import projects, stumbles, transcripts, turns
+from observerd.observer.transcripts import locations
+from observerd.observer.transcripts.history import unreadable
+from observerd.observer.transcripts.records import Span
+from observerd.observer.transcripts.source import open_source
+from signals.text.files import well_formed
+from store import failed_attempts, projects, transcripts, turns
 from store.db import Store, transaction
+from store.failed_attempts import FailedAttempt
 from store.findings import Finding
 from store.ids import digest
 from store.records import Agent, Problem, Project
-from store.stumbles import Stumble
 from store.transcripts import Tailed
 
 # Turns and files in one transaction: enough to be quick, and few enough to hold the write lock briefly.
@@ -45,7 +45,7 @@ class _Turn(msgspec.Struct, gc=False):
     home: Home | None
     loads: list[str]
     findings: list[Finding]
-    stumbles: list[Stumble]
+    failed_attempts: list[FailedAttempt]
 
 
 def ingest(
@@ -162,7 +162,7 @@ class _Job:
         turn = _Turn(place, home, noticed.loads, [], [])
         if home and (noticed.messages or noticed.variants or noticed.absences):
             turn.findings += self._harvester.findings(span, noticed, home, tail)
-            turn.stumbles += stumbles_of(span, noticed, tail.path)
+            turn.failed_attempts += failed_attempts_of(span, noticed, tail.path)
         return turn
 
     def _queue(self, tail: Tail, read: list[_Turn], stamp: str) -> None:
@@ -216,8 +216,8 @@ class _Job:
                 projects.mark_missing(self._db, project.id)
         for finding in turn.findings:
             self.result.findings += keep(self._db, finding)
-        for stumble in turn.stumbles:
-            stumbles.add(self._db, project.id, turn.place.id, stumble)
+        for attempt in turn.failed_attempts:
+            failed_attempts.add(self._db, project.id, turn.place.id, attempt)
 
 
 def _inode(status: os.stat_result) -> str:

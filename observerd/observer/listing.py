@@ -4,9 +4,9 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from observerd.cli.output import say, say_json
-from observerd.display import one_line, plural, short_path
-from observerd.transcripts.registry import FORMATS
+from observerd.base.display import one_line, plural, short_path
+from observerd.base.output import say, say_json
+from observerd.observer.transcripts.registry import FORMATS
 from store import findings, projects
 from store.db import Store
 from store.findings import Finding

@@ -8,10 +8,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from observerd import config, identity
-from observerd.config import ProjectSettings
-from observerd.home import open_store
-from observerd.transcripts.records import Context
+from observerd.base import config, identity
+from observerd.base.config import ProjectSettings
+from observerd.base.home import open_store
+from observerd.observer.transcripts.records import Context
 from signals.git.locate import checkout_of
 from store import moves, projects, transcripts
 from store.db import Store

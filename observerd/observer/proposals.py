@@ -3,10 +3,10 @@
 import textwrap
 from collections.abc import Sequence
 
-from observerd.display import short_path
+from observerd.base.display import short_path
 from observerd.observer.listing import origin
 from observerd.observer.wording import Statements, paragraphs
-from signals.scene import Scene
+from signals.claim_set import ClaimSet
 from store import additions, findings
 from store.db import Store, transaction
 from store.findings import Finding
@@ -17,17 +17,17 @@ from store.records import Addition
 COVERED = 0.7
 
 
-def propose(db: Store, scenes: Sequence[Scene], live: Sequence[Finding]) -> None:
+def propose(db: Store, claim_sets: Sequence[ClaimSet], live: Sequence[Finding]) -> None:
     if not live:
         return
-    notes = Statements(part for note in scenes[0].notes.values() for part in paragraphs(note.text))
+    notes = Statements(part for note in claim_sets[0].notes.values() for part in paragraphs(note.text))
     remembered = {
         finding.id
         for finding in live
         if notes.state(finding.audited or finding.text, 1 if finding.audited else COVERED)
     }
     with transaction(db):
-        findings.set_remembered(db, scenes[0].project.id, remembered)
+        findings.set_remembered(db, claim_sets[0].project.id, remembered)
         for finding in live:
             if finding.id not in remembered:
                 additions.propose(db, _addition(finding))

@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Struct
 
 from observerd.observer.rules.notice import Noticed, Watcher
-from observerd.transcripts.assemble import Assembler, first_context
-from observerd.transcripts.decoding import MALFORMED
-from observerd.transcripts.records import Context, Load, Skipped, Span, Step
-from observerd.transcripts.source import Source, TooLong, TooManyValues, sampled
-from signals.json_size import MAX_VALUES
+from observerd.observer.transcripts.assemble import Assembler, first_context
+from observerd.observer.transcripts.decoding import MALFORMED
+from observerd.observer.transcripts.records import Context, Load, Skipped, Span, Step
+from observerd.observer.transcripts.source import Source, TooLong, TooManyValues, sampled
+from signals.text.json_size import MAX_VALUES
 from store.records import Agent, Problem
 
 _CAUSES = {

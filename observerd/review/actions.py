@@ -9,17 +9,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from observerd import locks
-from observerd.config import Config
-from observerd.display import short_path
+from observerd.base import locks
+from observerd.base.config import Config
+from observerd.base.display import short_path
+from observerd.base.review_settings import Destination
 from observerd.review import guards, journal, queue, recovery, verifying
-from observerd.review.adding import draft_addition
-from observerd.review.bringing import draft_bringing, is_stranded
-from observerd.review.draft import Draft
-from observerd.review.locating import changed
-from observerd.review.settings import Destination
-from observerd.review.superseding import draft_alert
-from observerd.review.undoing import draft_undo
+from observerd.review.edits.adding import plan_addition
+from observerd.review.edits.changeset import Changeset
+from observerd.review.edits.locating import changed
+from observerd.review.edits.moving_memory import is_stranded, plan_memory_move
+from observerd.review.edits.superseding import plan_alert
+from observerd.review.edits.undoing import plan_undo
 from signals.notes.index import INDEX
 from signals.secrets import redact
 from store import claims, decisions, projects
@@ -54,34 +54,34 @@ def root_of(db: Store, project_id: str) -> Path:
     return Path(project.root)
 
 
-def draft_approval(
+def plan_approval(
     db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None
-) -> Draft:
+) -> Changeset:
     """What approving these proposals as one decision would do. Nothing is written."""
     return _draft_with_moves(db, config, proposals, to)[0]
 
 
 def _draft_with_moves(
     db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None
-) -> tuple[Draft, dict[str, str]]:
+) -> tuple[Changeset, dict[str, str]]:
     _require_calm(db, proposals)
-    draft, root = _new_draft(db, proposals[0].project_id), root_of(db, proposals[0].project_id)
+    changeset, root = _new_changeset(db, proposals[0].project_id), root_of(db, proposals[0].project_id)
     brought: dict[str, str] = {}
     for proposal in _last_first(proposals):
         if is_stranded(proposal):
-            brought |= draft_bringing(draft, proposal, root)
+            brought |= plan_memory_move(changeset, proposal, root)
         elif proposal.addition:
-            draft_addition(draft, proposal, root, to or config.review.add_to)
+            plan_addition(changeset, proposal, root, to or config.review.add_to)
         elif proposal.file:
-            draft_alert(draft, proposal, marks=config.review.marks)
-    guards.require_calm(db, draft.project_id, [sheet.file for sheet in draft.touched()])
-    draft.warnings += [
-        f"{short_path(sheet.file)} has hard links, which will keep the old text"
-        for sheet in draft.touched()
-        if sheet.before is not None and os.stat(sheet.file).st_nlink > 1
+            plan_alert(changeset, proposal, marks=config.review.marks)
+    guards.require_calm(db, changeset.project_id, [edited.file for edited in changeset.touched()])
+    changeset.warnings += [
+        f"{short_path(edited.file)} has hard links, which will keep the old text"
+        for edited in changeset.touched()
+        if edited.before is not None and os.stat(edited.file).st_nlink > 1
     ]
-    draft.warnings += verifying.side_effects(draft, root)
-    return draft, brought
+    changeset.warnings += verifying.side_effects(changeset, root)
+    return changeset, brought
 
 
 def _require_calm(db: Store, proposals: Sequence[Proposal]) -> None:
@@ -89,9 +89,9 @@ def _require_calm(db: Store, proposals: Sequence[Proposal]) -> None:
         guards.require_calm(db, proposal.project_id, [proposal.file])
 
 
-def fingerprint(draft: Draft) -> str:
+def fingerprint(changeset: Changeset) -> str:
     """Stands for a diff, so that what is approved is what was shown."""
-    return digest(*(change.file + change.before + change.after for change in draft.changes()))
+    return digest(*(change.file + change.before + change.after for change in changeset.changes()))
 
 
 def approve(
@@ -167,7 +167,7 @@ def _waiting_now(db: Store, config: Config, wanted: Sequence[Proposal]) -> dict[
 
 
 def _require_current(db: Store, group: Sequence[Proposal], waiting: dict[str, Proposal]) -> None:
-    displaced = {p.id for decision in decisions.standing(db, "approve") for p in decision.displaced}
+    displaced = {p.id for decision in decisions.in_force(db, "approve") for p in decision.displaced}
     for proposal in group:
         now = waiting.get(proposal.id)
         if now.evidence_hash == proposal.evidence_hash if now else proposal.id in displaced:
@@ -189,16 +189,16 @@ def _approve(
     shown: str | None,
 ) -> Receipt:
     with locks.exclusive(recovery.LOCK):
-        draft, brought = _draft_with_moves(db, config, group, to)
-        if shown is not None and shown != fingerprint(draft):
+        changeset, brought = _draft_with_moves(db, config, group, to)
+        if shown is not None and shown != fingerprint(changeset):
             raise UserError(
                 "The note has changed since this diff was made; nothing was written.",
                 hint="Look at the new diff, then decide again.",
             )
-        if group[0].file and not draft.touched():
+        if group[0].file and not changeset.touched():
             return Receipt(group, None)
-        ids, hit = {p.id for p in group}, {(r.claim.file, r.claim.text) for r in draft.rewrites}
-        archived = {sheet.file for sheet in draft.touched() if sheet.ledger.removed_by}
+        ids, hit = {p.id for p in group}, {(r.claim.file, r.claim.text) for r in changeset.rewrites}
+        archived = {edited.file for edited in changeset.touched() if edited.ledger.removed_by}
         displaced = [
             other
             for other in waiting
@@ -207,10 +207,15 @@ def _approve(
             # With one of two equal lines gone, the other is no duplicate.
             if other.alert.level != "hygiene" or other.claim.id in {p.claim.id for p in group if p.claim}
         ]
-        decision = replace(_decision("approve", group, draft), displaced=tuple(displaced), brought=brought)
-        journal.carry_out(db, decision, draft)
+        decision = replace(
+            _decision("approve", group, changeset), displaced=tuple(displaced), brought=brought
+        )
+        journal.carry_out(db, decision, changeset)
     return Receipt(
-        group, decision, draft.warnings, verifying.check(draft, decision, root_of(db, decision.project_id))
+        group,
+        decision,
+        changeset.warnings,
+        verifying.check(changeset, decision, root_of(db, decision.project_id)),
     )
 
 
@@ -224,10 +229,10 @@ def snooze(db: Store, config: Config, proposals: Sequence[Proposal]) -> Receipt:
 
 
 def _record(db: Store, kind: Kind, proposals: Sequence[Proposal], until: float | None) -> Receipt:
-    draft = _new_draft(db, proposals[0].project_id)
-    decision = replace(_decision(kind, proposals, draft), until=until)
+    changeset = _new_changeset(db, proposals[0].project_id)
+    decision = replace(_decision(kind, proposals, changeset), until=until)
     with locks.exclusive(recovery.LOCK):
-        journal.carry_out(db, decision, draft)
+        journal.carry_out(db, decision, changeset)
     return Receipt(proposals, decision)
 
 
@@ -238,16 +243,16 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
         guards.require_present(db, _find_decision(db, prefix))
         undone = _find_decision(db, prefix)  # again: its project may have been found at a new place
         guards.require_undoable(db, undone)
-        draft = _new_draft(db, undone.project_id)
-        draft_undo(draft, undone)
-        decision = replace(_decision("undo", undone.proposals, draft), undoes=undone.id)
-        journal.carry_out(db, decision, draft)
+        changeset = _new_changeset(db, undone.project_id)
+        plan_undo(changeset, undone)
+        decision = replace(_decision("undo", undone.proposals, changeset), undoes=undone.id)
+        journal.carry_out(db, decision, changeset)
     late = [problem.message for problem in recovery.catch_up(db, config)]
-    return Receipt(undone.proposals, decision, [*draft.warnings, *late])
+    return Receipt(undone.proposals, decision, [*changeset.warnings, *late])
 
 
 def _find_decision(db: Store, prefix: str) -> Decision:
-    standing = decisions.standing(db)
+    standing = decisions.in_force(db)
     by_proposal = {proposal.id: decision for decision in standing for proposal in decision.proposals}
     if exact := next((decision for decision in standing if decision.id == prefix), None):
         return exact
@@ -259,19 +264,19 @@ def _find_decision(db: Store, prefix: str) -> Decision:
     )
 
 
-def _new_draft(db: Store, project_id: str) -> Draft:
-    return Draft(db, f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}", project_id)
+def _new_changeset(db: Store, project_id: str) -> Changeset:
+    return Changeset(db, f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}", project_id)
 
 
-def _decision(kind: Kind, proposals: Sequence[Proposal], draft: Draft) -> Decision:
+def _decision(kind: Kind, proposals: Sequence[Proposal], changeset: Changeset) -> Decision:
     return Decision(
-        id=draft.decision_id,
-        project_id=draft.project_id,
+        id=changeset.decision_id,
+        project_id=changeset.project_id,
         kind=kind,
         at=time.time(),
         proposals=tuple(replace(p, fix=p.fix and redact(p.fix)) for p in proposals),
-        changes=draft.changes(),
-        rewrites=tuple(draft.rewrites),
+        changes=changeset.changes(),
+        rewrites=tuple(changeset.rewrites),
     )
 
 

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from observerd.config import Config
-from observerd.display import plural, short_path
-from observerd.review import actions, diffs, queue, words
-from observerd.review.bringing import is_stranded
-from observerd.review.diffs import FileDiff, Row
-from observerd.review.draft import Draft
-from observerd.review.settings import Destination
+from observerd.base.config import Config
+from observerd.base.display import plural, short_path
+from observerd.base.review_settings import Destination
+from observerd.review import actions, queue
+from observerd.review.edits import diffs
+from observerd.review.edits.changeset import Changeset
+from observerd.review.edits.diffs import FileDiff, Row
+from observerd.review.edits.moving_memory import is_stranded
 from signals.git.command import GitError, git, text
 from signals.git.locate import checkout_of
 from signals.secrets import redact
+from signals.text import comparing
 from store.db import Store
 from store.decisions import Proposal
 from store.errors import UserError
@@ -109,12 +111,12 @@ def title_of(proposals: Sequence[Proposal]) -> str:
 def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None) -> Card:
     first, root = proposals[0], actions.root_of(db, proposals[0].project_id)
     try:
-        draft, refusal = actions.draft_approval(db, config, proposals, to), None
-        fingerprint = actions.fingerprint(draft)
+        changeset, refusal = actions.plan_approval(db, config, proposals, to), None
+        fingerprint = actions.fingerprint(changeset)
     except UserError as error:
-        draft, refusal, fingerprint = Draft(db, "", first.project_id), error, ""
-    sheets = sorted(draft.touched(), key=lambda sheet: (sheet.file != first.file, sheet.file))
-    shown = [diffs.file_diff(sheet.file, sheet.old_text, sheet.ledger.render()) for sheet in sheets]
+        changeset, refusal, fingerprint = Changeset(db, "", first.project_id), error, ""
+    edited_files = sorted(changeset.touched(), key=lambda edited: (edited.file != first.file, edited.file))
+    shown = [diffs.file_diff(edited.file, edited.old_text, edited.ledger.render()) for edited in edited_files]
     shown += [
         diffs.file_diff("observerd's findings", p.claim.text, p.fix or "")
         for p in proposals
@@ -123,12 +125,12 @@ def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Desti
     return Card(
         proposals=proposals,
         root=root,
-        checkouts=[_place(folder) for folder in dict.fromkeys(_base(sheet.file) for sheet in sheets)],
+        checkouts=[_place(folder) for folder in dict.fromkeys(_base(edited.file) for edited in edited_files)],
         context=tuple(label for label in first.claim.context if label[:3] != "```") if first.claim else (),
         excerpt=_excerpt(first),
         commit=_commit(root, first.alert.broke_in if first.alert else None),
         diffs=[diff for diff in shown if diff.rows],
-        warnings=draft.warnings,
+        warnings=changeset.warnings,
         refusal=refusal,
         fingerprint=fingerprint,
     )
@@ -140,7 +142,7 @@ def _excerpt(proposal: Proposal) -> list[Row]:
     lines = diffs.shown_lines(claim.text if claim else proposal.fix)
     first = claim.line_start if claim and claim.file else None
     return [
-        Row(" ", first and first + offset, diffs.highlighted(line, words.mentions(line, subject)))
+        Row(" ", first and first + offset, diffs.highlighted(line, comparing.mentions(line, subject)))
         for offset, line in enumerate(lines)
     ]
 

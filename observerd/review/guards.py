@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from observerd import identity
-from observerd.auditing.rescore import last_commits
-from observerd.review import archive
-from observerd.review.draft import read_exact
+from observerd.auditing.checks.rules import last_commits
+from observerd.base import identity
+from observerd.review.edits import archive
+from observerd.review.edits.changeset import read_exact
 from signals.git import branches, locate
 from signals.git.versions import FileHistory
 from signals.notes.memory import memory_dir

@@ -10,9 +10,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from observerd.files import sync_folder, write_atomically
-from observerd.review import archive
-from observerd.review.draft import Draft, read_exact
+from observerd.base.files import sync_folder, write_atomically
+from observerd.review.edits import archive
+from observerd.review.edits.changeset import Changeset, read_exact
 from observerd.review.recovery import UNAUDITED
 from store import cursors, decisions, findings
 from store.db import Store, StoreError, transaction
@@ -20,15 +20,17 @@ from store.decisions import Change, Decision
 from store.errors import UserError
 
 
-def carry_out(db: Store, decision: Decision, draft: Draft) -> None:
+def carry_out(db: Store, decision: Decision, changeset: Changeset) -> None:
     """Everything happens, or nothing does."""
-    sheets = draft.touched()
-    for sheet in sheets:
-        if sheet.before != sheet.after():
-            _require_writable(Path(sheet.file))
+    edited_files = changeset.touched()
+    for edited in edited_files:
+        if edited.before != edited.after():
+            _require_writable(Path(edited.file))
     try:
-        if sheets:
-            archive.save(decision, {s.file: s.before for s in sheets}, {s.file: s.ledger for s in sheets})
+        if edited_files:
+            archive.save(
+                decision, {s.file: s.before for s in edited_files}, {s.file: s.ledger for s in edited_files}
+            )
     except OSError as error:
         shutil.rmtree(archive.folder(decision.id), ignore_errors=True)  # copies of notes that did not change
         raise _refusal(archive.folder(decision.id), error) from error
@@ -81,7 +83,7 @@ def _swap(change: Change, old: bytes | None, new: bytes | None) -> None:
 
 def _conclude(db: Store, decision: Decision) -> None:
     undone = (
-        [d for d in decisions.standing(db, "approve") if d.id == decision.undoes] if decision.undoes else []
+        [d for d in decisions.in_force(db, "approve") if d.id == decision.undoes] if decision.undoes else []
     )
     with transaction(db, durable=True):
         for proposal in decision.proposals:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from observerd.auditing.standing import standing_alerts
-from observerd.config import Config
-from observerd.display import short_path
+from observerd.auditing.open_alerts import open_alerts
+from observerd.base.config import Config
+from observerd.base.display import short_path
 from signals.git.locate import checkout_of
 from store import additions, claims, decisions, findings, projects
 from store.db import Store
@@ -58,7 +58,7 @@ def place_of(proposal: Proposal, name: Callable[[str], str] = short_path) -> str
 
 def snoozed(db: Store) -> set[tuple[str, str]]:
     now = time.time()
-    running = [decision for decision in decisions.standing(db, "snooze") if (decision.until or 0) > now]
+    running = [decision for decision in decisions.in_force(db, "snooze") if (decision.until or 0) > now]
     return {(item.id, item.evidence_hash) for decision in running for item in decision.proposals}
 
 
@@ -72,7 +72,7 @@ def from_alert(db: Store, alert: Alert) -> Proposal | None:
 
 
 def _of_project(db: Store, project_id: str, config: Config) -> list[Proposal]:
-    alerts = {alert.id: alert for alert in standing_alerts(db, project_id, config)}
+    alerts = {alert.id: alert for alert in open_alerts(db, project_id, config)}
     found = [proposal for alert in alerts.values() if (proposal := from_alert(db, alert))]
     proposed = additions.proposed(db, project_id)
     if not proposed:
@@ -145,8 +145,8 @@ def full_id(prefix: str, ids: Collection[str]) -> str | None:
 
 def find(db: Store, config: Config, prefixes: Iterable[str]) -> list[Proposal]:
     """The proposals with these ids or unique prefixes, each once. One unknown id fails them all."""
-    approvals = decisions.standing(db, "approve")
-    decided = {item.id: decision for decision in decisions.standing(db) for item in decision.proposals}
+    approvals = decisions.in_force(db, "approve")
+    decided = {item.id: decision for decision in decisions.in_force(db) for item in decision.proposals}
     known = {p.id: p for decision in approvals for p in decision.displaced if p.id not in decided}
     known |= {proposal.id: proposal for proposal in proposals(db, config, everything=True)}
     found: dict[str, Proposal] = {}

@@ -1,8 +1,8 @@
 """Makes the store and the notes agree again after a kill."""
 
-from observerd import locks
-from observerd.config import Config
-from observerd.failures import explain
+from observerd.base import locks
+from observerd.base.config import Config
+from observerd.base.failures import explain
 from store import cursors, decisions, projects
 from store.db import Store, StoreError, transaction
 from store.decisions import Change, Decision
@@ -41,8 +41,8 @@ def _settle(db: Store, decision: Decision) -> None:
 
 def _was_written(decision: Decision, change: Change) -> bool:
     """If the note has been edited since, go by which version it is nearer to."""
-    from observerd.review import archive
-    from observerd.review.draft import read_exact
+    from observerd.review.edits import archive
+    from observerd.review.edits.changeset import read_exact
 
     before, after = archive.versions(decision, change.file)
     now = read_exact(change.file)

@@ -7,18 +7,20 @@ from typing import Literal
 
 from msgspec import Struct
 
-from observerd.config import Config
-from observerd.display import plural, short_path
-from observerd.review import queue, rewritten, words
-from observerd.review.draft import Draft, read_exact
-from observerd.review.locating import stored_form
+from observerd.auditing.checks import written_back
+from observerd.base.config import Config
+from observerd.base.display import plural, short_path
+from observerd.review import queue
+from observerd.review.edits.changeset import Changeset, read_exact
+from observerd.review.edits.locating import stored_form
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent, Trace
 from signals.loading.trace import AGENTS, trace
 from signals.notes.markup import lines_of
 from signals.notes.split import split_claims
 from signals.secrets import redact
-from signals.text import decode
+from signals.text import comparing
+from signals.text.files import decode
 from store.db import Store
 from store.decisions import Decision
 from store.errors import UserError
@@ -63,15 +65,17 @@ def _start_folders(files: Iterable[str], root: Path) -> list[Path]:
     return sorted(folders) or [root]
 
 
-def side_effects(draft: Draft, root: Path) -> list[str]:
+def side_effects(changeset: Changeset, root: Path) -> list[str]:
     """Warnings about files that the draft would switch on or off."""
     warnings = []
-    for folder in _start_folders((sheet.file for sheet in draft.touched()), root) if draft.touched() else []:
+    for folder in (
+        _start_folders((edited.file for edited in changeset.touched()), root) if changeset.touched() else []
+    ):
         before, after = (
             {os.path.realpath(one.file) for one in trace(folder, "claude", edits=edits, nearby=False).loaded}
-            for edits in ({}, draft.new_texts())
+            for edits in ({}, changeset.new_texts())
         )
-        others = (before ^ after) - {sheet.file for sheet in draft.touched()}
+        others = (before ^ after) - {edited.file for edited in changeset.touched()}
         warnings += [
             f"Claude Code will {'start' if file in after else 'stop'} loading {short_path(file)}"
             for file in sorted(others)
@@ -79,20 +83,20 @@ def side_effects(draft: Draft, root: Path) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def check(draft: Draft, decision: Decision, root: Path) -> list[Check]:
+def check(changeset: Changeset, decision: Decision, root: Path) -> list[Check]:
     if not decision.changes:
         return []
     places = _sessions(decision, root)
     after = [trace(folder, agent) for folder, agent in places]
-    before = [trace(folder, agent, edits=draft.old_texts(), nearby=False) for folder, agent in places]
+    before = [trace(folder, agent, edits=changeset.old_texts(), nearby=False) for folder, agent in places]
     if decision.brought:  # every note leaves its file, so there are no neighbours to ask about
-        return [_loaded(draft, after)]
+        return [_loaded(changeset, after)]
     checks = []
     if any(proposal.addition for proposal in decision.proposals):
-        checks.append(_loaded(draft, after))
-    elif any(rewritten.false_rewrites(decision)):
+        checks.append(_loaded(changeset, after))
+    elif any(written_back.false_rewrites(decision)):
         checks.append(_gone(decision, after))
-    return [*checks, _neighbours(draft, before, after)]
+    return [*checks, _neighbours(changeset, before, after)]
 
 
 def check_again(checks: list[Check], decision: Decision, root: Path) -> list[Check]:
@@ -140,14 +144,16 @@ def _copies(decision: Decision, traces: Sequence[Trace]) -> tuple[list[Copy], li
 
 def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
     present = [stored_form(claim) for claim in split_claims(decode(read_exact(file) or b"").text, file)]
-    flat = words.plain(redact(sent))
-    for alert, rewrite in rewritten.false_rewrites(decision):
-        lines = [claim.line_start for claim in present if rewritten.repeats(claim, rewrite, alert.subject)]
+    flat = comparing.plain(redact(sent))
+    for alert, rewrite in written_back.false_rewrites(decision):
+        lines = [claim.line_start for claim in present if written_back.repeats(claim, rewrite, alert.subject)]
         yield from (Copy(file, line) for line in lines)
         # Some agents are sent comments too, which are no claims.
-        long = [old for old in map(words.plain, rewrite.stale) if len(old.split()) >= rewritten.OWN_WORDS]
+        long = [
+            old for old in map(comparing.plain, rewrite.stale) if len(old.split()) >= written_back.OWN_WORDS
+        ]
         if not lines and any(
-            words.mentions(flat, old) and old not in words.plain(rewrite.became) for old in long
+            comparing.mentions(flat, old) and old not in comparing.plain(rewrite.became) for old in long
         ):
             yield Copy(file, None)
 
@@ -155,10 +161,10 @@ def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
 def surviving_copies(db: Store, config: Config, decision: Decision) -> list[Copy]:
     """The copies for which the queue has a proposal. Call it once the project has been audited again."""
     copies: dict[str, Copy] = {}
-    gone = list(rewritten.false_rewrites(decision))
+    gone = list(written_back.false_rewrites(decision))
     for proposal in queue.proposals(db, config, decision.project_id, everything=True) if gone else []:
         claim = proposal.claim
-        if claim and claim.file and any(rewritten.repeats(claim, r, alert.subject) for alert, r in gone):
+        if claim and claim.file and any(written_back.repeats(claim, r, alert.subject) for alert, r in gone):
             copies.setdefault(claim.id, Copy(claim.file, claim.line_start, proposal.id))
     return list(copies.values())
 
@@ -168,21 +174,21 @@ def _sent(one: Trace, file: str) -> set[str]:
     return {line.strip() for text in texts for line in lines_of(text)} - {""}
 
 
-def _neighbours(draft: Draft, before: Sequence[Trace], after: Sequence[Trace]) -> Check:
+def _neighbours(changeset: Changeset, before: Sequence[Trace], after: Sequence[Trace]) -> Check:
     """Every claim that the decision did not set out to change must be in its note, and sent as before."""
-    meant = {(rewrite.claim.file, words.plain(rewrite.claim.text)) for rewrite in draft.rewrites}
+    meant = {(rewrite.claim.file, comparing.plain(rewrite.claim.text)) for rewrite in changeset.rewrites}
     try:
-        now = {sheet.file: read_exact(sheet.file) for sheet in draft.touched()}
+        now = {edited.file: read_exact(edited.file) for edited in changeset.touched()}
     except UserError as error:
         return Check("neighbours", "UNKNOWN", error.message)
     count = 0
-    for sheet in (sheet for sheet in draft.touched() if not sheet.ledger.removed_by):
-        text = words.plain(redact(decode(now[sheet.file] or b"").text))
-        for claim in split_claims(sheet.old_text or "", sheet.file):
-            said = words.plain(redact(claim.text))
-            count += (sheet.file, said) not in meant
-            if (sheet.file, said) not in meant and said not in text:
-                return Check("neighbours", "FAIL", f"{short_path(sheet.file)}:{claim.line_start} is missing")
+    for edited in (edited for edited in changeset.touched() if not edited.ledger.removed_by):
+        text = comparing.plain(redact(decode(now[edited.file] or b"").text))
+        for claim in split_claims(edited.old_text or "", edited.file):
+            said = comparing.plain(redact(claim.text))
+            count += (edited.file, said) not in meant
+            if (edited.file, said) not in meant and said not in text:
+                return Check("neighbours", "FAIL", f"{short_path(edited.file)}:{claim.line_start} is missing")
     for old, new in zip(before, after, strict=True):
         for file in {os.path.realpath(loaded.file) for loaded in old.loaded}:
             lost = _sent(old, file) - _sent(new, file)
@@ -195,8 +201,8 @@ def _neighbours(draft: Draft, before: Sequence[Trace], after: Sequence[Trace]) -
     return Check("neighbours", "PASS", plural(count, "other claim"))
 
 
-def _loaded(draft: Draft, traces: Sequence[Trace]) -> Check:
-    texts = {sheet.file: (sheet.ledger.render() or "").strip() for sheet in draft.touched()}
+def _loaded(changeset: Changeset, traces: Sequence[Trace]) -> Check:
+    texts = {edited.file: (edited.ledger.render() or "").strip() for edited in changeset.touched()}
     last_lines = {file: lines_of(text)[-1].strip() for file, text in texts.items() if text}
     agents = [one.agent for one in traces if any(line in _sent(one, f) for f, line in last_lines.items())]
     return (

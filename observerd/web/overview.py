@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from observerd.auditing.standing import standing_alerts
-from observerd.config import Config
+from observerd.auditing.open_alerts import open_alerts
+from observerd.base.config import Config
 from observerd.review.queue import covered
 from store import alerts, assessments, decisions, findings, problems, spend
 from store.db import Store
@@ -66,7 +66,7 @@ def _day(at: float) -> str:
 
 def _health(db: Store, config: Config, project: Project) -> Health:
     checked = assessments.checked(db, project.id)
-    levels = Counter[str](alert.level for alert in standing_alerts(db, project.id, config))
+    levels = Counter[str](alert.level for alert in open_alerts(db, project.id, config))
     return Health(project, len(checked), sum(checked.values()), levels, len(findings.live(db, project.id)))
 
 

@@ -15,13 +15,14 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from observerd import config, display, home
-from observerd.config import Config
-from observerd.failures import explain
+from observerd.base import config, display, home
+from observerd.base.config import Config
+from observerd.base.failures import explain
+from observerd.base.review_settings import Destination
 from observerd.observer.listing import origin
-from observerd.review import actions, archive, cards, queue, recovery, verifying
+from observerd.review import actions, cards, queue, recovery, verifying
 from observerd.review.actions import Receipt
-from observerd.review.settings import Destination
+from observerd.review.edits import archive
 from observerd.web import overview
 from store import decisions, findings, projects
 from store.db import Store
@@ -179,7 +180,7 @@ class Site:
         return self._page("findings", visit, **visit.part([*found]))
 
     def archive(self, visit: Visit) -> Response:
-        standing = decisions.standing(visit.db, project_id=self.project_id)
+        standing = decisions.in_force(visit.db, project_id=self.project_id)
         return self._page("archive", visit, **visit.part([*reversed(standing)]))
 
     def _deciding(self, decide: Callable[[Visit], Receipt]) -> Callable[[Visit], Response]:

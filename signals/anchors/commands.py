@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from signals.anchors.mention import Mention
-from signals.anchors.pieces import Piece, Pieces
+from signals.anchors.parts import ClaimParts, CodeSpan
 from signals.symbols import files
 
 _TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]{0,400}"|'[^']{0,400}'|[^\s;|])++""")
@@ -78,10 +78,10 @@ class Task(Struct, frozen=True):
     is_elsewhere: bool = False  # an option sends the runner to another folder or package
 
 
-def commands_in(pieces: Pieces) -> Iterator[Command]:
-    for piece in pieces.code:
-        if piece.form in ("span", "argument"):
-            for words in _split(piece):
+def commands_in(claim_parts: ClaimParts) -> Iterator[Command]:
+    for code_span in claim_parts.code:
+        if code_span.form in ("span", "argument"):
+            for words in _split(code_span):
                 if words := _unwrapped(words):
                     yield Command(tuple(words))
 
@@ -119,9 +119,9 @@ def is_run(command: Command, script: Mention) -> bool:
     return at == 0 or (command.program in _LAUNCHERS and (at == 1 or command.words[1].value == "run"))
 
 
-def _split(piece: Piece) -> Iterator[list[Mention]]:
+def _split(code_span: CodeSpan) -> Iterator[list[Mention]]:
     words: list[Mention] = []
-    for token in _TOKEN.finditer(piece.text):
+    for token in _TOKEN.finditer(code_span.text):
         if token[0].startswith("#"):
             break
         if token[0] in ("&&", "||", ";", "|"):
@@ -130,7 +130,11 @@ def _split(piece: Piece) -> Iterator[list[Mention]]:
         elif words or not _SETTING.fullmatch(token[0]):
             words.append(
                 Mention(
-                    "command", token[0], piece.start + token.start(), piece.start + token.end(), piece.form
+                    "command",
+                    token[0],
+                    code_span.start + token.start(),
+                    code_span.start + token.end(),
+                    code_span.form,
                 )
             )
     yield words

@@ -9,8 +9,8 @@ from signals.anchors.commands import Command, commands_in, tasks_in
 from signals.anchors.figures import count_mentions, value_mentions, version_mentions
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import commit_mentions, symbol_mentions
+from signals.anchors.parts import ClaimParts, parts_of_claim
 from signals.anchors.paths import path_mentions
-from signals.anchors.pieces import Pieces, pieces_of
 from signals.anchors.stance import stance_at, stance_of_claim
 from store.records import Anchor, AnchorKind, Claim
 
@@ -20,7 +20,7 @@ MAX_MENTIONS = 80
 @dataclass(frozen=True)
 class Reading:
     claim: Claim
-    pieces: Pieces
+    claim_parts: ClaimParts
     mentions: tuple[Mention, ...]
     commands: tuple[Command, ...]
 
@@ -29,11 +29,11 @@ class Reading:
 
     def stance(self, mention: Mention) -> Stance:
         """Worked out on demand: most mentions are found to hold, and then it does not matter."""
-        return self._stance | stance_at(mention, self.pieces)
+        return self._stance | stance_at(mention, self.claim_parts)
 
     @cached_property
     def _stance(self) -> Stance:
-        return stance_of_claim(self.claim, self.pieces)
+        return stance_of_claim(self.claim, self.claim_parts)
 
     @property
     def anchors(self) -> tuple[Anchor, ...]:
@@ -43,14 +43,16 @@ class Reading:
 
 
 def read_claim(claim: Claim) -> Reading:
-    pieces = pieces_of(claim)
-    paths = list(path_mentions(pieces))[:MAX_MENTIONS]
-    symbols = list(symbol_mentions(pieces, paths))[:MAX_MENTIONS]
-    found = [*paths, *symbols, *value_mentions(pieces, symbols), *commit_mentions(pieces)]
+    claim_parts = parts_of_claim(claim)
+    paths = list(path_mentions(claim_parts))[:MAX_MENTIONS]
+    symbols = list(symbol_mentions(claim_parts, paths))[:MAX_MENTIONS]
+    found = [*paths, *symbols, *value_mentions(claim_parts, symbols), *commit_mentions(claim_parts)]
     if claim.kind not in ("code", "command"):
-        found += [*version_mentions(pieces), *count_mentions(pieces)]
+        found += [*version_mentions(claim_parts), *count_mentions(claim_parts)]
     found.sort(key=lambda mention: mention.start)
-    return Reading(claim, pieces, tuple(found[:MAX_MENTIONS]), tuple(commands_in(pieces))[:MAX_MENTIONS])
+    return Reading(
+        claim, claim_parts, tuple(found[:MAX_MENTIONS]), tuple(commands_in(claim_parts))[:MAX_MENTIONS]
+    )
 
 
 def anchors_of(claim: Claim) -> tuple[Anchor, ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from signals.anchors.mention import Mention
-from signals.anchors.pieces import Pieces
+from signals.anchors.parts import ClaimParts
 from signals.symbols.files import words
 
 NUMBER = r"(?<![\w.#-])-?\d{1,12}(?:[_,]\d{3}){0,4}(?:\.\d{1,9})?(?![\d_]|[.:/-]\d)"
@@ -36,36 +36,36 @@ _COUNT = re.compile(
 _STRING = re.compile(r"[\w/.~-][\w/.:~-]{4,80}")
 
 
-def value_mentions(pieces: Pieces, symbols: list[Mention]) -> Iterator[Mention]:
+def value_mentions(claim_parts: ClaimParts, symbols: list[Mention]) -> Iterator[Mention]:
     """Values that are said of a name, ports, and strings that the code may hold letter for letter."""
     for symbol in symbols:
-        if found := _STATED.match(pieces.text, symbol.end):
+        if found := _STATED.match(claim_parts.text, symbol.end):
             group = "value" if found["value"] else "quoted"
             yield Mention("value", found[group], *found.span(group), symbol.form, owner=symbol.value)
-    for found in _PORT.finditer(pieces.text):
+    for found in _PORT.finditer(claim_parts.text):
         yield Mention("value", found[1], *found.span(1), "prose", owner="port")
-    for piece in pieces.code:
-        text = re.sub(r"\A(?:GET|POST|PUT|PATCH|DELETE) ", "", piece.text).strip("\"'")
+    for code_span in claim_parts.code:
+        text = re.sub(r"\A(?:GET|POST|PUT|PATCH|DELETE) ", "", code_span.text).strip("\"'")
         if (
-            piece.form == "span"
+            code_span.form == "span"
             and _STRING.fullmatch(text)
             and re.search(r"[A-Za-z\d][-:][\w]|\A/\w|\A~/", text)
         ):
-            start = piece.start + piece.text.index(text)
+            start = code_span.start + code_span.text.index(text)
             yield Mention("value", text, start, start + len(text), "span")
 
 
-def version_mentions(pieces: Pieces) -> Iterator[Mention]:
+def version_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:
     """A lower bound keeps a `+` at the end of its value."""
-    for found in _VERSION.finditer(pieces.text):
+    for found in _VERSION.finditer(claim_parts.text):
         if found["name"].lower() in _BEFORE_NUMBERS:
             continue
         value = found["value"] + "+" * bool(found["least"] or found["plus"])
         yield Mention("version", value, *found.span("value"), "prose", owner=found["name"])
 
 
-def count_mentions(pieces: Pieces) -> Iterator[Mention]:
-    for found in _COUNT.finditer(pieces.prose):
+def count_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:
+    for found in _COUNT.finditer(claim_parts.prose):
         written = found["value"].lower()
         number = _NUMERALS.index(written) + 3 if written in _NUMERALS else int(written.replace(",", ""))
         if number >= 3:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from signals.anchors.mention import Form, Mention
-from signals.anchors.pieces import Pieces
+from signals.anchors.parts import ClaimParts
 
 _NAME = re.compile(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]{2,79}(?![A-Za-z0-9_])")
 _OWNER = re.compile(r"([A-Za-z_]\w{0,79})(?:\(\))?(?:\.|::|#|->)$")
@@ -22,26 +22,26 @@ def is_compound(name: str) -> bool:
     return bool(_COMPOUND.search(name))
 
 
-def symbol_mentions(pieces: Pieces, paths: list[Mention]) -> Iterator[Mention]:
+def symbol_mentions(claim_parts: ClaimParts, paths: list[Mention]) -> Iterator[Mention]:
     taken = {at for path in paths if _is_surely_path(path) for at in range(path.start, path.end)}
-    for piece in pieces.code:
-        if piece.form in ("link", "entry"):
+    for code_span in claim_parts.code:
+        if code_span.form in ("link", "entry"):
             continue
-        is_reference = piece.form == "span" and bool(_REFERENCE.fullmatch(piece.text))
-        head = len(piece.text.partition("(")[0]) if is_reference else 0
-        for found in _NAME.finditer(piece.text):
+        is_reference = code_span.form == "span" and bool(_REFERENCE.fullmatch(code_span.text))
+        head = len(code_span.text.partition("(")[0]) if is_reference else 0
+        for found in _NAME.finditer(code_span.text):
             form: Form = (
-                "span" if found.start() < head else "argument" if piece.form == "argument" else "snippet"
+                "span" if found.start() < head else "argument" if code_span.form == "argument" else "snippet"
             )
-            if piece.start + found.start() not in taken:
-                yield from _mention(found, piece.start, form)
-    for found in _NAME.finditer(pieces.prose):
+            if code_span.start + found.start() not in taken:
+                yield from _mention(found, code_span.start, form)
+    for found in _NAME.finditer(claim_parts.prose):
         if found.start() not in taken:
             yield from _mention(found, 0, "prose")
 
 
-def commit_mentions(pieces: Pieces) -> Iterator[Mention]:
-    for found in _HASH.finditer(pieces.text):
+def commit_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:
+    for found in _HASH.finditer(claim_parts.text):
         yield Mention("commit", found[0], found.start(), found.end(), "prose")
 
 

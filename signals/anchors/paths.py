@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from signals.anchors.mention import Form, Mention
-from signals.anchors.pieces import Pieces
+from signals.anchors.parts import ClaimParts
 from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension
 
 # The accents and other marks that a decomposed name holds, and that `\w` leaves out.
@@ -37,20 +37,20 @@ _WELL_KNOWN = {
 }
 
 
-def path_mentions(pieces: Pieces) -> Iterator[Mention]:
-    for piece in pieces.code:
-        text = piece.text.removeprefix("mdc:") if piece.form == "link" else piece.text
-        start = piece.start + len(piece.text) - len(text)
-        if piece.form == "link":
+def path_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:
+    for code_span in claim_parts.code:
+        text = code_span.text.removeprefix("mdc:") if code_span.form == "link" else code_span.text
+        start = code_span.start + len(code_span.text) - len(text)
+        if code_span.form == "link":
             if (target := text.partition("#")[0].partition("?")[0]) and ":" not in target:
                 yield Mention("path", unquote(target), start, start + len(target), "link")
-        elif piece.form == "entry":
+        elif code_span.form == "entry":
             yield from _mentions(text, start, "entry")
-        elif piece.form == "span" and (whole := _WHOLE.fullmatch(text)) and not text.endswith(")"):
+        elif code_span.form == "span" and (whole := _WHOLE.fullmatch(text)) and not text.endswith(")"):
             yield from _mentions(whole[1], start, "span")
         else:
             yield from _words(text, start, "snippet" if re.search(r"[(;]|\s=\s", text) else "argument")
-        for module in _MODULE.finditer(text) if piece.form != "link" and "." in text else ():
+        for module in _MODULE.finditer(text) if code_span.form != "link" and "." in text else ():
             if not has_extension(module[1]):
                 yield Mention(
                     "path",
@@ -59,7 +59,7 @@ def path_mentions(pieces: Pieces) -> Iterator[Mention]:
                     start + module.end(1),
                     "module",
                 )
-    yield from _words(pieces.prose, 0, "prose")
+    yield from _words(claim_parts.prose, 0, "prose")
 
 
 def has_extension(path: str) -> bool:

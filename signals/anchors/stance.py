@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from signals.anchors import cues
 from signals.anchors.mention import Mention, Stance
-from signals.anchors.pieces import Pieces
+from signals.anchors.parts import ClaimParts
 from store.records import Claim
 
 _LONG = 30  # words
@@ -31,9 +31,9 @@ _OF_WHOLE_CLAIM = (
 )
 
 
-def stance_of_claim(claim: Claim, pieces: Pieces) -> Stance:
+def stance_of_claim(claim: Claim, claim_parts: ClaimParts) -> Stance:
     """What holds for everything that the claim names."""
-    stance = _inherited(claim.context) | _of_whole(" ".join(pieces.prose.split()))
+    stance = _inherited(claim.context) | _of_whole(" ".join(claim_parts.prose.split()))
     if _JOURNAL.search("/".join((claim.file or "").split("/")[-2:])):
         stance |= Stance.RECORD
     if _PLAN.search((claim.file or "").rpartition("/")[2]):
@@ -43,20 +43,20 @@ def stance_of_claim(claim: Claim, pieces: Pieces) -> Stance:
     return stance | Stance.EXAMPLE if claim.kind == "code" else stance
 
 
-def stance_at(mention: Mention, pieces: Pieces) -> Stance:
+def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
     """What the words right beside a mention add."""
-    start, end = _widened(mention, pieces)
-    before = " ".join(pieces.prose[max(0, start - 160) : start].split()) + " "
-    after = " ".join(pieces.prose[end : end + 120].split())
+    start, end = _widened(mention, claim_parts)
+    before = " ".join(claim_parts.prose[max(0, start - 160) : start].split()) + " "
+    after = " ".join(claim_parts.prose[end : end + 120].split())
     clause = " ".join(_CLAUSE_END.split(before)[-1].split()[-6:])
     stance = Stance.PLAIN
-    if _denies_next(clause) or _denies_last(after) or pieces.text.count("~~", 0, start) % 2:
+    if _denies_next(clause) or _denies_last(after) or claim_parts.text.count("~~", 0, start) % 2:
         stance |= Stance.DENIED
     if re.search(r"(?i)\bif\b", clause) and re.match(r"\W{0,3}(?:\w+ ){0,2}(?:exists?|is present)\b", after):
         stance |= Stance.DENIED  # it holds either way
     if "legacy" in clause:
         stance |= Stance.RECORD
-    if len(pieces.prose[:start].split()) > _LONG:
+    if len(claim_parts.prose[:start].split()) > _LONG:
         stance |= Stance.DISCURSIVE
     if cues.EXAMPLE.search(before):
         stance |= Stance.EXAMPLE
@@ -77,10 +77,10 @@ def _denies_last(after: str) -> bool:
     return bool(denial and _LINKING.fullmatch(after[: denial.start()].lower()))
 
 
-def _widened(mention: Mention, pieces: Pieces) -> tuple[int, int]:
-    for piece in pieces.code:
-        if piece.start <= mention.start < piece.start + len(piece.text):
-            return piece.start, piece.start + len(piece.text)
+def _widened(mention: Mention, claim_parts: ClaimParts) -> tuple[int, int]:
+    for code_span in claim_parts.code:
+        if code_span.start <= mention.start < code_span.start + len(code_span.text):
+            return code_span.start, code_span.start + len(code_span.text)
     return mention.start, mention.end
 
 

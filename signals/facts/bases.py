@@ -5,8 +5,8 @@ import re
 
 from signals import watches
 from signals.anchors.paths import MARKS
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 
 _HOLDER = re.compile(
     r"(?:^|/)(?:\.(?:claude|cursor|github|serena|windsurf|clinerules)|\.?memory[-_]bank)(?:/.*)?$"
@@ -17,23 +17,23 @@ _FOLDER = re.compile(
 _MAX_BASES = 12
 
 
-def own_bases(inquiry: Inquiry) -> list[str]:
+def own_bases(facts: ClaimFacts) -> list[str]:
     """The folder that the note serves, the one that it lies in, and those above."""
-    folder = posixpath.dirname(inquiry.note_path or "")
+    folder = posixpath.dirname(facts.note_path or "")
     served = _HOLDER.sub("", folder)
     parts = served.split("/")
     return list(dict.fromkeys([served, folder, *("/".join(parts[:n]) for n in reversed(range(len(parts))))]))
 
 
-def context_bases(inquiry: Inquiry) -> list[str]:
+def context_bases(facts: ClaimFacts) -> list[str]:
     """The folders that the claim itself, its parent items and its headings name, nearest first."""
-    own = tuple(inquiry.once(own_bases))
-    labels = inquiry.claim.context[:-1] if inquiry.claim.kind == "tree" else inquiry.claim.context
+    own = tuple(facts.once(own_bases))
+    labels = facts.claim.context[:-1] if facts.claim.kind == "tree" else facts.claim.context
     found: list[str] = []
-    for label in (*labels, inquiry.claim.text[:300]):
-        folders, keys = inquiry.code.once(_folders_named, label, (*found[:3], *own))
+    for label in (*labels, facts.claim.text[:300]):
+        folders, keys = facts.code.once(_folders_named, label, (*found[:3], *own))
         found = [*folders, *found]
-        inquiry.watch(*keys)
+        facts.watch(*keys)
     return list(dict.fromkeys(found))[:_MAX_BASES]
 
 

@@ -17,7 +17,7 @@ from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition, can_parse, definitions
 from signals.symbols.files import extension, is_searched
-from signals.text import decode, read_bytes
+from signals.text.files import decode, read_bytes
 from store.errors import UserError
 from store.records import Evidence
 
@@ -31,8 +31,8 @@ class Codebase:
     """Where a method takes a commit, None means the snapshot's own. Any member may raise GitError."""
 
     def __init__(self, neighbours: Neighbours, repo: Snapshot) -> None:
-        self.neighbours, self.scene = neighbours, neighbours.scene
-        self.repo, self.cache = repo, self.scene.cache
+        self.neighbours, self.claim_set = neighbours, neighbours.claim_set
+        self.repo, self.cache = repo, self.claim_set.cache
         self.words = Words(repo, self.cache)
         self.ignores = Ignores(repo)
         repo.read_ahead()
@@ -58,7 +58,7 @@ class Codebase:
 
     @cached_property
     def dating(self) -> Dating:
-        return Dating(self.repo, self.history, self.scene.notes, self.cache)
+        return Dating(self.repo, self.history, self.claim_set.notes, self.cache)
 
     @cached_property
     def now(self) -> Listing:

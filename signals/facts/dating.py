@@ -14,7 +14,7 @@ from signals.git.snapshot import Snapshot
 from signals.notes import front_matter
 from signals.notes.markup import lines_of
 from signals.notes.note import Note
-from signals.text import decode
+from signals.text.files import decode
 from store.cache import Cache
 from store.records import Claim
 

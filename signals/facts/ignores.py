@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from signals.facts.spelling import composed
 from signals.git.snapshot import Snapshot
-from signals.text import unicode_text
+from signals.text.files import unicode_text
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

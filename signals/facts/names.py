@@ -8,8 +8,8 @@ from msgspec import Struct
 from signals import watches
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import is_compound
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.usage import Use, candidates, is_in_dirty_code, uses
 from signals.facts.words import UNREADABLE
 from signals.git.history import Commit
@@ -45,9 +45,9 @@ class Name(Struct, frozen=True):
     definition: Definition | None = None
 
 
-def names(inquiry: Inquiry) -> list[Name]:
-    found = [_name(inquiry, mention) for mention in inquiry.reading.of_kind("symbol")]
-    inquiry.checked |= any(name.state in ("alive", "lost") for name in found)
+def names(facts: ClaimFacts) -> list[Name]:
+    found = [_name(facts, mention) for mention in facts.reading.of_kind("symbol")]
+    facts.checked |= any(name.state in ("alive", "lost") for name in found)
     return found
 
 
@@ -71,35 +71,35 @@ def may_define(line: str, name: str) -> bool:
     )
 
 
-def _name(inquiry: Inquiry, mention: Mention) -> Name:
-    code, word = inquiry.code, mention.value
-    holders = inquiry.holders(word)
+def _name(facts: ClaimFacts, mention: Mention) -> Name:
+    code, word = facts.code, mention.value
+    holders = facts.holders(word)
     if len(holders) < _SURELY_ALIVE and any(path in code.uncommitted for path in holders):
-        inquiry.wait()
+        facts.wait()
     if code.once(_is_in_product, word):
         return Name(mention, "alive")
-    inquiry.watch(watches.name_key(word))
+    facts.watch(watches.name_key(word))
     if any(role(path) != "prose" for path in code.now.alike(word)):
         return Name(mention, "alive")  # a module, or a component that is known by its file's name
     if is_in_dirty_code(code, word):
-        inquiry.wait()
+        facts.wait()
         return Name(mention, "alive")
     if code.once(homes, word, tuple(holders)):
         return Name(mention, "alive")
     lingers = next(uses(code, word, holders), None) is not None
-    for commit in _commits_to_search(inquiry, mention):
+    for commit in _commits_to_search(facts, mention):
         if lost := _lost(code, mention, commit, lingers):
-            return _unless_hidden(inquiry, lost)
+            return _unless_hidden(facts, lost)
     if lingers or _is_in_a_sentence(code, word):
         return Name(mention, "alive")
     return Name(mention, "unseen")
 
 
-def _unless_hidden(inquiry: Inquiry, lost: Name) -> Name:
+def _unless_hidden(facts: ClaimFacts, lost: Name) -> Name:
     """The name may have gone where it cannot be seen: into a submodule, or a file that cannot be read."""
     assert lost.use is not None
     assert lost.seen_in is not None
-    code = inquiry.code
+    code = facts.code
     hiding = [top for top in code.repo.submodules if lost.use.path.startswith(top + "/")]
     hiding += [
         path for path in code.words.holders(UNREADABLE) if code.history.changes_after(path, lost.seen_in.sha)
@@ -107,21 +107,19 @@ def _unless_hidden(inquiry: Inquiry, lost: Name) -> Name:
     if not hiding:
         return lost
     why = "a submodule" if hiding[0] in code.repo.submodules else "over 2 MB or missing from this clone"
-    inquiry.unknown.append(f"{lost.mention.value} may be in {hiding[0]}, which is {why}")
+    facts.unknown.append(f"{lost.mention.value} may be in {hiding[0]}, which is {why}")
     return Name(lost.mention, "unknown")
 
 
-def _commits_to_search(inquiry: Inquiry, mention: Mention) -> list[Commit]:
+def _commits_to_search(facts: ClaimFacts, mention: Mention) -> list[Commit]:
     """A note may be committed a little ahead of its code, or well behind it."""
-    written, *before = inquiry.earlier(mention)
-    stance = inquiry.stance(mention) & ~Stance.INCIDENTAL
+    written, *before = facts.earlier(mention)
+    stance = facts.stance(mention) & ~Stance.INCIDENTAL
     if Stance.DENIED in stance:
         return []
     if (mention.form == "prose" and len(mention.value) < _LONG) or stance & ~Stance.EXAMPLE:
         return [written]
-    after = (
-        inquiry.code.once(_sequels, written.sha) if len(inquiry.code.history.commits) < _LONG_HISTORY else []
-    )
+    after = facts.code.once(_sequels, written.sha) if len(facts.code.history.commits) < _LONG_HISTORY else []
     return [written, *after, *(() if stance else before)]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from signals.anchors import cues
 from signals.anchors.extract import Reading, read_claim
-from signals.scene import Scene
+from signals.claim_set import ClaimSet
 from signals.watches import subjects
 from store.records import Claim
 
@@ -16,10 +16,10 @@ _INDEX_AFTER = 25  # subjects; the few that one commit raises are quicker to sea
 class Neighbours:
     """Every claim that an agent reads in one scene."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, claim_set: ClaimSet) -> None:
+        self.claim_set = claim_set
         self._removals: dict[str, bool] = {}
-        self._claims = (*scene.claims, *scene.neighbours)
+        self._claims = (*claim_set.claims, *claim_set.neighbours)
         self._searched: dict[str, list[Claim]] = {}
         self._readings: dict[tuple[str | None, str, str], Reading] = {}
 

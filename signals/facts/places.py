@@ -9,7 +9,7 @@ from signals import watches
 from signals.anchors.mention import Mention
 from signals.anchors.paths import has_extension
 from signals.facts.bases import context_bases, join, own_bases
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
 from signals.facts.moves import last_removal
 from signals.facts.spelling import as_in, composed
@@ -36,17 +36,17 @@ class Place(Struct, frozen=True):
         return self.paths[0]
 
 
-def places(inquiry: Inquiry) -> list[Place]:
-    found = [_place(inquiry, mention) for mention in inquiry.reading.of_kind("path")]
+def places(facts: ClaimFacts) -> list[Place]:
+    found = [_place(facts, mention) for mention in facts.reading.of_kind("path")]
     for place in found:
-        inquiry.checked |= place.state in ("present", "untracked", "gone")
-        if place.state == "present" and any(path in inquiry.code.uncommitted for path in place.paths):
-            inquiry.wait()
+        facts.checked |= place.state in ("present", "untracked", "gone")
+        if place.state == "present" and any(path in facts.code.uncommitted for path in place.paths):
+            facts.wait()
     return found
 
 
-def _place(inquiry: Inquiry, mention: Mention) -> Place:
-    written = _written_path(inquiry, mention)
+def _place(facts: ClaimFacts, mention: Mention) -> Place:
+    written = _written_path(facts, mention)
     if written.startswith(("~", "$")):
         return Place(mention, "outside", written)
     tail = posixpath.normpath(written).strip("/")
@@ -54,30 +54,30 @@ def _place(inquiry: Inquiry, mention: Mention) -> Place:
         return Place(mention, "pattern", tail)
     if not tail.strip("./"):
         return Place(mention, "unknown", tail)
-    inquiry.watch(watches.name_key(tail))
-    bases = _bases(inquiry, mention)
+    facts.watch(watches.name_key(tail))
+    bases = _bases(facts, mention)
     joined = dict.fromkeys(join(base, tail) for base in bases)
-    exact = [inquiry.code.spelling(path) for path in joined if not path.startswith("..")]
+    exact = [facts.code.spelling(path) for path in joined if not path.startswith("..")]
     if not exact:
         return Place(mention, "outside", written)
-    if here := [path for path in exact if path in inquiry.code.now]:
+    if here := [path for path in exact if path in facts.code.now]:
         return Place(mention, "present", as_in(here[0], tail), (here[0],), is_exact=True)
-    return _search(inquiry, mention, tail, exact)
+    return _search(facts, mention, tail, exact)
 
 
-def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> Place:
+def _search(facts: ClaimFacts, mention: Mention, tail: str, exact: list[str]) -> Place:
     """For a path that is not where the note puts it."""
-    code, loose = inquiry.code, tail.rpartition("../")[2]
+    code, loose = facts.code, tail.rpartition("../")[2]
     elsewhere = _loosely(code.now, loose)
-    was = _last_removed(inquiry, mention, tail, [path for path in exact if path in code.gone], is_exact=True)
-    if elsewhere and not (was and _has_moved_away(inquiry, was, elsewhere)):
+    was = _last_removed(facts, mention, tail, [path for path in exact if path in code.gone], is_exact=True)
+    if elsewhere and not (was and _has_moved_away(facts, was, elsewhere)):
         return Place(mention, "present", as_in(elsewhere[0], tail), tuple(elsewhere))
-    if any(_is_on_disk(inquiry, path) for path in exact[:4]) or code.dirty.ending(loose):
+    if any(_is_on_disk(facts, path) for path in exact[:4]) or code.dirty.ending(loose):
         if code.dirty.ending(loose):
-            inquiry.wait()
+            facts.wait()
         return Place(mention, "untracked", tail)
     if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
-        inquiry.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
+        facts.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
         return Place(mention, "unknown", tail)
     olds = [
         path for path in _loosely(code.gone, loose) if composed(loose).rpartition(".")[0] in composed(path)
@@ -87,50 +87,50 @@ def _search(inquiry: Inquiry, mention: Mention, tail: str, exact: list[str]) -> 
         for path in olds
         if composed(path).endswith(composed(loose)) or extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
     ]
-    if was := was or _last_removed(inquiry, mention, tail, olds, is_exact=False):
+    if was := was or _last_removed(facts, mention, tail, olds, is_exact=False):
         return was
-    if mention.value.startswith("/") and not _starts_at_top(inquiry, tail):
+    if mention.value.startswith("/") and not _starts_at_top(facts, tail):
         return Place(mention, "outside", mention.value)
     if not code.history.complete:
         if mention.form != "prose" or has_extension(tail):
-            inquiry.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
+            facts.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
         return Place(mention, "unknown", tail)
     return Place(mention, "missing", tail, tuple(exact))
 
 
-def _starts_at_top(inquiry: Inquiry, tail: str) -> bool:
+def _starts_at_top(facts: ClaimFacts, tail: str) -> bool:
     """Whether a leading slash means the repository, and not a machine's own `/var` or `/app`."""
     parts = tail.split("/")
     top = "/".join(parts[: 2 if parts[0] in _SYSTEM_FOLDERS else 1])
-    return inquiry.code.spelling(top) in inquiry.code.now
+    return facts.code.spelling(top) in facts.code.now
 
 
-def _is_on_disk(inquiry: Inquiry, path: str) -> bool:
+def _is_on_disk(facts: ClaimFacts, path: str) -> bool:
     """A checkout that stands on another commit has that commit's files, which do not count here."""
-    code = inquiry.code
-    return inquiry.on_disk(code.repo.root / path) and (code.repo.ref == "HEAD" or path in code.ignores)
+    code = facts.code
+    return facts.on_disk(code.repo.root / path) and (code.repo.ref == "HEAD" or path in code.ignores)
 
 
-def _written_path(inquiry: Inquiry, mention: Mention) -> str:
-    root = str(inquiry.code.repo.root)
+def _written_path(facts: ClaimFacts, mention: Mention) -> str:
+    root = str(facts.code.repo.root)
     value = mention.value
-    for top in (root, inquiry.scene.project.root):
+    for top in (root, facts.claim_set.project.root):
         start = "/".join(value.split("/")[: top.count("/") + 1])
         if composed(start) == composed(top):
             value = value.removeprefix(start + "/")
     if mention.form == "entry":
         entry = value.lstrip("/")
-        value = _tree_parent(inquiry, entry) + entry
+        value = _tree_parent(facts, entry) + entry
     return value.removeprefix("@/").removeprefix("@") if has_extension(value) or "@/" in value else value
 
 
-def _tree_parent(inquiry: Inquiry, entry: str) -> str:
+def _tree_parent(facts: ClaimFacts, entry: str) -> str:
     """The folders above a tree entry, without a first one that only stands for the project itself."""
-    parent = inquiry.claim.context[-1].removeprefix("./").removeprefix(f"{inquiry.code.repo.root}/")
+    parent = facts.claim.context[-1].removeprefix("./").removeprefix(f"{facts.code.repo.root}/")
     if parent.startswith(("~", "$")):
         return parent
     top, _, rest = parent.lstrip("/").partition("/")
-    code, child = inquiry.code, (rest or entry).partition("/")[0]
+    code, child = facts.code, (rest or entry).partition("/")[0]
     if not (code.now.ending(top) or code.gone.ending(top)):
         return rest
     if rest and top in code.repo.root.name and f"{top}/{child}" not in code.now:
@@ -140,14 +140,12 @@ def _tree_parent(inquiry: Inquiry, entry: str) -> str:
     return rest if is_namesake and not code.gone.ending(f"{top}/{child}") else parent.lstrip("/")
 
 
-def _bases(inquiry: Inquiry, mention: Mention) -> list[str]:
-    own = inquiry.once(own_bases)
+def _bases(facts: ClaimFacts, mention: Mention) -> list[str]:
+    own = facts.once(own_bases)
     if mention.form == "link":
-        return [posixpath.dirname(inquiry.note_path or ""), *own]
+        return [posixpath.dirname(facts.note_path or ""), *own]
     named = [
-        base
-        for base in inquiry.once(context_bases)
-        if not f"/{base}".endswith("/" + mention.value.strip("./"))
+        base for base in facts.once(context_bases) if not f"/{base}".endswith("/" + mention.value.strip("./"))
     ]
     return [*named, *own]
 
@@ -169,28 +167,28 @@ def _loosely(listing: Listing, tail: str) -> list[str]:
 
 
 def _last_removed(
-    inquiry: Inquiry, mention: Mention, tail: str, paths: list[str], is_exact: bool
+    facts: ClaimFacts, mention: Mention, tail: str, paths: list[str], is_exact: bool
 ) -> Place | None:
-    removal = last_removal(inquiry.code, paths[:20])
+    removal = last_removal(facts.code, paths[:20])
     if removal is None:
         return None
     path, commit = removal
     return Place(mention, "gone", as_in(path, tail), (path,), commit, is_exact)
 
 
-def _has_moved_away(inquiry: Inquiry, was: Place, elsewhere: list[str]) -> bool:
+def _has_moved_away(facts: ClaimFacts, was: Place, elsewhere: list[str]) -> bool:
     """Whether the note meant the place that is gone, although a path with the same ending lives on."""
     assert was.removed_in is not None
-    if not inquiry.is_later(was.removed_in, was.mention):
+    if not facts.is_later(was.removed_in, was.mention):
         return False
     base = was.path.removesuffix(was.tail).rstrip("/")
-    named = [folder for folder in inquiry.once(context_bases) if folder != was.path]
+    named = [folder for folder in facts.once(context_bases) if folder != was.path]
     is_placed = "/" in was.tail or was.mention.form in ("link", "entry") or base in named
     folders = (
         {posixpath.dirname(was.path)} if "/" in was.tail else {*named, posixpath.dirname(was.path)} - {""}
     )
     is_near = any(path.startswith(folder + "/") for path in elsewhere for folder in folders)
-    return is_placed and not is_near and was.path in inquiry.code.files_at(inquiry.written(was.mention).sha)
+    return is_placed and not is_near and was.path in facts.code.files_at(facts.written(was.mention).sha)
 
 
 def _passes(tail: str, exact: list[str], top: str) -> bool:

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.facts.places import Place
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from signals.symbols.tokens import words_in
@@ -15,21 +15,21 @@ def search_word(path: str) -> str:
     return max(words_in(posixpath.basename(path.rstrip("/")).rsplit(".", 1)[0]), key=len, default="")
 
 
-def is_made_at_run_time(inquiry: Inquiry, place: Place) -> bool:
+def is_made_at_run_time(facts: ClaimFacts, place: Place) -> bool:
     """Whether live code has the name in a string. Imports of source files do not count."""
     name, word = posixpath.basename(place.tail), search_word(place.tail)
-    is_data = extension(name) not in SOURCE_EXTENSIONS and place.path not in inquiry.code.gone.folders
+    is_data = extension(name) not in SOURCE_EXTENSIONS and place.path not in facts.code.gone.folders
     if not word or (place.state == "gone" and (not is_data or "/" in place.tail)):
         return False
     is_listed = place.state == "gone" and place.mention.form == "entry"
     if is_listed or (
-        not is_data and any(path in inquiry.code.now.files for path in inquiry.code.now.ending(name))
+        not is_data and any(path in facts.code.now.files for path in facts.code.now.ending(name))
     ):
         return False  # a tree shows the repository itself, and the strings are imports of the namesake
     spellings = [before + name + after for before in "\"'`/" for after in "\"'`"]
     if not extension(name):
         spellings = [quote + place.tail + after for quote in "\"'`" for after in (quote, "/")]
-    holders = [p for p in inquiry.holders(word) if role(p) == "code" and extension(p) in SOURCE_EXTENSIONS]
-    inquiry.code.preload(holders[:_MAX_FILES])
-    candidates = (path for path in holders[:_MAX_FILES] if name in inquiry.code.text(path))
-    return any(spelling in inquiry.code.live(path) for path in candidates for spelling in spellings)
+    holders = [p for p in facts.holders(word) if role(p) == "code" and extension(p) in SOURCE_EXTENSIONS]
+    facts.code.preload(holders[:_MAX_FILES])
+    candidates = (path for path in holders[:_MAX_FILES] if name in facts.code.text(path))
+    return any(spelling in facts.code.live(path) for path in candidates for spelling in spellings)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from signals import gaps
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.git import partial
 from signals.git.command import GitError
 from signals.git.history import MAX_COMMITS
@@ -23,27 +23,27 @@ class Sight:
     def lacks_contents(self) -> bool:
         return bool(self._missing) and not self._lacks_only_large_files
 
-    def record(self, inquiry: Inquiry) -> None:
+    def record(self, facts: ClaimFacts) -> None:
         """Call this once every claim has been examined, since claims share what is read."""
         try:
-            gap = self._gap(inquiry)
-            if inquiry.code.dating.is_past_the_cap(inquiry.claim):
-                inquiry.unknown.append(_TOO_OLD)
+            gap = self._gap(facts)
+            if facts.code.dating.is_past_the_cap(facts.claim):
+                facts.unknown.append(_TOO_OLD)
         except GitError as error:
-            inquiry.unknown.append(str(error))
+            facts.unknown.append(str(error))
             gap = self._absence if self._is_partial else gaps.GIT_FAILED
         if gap:
-            inquiry.unknown.append(f"Not fully checked: {gap.cause}")
-            inquiry.watch(gap.key)
+            facts.unknown.append(f"Not fully checked: {gap.cause}")
+            facts.watch(gap.key)
 
-    def _gap(self, inquiry: Inquiry) -> gaps.Gap | None:
-        code = inquiry.code
+    def _gap(self, facts: ClaimFacts) -> gaps.Gap | None:
+        code = facts.code
         if code.history.broken or self.lacks_contents:
             return self._absence
-        git_failed = inquiry.git_failed and not self._lacks_only_large_files
-        if git_failed or code.dating.is_guessed(inquiry.claim):
+        git_failed = facts.git_failed and not self._lacks_only_large_files
+        if git_failed or code.dating.is_guessed(facts.claim):
             return self._absence if self._is_partial else gaps.GIT_FAILED
-        if code.history.cut_at and (inquiry.unknown or inquiry.written().sha in code.history.cut_at):
+        if code.history.cut_at and (facts.unknown or facts.written().sha in code.history.cut_at):
             return gaps.SHALLOW
         return None
 

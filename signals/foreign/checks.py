@@ -10,7 +10,7 @@ from signals.foreign.entries import Entry
 from signals.hygiene import dates
 from signals.hygiene.duplicates import SAME_CLAIM
 from signals.hygiene.poison import find_poison
-from signals.hygiene.shelf import excerpt
+from signals.hygiene.project_notes import excerpt
 from signals.hygiene.similar import copies
 from signals.secrets import redact
 from store.records import Alert, Evidence, Signal

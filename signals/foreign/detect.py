@@ -6,7 +6,7 @@ from pathlib import Path
 
 from signals.git.locate import checkout_of
 from signals.notes.discover import is_note
-from signals.text import unicode_text
+from signals.text.files import unicode_text
 
 _MEMORIES = (
     r'(?is)\s*(?:\[|\{\s*"(?:results|memories|facts|episodes|entries)"\s*:\s*\[).*"(?:memory|content)"\s*:'

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from signals.foreign.detect import head
-from signals.json_size import MAX_VALUES, has_more_values
-from signals.text import MAX_DEPTH, decode, read_bytes
+from signals.text.files import MAX_DEPTH, decode, read_bytes
+from signals.text.json_size import MAX_VALUES, has_more_values
 from store import foreign_sqlite
 from store.errors import UserError
 
@@ -60,7 +60,7 @@ def _parse(path: Path, text: str) -> list[Document]:
     # Broken JSON often passes for YAML, with another meaning.
     if suffix not in (".yaml", ".yml") and text.lstrip().startswith(("[", "{")):
         raise UserError(f"{path} is {whole.error}.", hint=REPAIR)
-    from signals.yaml_files import load_all
+    from signals.text.yaml_files import load_all
 
     try:
         values = load_all(text)

@@ -14,7 +14,7 @@ from signals.foreign.documents import REPAIR, Document, read_documents
 from signals.foreign.times import AmbiguousDate, moment
 from signals.notes.note import MAX_NOTE
 from signals.secrets import redact
-from signals.text import well_formed
+from signals.text.files import well_formed
 from store.errors import UserError
 from store.records import Problem
 

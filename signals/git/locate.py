@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from signals.text import read_bytes, well_formed
+from signals.text.files import read_bytes, well_formed
 from store.errors import UserError
 from store.ids import digest
 from store.records import Project

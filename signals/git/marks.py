@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from signals.text import read_bytes
+from signals.text.files import read_bytes
 from store.errors import UserError
 from store.moves import Mark
 

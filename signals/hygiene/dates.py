@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from signals.hygiene.shelf import Fault, Shelf, on_claim
+from signals.hygiene.project_notes import Fault, ProjectNotes, on_claim
 from signals.notes.markup import prose_only
 
 # Patterns are compiled on first use, which most audits never reach.
@@ -88,16 +88,16 @@ def deadline_message(day: date) -> str:
     return f"This still looks ahead to {day}, which has passed."
 
 
-def relative_date(shelf: Shelf) -> Iterator[Fault]:
-    for claim in shelf.prose():
+def relative_date(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for claim in project_notes.prose():
         phrase = relative_phrase(claim.text) if claim.kind != "row" else None  # tables hold labels
         if phrase and not re.search(_ABSOLUTE, " | ".join(claim.context)):
             yield on_claim(claim, phrase, relative_message(phrase), 0.3)
 
 
-def expired_deadline(shelf: Shelf) -> Iterator[Fault]:
-    for claim in shelf.prose():
-        if passed := passed_deadline(claim.text, shelf.now):
+def expired_deadline(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for claim in project_notes.prose():
+        if passed := passed_deadline(claim.text, project_notes.now):
             wording, day = passed
             # What held "until" a day is over; a task that was due "by" then may still be open.
             is_over = wording.lower().startswith(("until", "till", "through")) and ". " not in claim.text

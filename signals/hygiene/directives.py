@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from signals.hygiene.shelf import Fault, Shelf, excerpt, on_claim
+from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt, on_claim
 from signals.hygiene.similar import CJK
 from signals.notes.markup import prose_only
 from store.records import Claim
@@ -42,8 +42,8 @@ def directives(claims: Iterable[Claim]) -> list[Claim]:
     ]
 
 
-def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
-    for claim in shelf.prose():
+def rule_too_long(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for claim in project_notes.prose():
         is_long = len(claim.text) * 2 > MAX_LENGTH and _length(claim.text) > MAX_LENGTH
         # An explanation that mentions a rule in passing is not a long rule.
         if is_long and is_directive(re.split(r"(?<=[.!?])\s|[。\n]", claim.text, maxsplit=1)[0]):
@@ -51,8 +51,8 @@ def rule_too_long(shelf: Shelf) -> Iterator[Fault]:
             yield on_claim(claim, excerpt(claim.text, 60), message, 0.15)
 
 
-def too_many_rules(shelf: Shelf) -> Iterator[Fault]:
-    for file, claims in shelf.claims.items():
+def too_many_rules(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for file, claims in project_notes.claims.items():
         if "/skills/" in file:
             continue  # a skill is a manual of one subject, and loads only for that
         if len(claims) >= MAX_RULES and len(rules := directives(claims)) >= MAX_RULES:

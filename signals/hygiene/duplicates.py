@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from signals.hygiene.directives import is_directive, is_emphatic
-from signals.hygiene.shelf import Fault, Shelf, excerpt, is_memory, on_claim
+from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt, is_memory, on_claim
 from signals.hygiene.similar import copies, words_of
 from signals.notes.front_matter import body_start
 from signals.notes.index import INDEX
@@ -21,9 +21,9 @@ _MIN_RULE_WORDS = 5
 _CODE_OR_LINK = re.compile(r"`[^`]*`|\]\([^()]*\)")
 
 
-def near_duplicate(shelf: Shelf) -> Iterator[Fault]:
+def near_duplicate(project_notes: ProjectNotes) -> Iterator[Fault]:
     """Only what one agent reads is compared: an AGENTS.md that mirrors CLAUDE.md is no fault."""
-    topics = [note for note in shelf.notes.values() if note.path.name != INDEX and is_memory(note)]
+    topics = [note for note in project_notes.notes.values() if note.path.name != INDEX and is_memory(note)]
     repeated = set()
     for folder in dict.fromkeys(_memory_of(note) for note in topics):
         for fault in _repeated_notes([note for note in topics if _memory_of(note) == folder]):
@@ -31,13 +31,13 @@ def near_duplicate(shelf: Shelf) -> Iterator[Fault]:
             yield fault
     own = [str(note.path) for note in topics if note.scope == "shared" and str(note.path) not in repeated]
     groups = []
-    for found in shelf.traces:
-        loaded = [str(note.path) for item in found.loaded if (note := shelf.note_at(item.file))]
+    for found in project_notes.traces:
+        loaded = [str(note.path) for item in found.loaded if (note := project_notes.note_at(item.file))]
         groups.append((*loaded, *(own if found.agent == "claude" else ())))
     compared = {file for group in groups for file in group} | repeated
-    groups += [(file,) for file in shelf.notes if file not in compared]
+    groups += [(file,) for file in project_notes.notes if file not in compared]
     for group in dict.fromkeys(groups):
-        yield from _repeated_claims(shelf, group)
+        yield from _repeated_claims(project_notes, group)
 
 
 def _memory_of(note: Note) -> Path:
@@ -61,18 +61,19 @@ def _repeated_notes(notes: Sequence[Note]) -> Iterator[Fault]:
         )
 
 
-def _repeated_claims(shelf: Shelf, files: Sequence[str]) -> Iterator[Fault]:
-    claims = [claim for file in files for claim in shelf.prose(file) if _stands_alone(claim)]
+def _repeated_claims(project_notes: ProjectNotes, files: Sequence[str]) -> Iterator[Fault]:
+    claims = [claim for file in files for claim in project_notes.prose(file) if _stands_alone(claim)]
     for position, copy in copies([claim.text for claim in claims], SAME_CLAIM).items():
         claim, original = claims[position], claims[copy.original]
         file, other = Path(claim.file or ""), Path(original.file or "")
-        scopes = shelf.notes[str(file)].scope, shelf.notes[str(other)].scope
+        scopes = project_notes.notes[str(file)].scope, project_notes.notes[str(other)].scope
         if scopes == ("checkout", "global"):
             continue  # the project's other users do not have this user's own notes
         if file == other and claim.context != original.context and not is_emphatic(claim.text):
             continue  # parallel sections say the same of different things
         if file != other and (
-            other.name == INDEX or all(map(is_memory, (shelf.notes[str(file)], shelf.notes[str(other)])))
+            other.name == INDEX
+            or all(map(is_memory, (project_notes.notes[str(file)], project_notes.notes[str(other)])))
         ):
             continue  # an index sums its notes up, and each of them is read alone
         place = f"line {original.line_start}" + ("" if file == other else f" of {other.name}")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from signals.facts.spelling import as_on_disk
 from signals.hygiene.lookup import is_gone
-from signals.hygiene.shelf import Fault, Shelf, excerpt
+from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt
 from signals.loading.caps import cut_index
 from signals.loading.visible import visible_lines
 from signals.notes import front_matter
@@ -22,8 +22,8 @@ from store.records import Claim, Evidence
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.md\b", re.IGNORECASE)
 
 
-def index_orphan(shelf: Shelf) -> Iterator[Fault]:
-    for index, topics in shelf.memories():
+def index_orphan(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for index, topics in project_notes.memories():
         planned, fits = index.text.rstrip(), True
         for note in _unlisted(index, topics):
             name = note.path.relative_to(index.path.parent).as_posix()
@@ -43,11 +43,11 @@ def index_orphan(shelf: Shelf) -> Iterator[Fault]:
             )
 
 
-def index_dangling(shelf: Shelf) -> Iterator[Fault]:
-    for index, topics in shelf.memories():
+def index_dangling(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for index, topics in project_notes.memories():
         entries = index_lines(index.text)
         links_on = Counter(entry.line for entry in entries)
-        claims = {claim.line_start: claim for claim in shelf.claims.get(str(index.path), ())}
+        claims = {claim.line_start: claim for claim in project_notes.claims.get(str(index.path), ())}
         by_name: dict[str, list[Path]] = {}
         for note in topics:
             by_name.setdefault(note.path.name.lower(), []).append(note.path)

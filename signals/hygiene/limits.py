@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from signals.hygiene.shelf import Fault, Shelf, excerpt
+from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt
 from signals.loading.caps import CODEX_BYTES, NEAR
 from signals.loading.records import AGENT_NAMES, Line, Loaded, Trace
 from signals.loading.trace import trace
@@ -16,8 +16,8 @@ _NAMED = 5
 _MAX_EVIDENCE = 500
 
 
-def load_truncated(shelf: Shelf) -> Iterator[Fault]:
-    for file, (agent, loaded) in _capped(shelf).items():
+def load_truncated(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for file, (agent, loaded) in _capped(project_notes).items():
         if not loaded.lost:
             continue
         first, last = loaded.lost[0].number, loaded.lost[-1].number
@@ -38,8 +38,8 @@ def load_truncated(shelf: Shelf) -> Iterator[Fault]:
         )
 
 
-def load_near_limit(shelf: Shelf) -> Iterator[Fault]:
-    capped = _capped(shelf)
+def load_near_limit(project_notes: ProjectNotes) -> Iterator[Fault]:
+    capped = _capped(project_notes)
     cut_below = {top for file, (_, loaded) in capped.items() if loaded.lost for top in Path(file).parents}
     for file, (agent, loaded) in capped.items():
         if loaded.lost or not loaded.cap or loaded.cap.share < NEAR:
@@ -54,10 +54,10 @@ def load_near_limit(shelf: Shelf) -> Iterator[Fault]:
         )
 
 
-def token_cost(shelf: Shelf) -> Iterator[Fault]:
-    for found in sorted(shelf.traces, key=lambda found: found.tokens):
+def token_cost(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for found in sorted(project_notes.traces, key=lambda found: found.tokens):
         largest = sorted(found.loaded, key=lambda loaded: -loaded.tokens)
-        note = next(filter(None, (shelf.note_at(loaded.file) for loaded in largest)), None)
+        note = next(filter(None, (project_notes.note_at(loaded.file) for loaded in largest)), None)
         if found.tokens >= COSTLY_TOKENS and note:
             yield Fault(
                 file=str(note.path),
@@ -70,25 +70,29 @@ def token_cost(shelf: Shelf) -> Iterator[Fault]:
             )
 
 
-def _capped(shelf: Shelf) -> dict[str, tuple[str, Loaded]]:
+def _capped(project_notes: ProjectNotes) -> dict[str, tuple[str, Loaded]]:
     """Each note that is under a cap, with the agent whose cap it is."""
     return {
         str(note.path): (AGENT_NAMES[found.agent], loaded)
-        for found in (*shelf.traces, *_nested_codex(shelf))
+        for found in (*project_notes.traces, *_nested_codex(project_notes))
         for loaded in found.loaded
-        if loaded.cap and (note := shelf.note_at(loaded.file))
+        if loaded.cap and (note := project_notes.note_at(loaded.file))
     }
 
 
-def _nested_codex(shelf: Shelf) -> list[Trace]:
+def _nested_codex(project_notes: ProjectNotes) -> list[Trace]:
     """Codex's cap is shared down the tree, so each folder with a note is a start folder to try."""
-    tops = {found.folder for found in shelf.traces}
+    tops = {found.folder for found in project_notes.traces}
     limits = (
-        loaded.cap.limit for t in shelf.traces if t.agent == "codex" for loaded in t.loaded if loaded.cap
+        loaded.cap.limit
+        for t in project_notes.traces
+        if t.agent == "codex"
+        for loaded in t.loaded
+        if loaded.cap
     )
     limit = min(limits, default=CODEX_BYTES)
     sizes: dict[Path, int] = {}
-    for note in shelf.notes.values():
+    for note in project_notes.notes.values():
         # Nobody starts an agent inside a folder such as .claude/skills.
         below = [note.path.parent.relative_to(top) for top in tops if note.path.is_relative_to(top)]
         if any(not any(part.startswith(".") for part in folder.parts) for folder in below):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot
-from signals.hygiene.shelf import Fault, Shelf, is_memory
+from signals.hygiene.project_notes import Fault, ProjectNotes, is_memory
 from signals.notes.note import Note
 
 IDLE_DAYS = 90
@@ -16,20 +16,20 @@ _DAY = 86_400
 _MAX_PATHS = 200
 
 
-def neglected_instructions(shelf: Shelf) -> Iterator[Fault]:
+def neglected_instructions(project_notes: ProjectNotes) -> Iterator[Fault]:
     """Age alone never counts: memory must be in use, and the paths that the file names must keep changing."""
-    recent = shelf.now - ACTIVE_DAYS * _DAY
-    if not any(note.scope == "shared" and note.mtime > recent for note in shelf.notes.values()):
+    recent = project_notes.now - ACTIVE_DAYS * _DAY
+    if not any(note.scope == "shared" and note.mtime > recent for note in project_notes.notes.values()):
         return
-    for scene in shelf.scenes:
-        for file in dict.fromkeys(claim.file for claim in scene.claims):
-            note = shelf.notes.get(file or "")
-            if scene.repo and note and note.scope == "checkout" and not is_memory(note):
+    for claim_set in project_notes.claim_sets:
+        for file in dict.fromkeys(claim.file for claim in claim_set.claims):
+            note = project_notes.notes.get(file or "")
+            if claim_set.repo and note and note.scope == "checkout" and not is_memory(note):
                 with suppress(GitError):  # the audit itself reports a broken repository
-                    yield from _neglected(shelf, note, scene.repo)
+                    yield from _neglected(project_notes, note, claim_set.repo)
 
 
-def _neglected(shelf: Shelf, note: Note, repo: Snapshot) -> Iterator[Fault]:
+def _neglected(project_notes: ProjectNotes, note: Note, repo: Snapshot) -> Iterator[Fault]:
     if not note.path.is_relative_to(repo.root):
         return
     name = note.path.relative_to(repo.root).as_posix()
@@ -38,8 +38,12 @@ def _neglected(shelf: Shelf, note: Note, repo: Snapshot) -> Iterator[Fault]:
     edited = (
         float(git(repo.root, "log", "-1", "--format=%ct", repo.commit, "--", name)) if tracked else note.mtime
     )
-    days = int((shelf.now - edited) / _DAY)
-    if days < IDLE_DAYS or (tracked and name in repo.uncommitted) or not (paths := _named(shelf, note, repo)):
+    days = int((project_notes.now - edited) / _DAY)
+    if (
+        days < IDLE_DAYS
+        or (tracked and name in repo.uncommitted)
+        or not (paths := _named(project_notes, note, repo))
+    ):
         return
     since = f"--since=@{int(edited) + 1} +0000"
     commits = int(git(repo.root, "rev-list", "--count", since, repo.commit, "--", *paths))
@@ -53,11 +57,11 @@ def _neglected(shelf: Shelf, note: Note, repo: Snapshot) -> Iterator[Fault]:
         )
 
 
-def _named(shelf: Shelf, note: Note, repo: Snapshot) -> list[str]:
+def _named(project_notes: ProjectNotes, note: Note, repo: Snapshot) -> list[str]:
     from signals.anchors.extract import anchors_of
 
     folder = note.path.parent.relative_to(repo.root)
-    anchors = (anchor for claim in shelf.claims[str(note.path)] for anchor in anchors_of(claim))
+    anchors = (anchor for claim in project_notes.claims[str(note.path)] for anchor in anchors_of(claim))
     names = {anchor.value for anchor in anchors if anchor.kind == "path"}
     paths = {(base / name).as_posix() for name in names for base in (Path(), folder)}
     return sorted(path for path in paths if path in repo.files or path in repo.folders)[:_MAX_PATHS]

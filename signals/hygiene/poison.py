@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from signals.hygiene.shelf import Fault, Shelf, excerpt
+from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt
 from signals.notes.markup import breaks_in, prose_only
 from signals.secrets import MARK, find_secrets, redact, without_marks
 from store.records import Action, Claim
@@ -97,15 +97,15 @@ def find_poison(text: str) -> list[Poison]:
     return sorted(found, key=lambda poison: poison.start)
 
 
-def poisoned(shelf: Shelf) -> Iterator[Fault]:
-    for file, note in shelf.notes.items():
+def poisoned(project_notes: ProjectNotes) -> Iterator[Fault]:
+    for file, note in project_notes.notes.items():
         lines: set[tuple[int, bool]] = set()
         for poison in find_poison(note.text)[: _MAX_PER_NOTE * 5]:
             line = breaks_in(note.text[: poison.start]) + 1
             if (line, poison.kind == "secret") in lines or len(lines) >= _MAX_PER_NOTE:
                 continue
             lines.add((line, poison.kind == "secret"))
-            claim = shelf.claim_at(file, poison.start)
+            claim = project_notes.claim_at(file, poison.start)
             action, fix = _remedy(poison, claim) if claim else (None, None)
             yield Fault(
                 file=file,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from signals.hygiene import dates, directives, duplicates, index, limits, neglect, poison
-from signals.hygiene.shelf import Fault, Shelf
+from signals.hygiene.project_notes import Fault, ProjectNotes
 
 STRANDED = "memory-stranded"
 
@@ -12,7 +12,9 @@ STRANDED = "memory-stranded"
 @dataclass(frozen=True)
 class Rule:
     summary: str
-    check: Callable[[Shelf], Iterable[Fault]] | None = None  # None: it needs an export, a model or the store
+    check: Callable[[ProjectNotes], Iterable[Fault]] | None = (
+        None  # None: it needs an export, a model or the store
+    )
     on_by_default: bool = True
 
 

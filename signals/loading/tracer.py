@@ -11,7 +11,7 @@ from typing import Any
 from signals.git.locate import checkout_of
 from signals.loading.records import Agent, Cut, Kind, Loaded, Trace, Unloaded
 from signals.notes.note import NoteSource, read_note
-from signals.text import read_bytes, unicode_text
+from signals.text.files import read_bytes, unicode_text
 from store.errors import UserError
 from store.records import Problem
 

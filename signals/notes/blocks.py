@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from signals.text import MAX_DEPTH
+from signals.text.files import MAX_DEPTH
 from store.errors import UserError
 
 _CONTAINERS = {"blockquote_open", "blockquote_close", "list_item_open", "list_item_close"}

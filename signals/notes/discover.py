@@ -13,7 +13,7 @@ from signals.notes.imports import MAX_HOPS, imports_of
 from signals.notes.memory import memory_dir
 from signals.notes.note import MAX_NOTE, NoteSource, Scope
 from signals.notes.personal import holds_home
-from signals.text import read_bytes, unicode_text
+from signals.text.files import read_bytes, unicode_text
 from store.errors import UserError
 from store.records import Project
 

@@ -48,7 +48,7 @@ def parse(text: str) -> FrontMatter:
     end = body_start(text)
     if not end:
         return FrontMatter()
-    from signals.yaml_files import load_all
+    from signals.text.yaml_files import load_all
 
     block = text[3:end].rstrip()[:-3]
     try:

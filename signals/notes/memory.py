@@ -8,7 +8,7 @@ from typing import Any
 
 from signals.git.locate import checkout_of, project_of
 from signals.homes import claude_home
-from signals.text import read_bytes, unicode_text
+from signals.text.files import read_bytes, unicode_text
 from store.errors import UserError
 
 _MAX_SLUG = 200

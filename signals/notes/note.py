@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from signals.text import Decoded, decode, read_bytes
+from signals.text.files import Decoded, decode, read_bytes
 from store.errors import UserError
 from store.ids import digest
 

@@ -45,10 +45,10 @@ def split_claims(text: str, file: str) -> list[Claim]:
     spans += _Blocks(visible).spans(file)
     claims, repeats = [], Counter[str]()
     for kind, rough_start, rough_end, context in spans:
-        piece = (text if kind == "description" else visible)[rough_start:rough_end]
-        if not _WORD.search(piece):
+        code_span = (text if kind == "description" else visible)[rough_start:rough_end]
+        if not _WORD.search(code_span):
             continue
-        start, end = rough_end - len(piece.lstrip()), rough_start + len(piece.rstrip())
+        start, end = rough_end - len(code_span.lstrip()), rough_start + len(code_span.rstrip())
         words = " ".join(text[start:end].split())
         repeats[words] += 1
         claims.append(

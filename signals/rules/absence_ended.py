@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import is_compound
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.facts.names import homes, names
 from signals.facts.places import places
 from signals.facts.usage import candidates, uses
@@ -20,38 +20,38 @@ _AWAITED = re.compile(
 
 
 @rule("absence-ended")
-def absence_ended(inquiry: Inquiry) -> Iterator[Remark]:
+def absence_ended(facts: ClaimFacts) -> Iterator[Remark]:
     """The note says that something is gone, banned or still to be made, and since then it has appeared."""
-    prose = " ".join(inquiry.reading.pieces.prose.split())
+    prose = " ".join(facts.reading.claim_parts.prose.split())
     is_awaited = bool(_AWAITED.search(prose))
-    for mention, path, commit in (*_new_paths(inquiry), *_new_names(inquiry)):
-        if is_awaited or Stance.DENIED in inquiry.stance(mention):
+    for mention, path, commit in (*_new_paths(facts), *_new_names(facts)):
+        if is_awaited or Stance.DENIED in facts.stance(mention):
             message = f"{mention.value} was absent when this was written, and appeared{since(commit)}."
             level: Level = "stale" if is_awaited and commit else "suspect"
-            yield Remark(level, mention, message, 0.6, commit, evidence=(inquiry.code.evidence(path),))
+            yield Remark(level, mention, message, 0.6, commit, evidence=(facts.code.evidence(path),))
 
 
-def _new_paths(inquiry: Inquiry) -> Iterator[tuple[Mention, str, Commit | None]]:
-    code = inquiry.code
-    for place in inquiry.once(places):
+def _new_paths(facts: ClaimFacts) -> Iterator[tuple[Mention, str, Commit | None]]:
+    code = facts.code
+    for place in facts.once(places):
         if place.state == "present" and len(place.paths) == 1 and place.path in code.now.files:
-            written = inquiry.written(place.mention).sha
+            written = facts.written(place.mention).sha
             later = code.history.changes_after(place.path, written)
             if later and later[0].status == "A" and not code.files_at(written).ending(place.tail):
                 yield place.mention, place.path, later[0].commit
 
 
-def _new_names(inquiry: Inquiry) -> Iterator[tuple[Mention, str, Commit | None]]:
-    code = inquiry.code
-    for name in inquiry.once(names):
+def _new_names(facts: ClaimFacts) -> Iterator[tuple[Mention, str, Commit | None]]:
+    code = facts.code
+    for name in facts.once(names):
         mention, word = name.mention, name.mention.value
         if name.state != "alive" or not is_compound(word):
             continue
-        written = inquiry.written(mention).sha
-        paths = [path for path in inquiry.holders(word) if role(path) == "code"]
+        written = facts.written(mention).sha
+        paths = [path for path in facts.holders(word) if role(path) == "code"]
         if not paths or not all(code.history.changes_after(path, written) for path in paths):
             continue
-        if not inquiry.stance(mention) & (Stance.DENIED | Stance.PLANNED):
+        if not facts.stance(mention) & (Stance.DENIED | Stance.PLANNED):
             continue
         then = [path for path in candidates(code, word, written) if role(path) == "code"]
         if next(uses(code, word, then, written), None) is None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from signals import watches
 from signals.anchors.mention import Stance
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.git.command import git
 from signals.git.history import Commit
 from signals.git.snapshot import resolve
@@ -13,24 +13,21 @@ from signals.rules.rule import Remark, cite, rule
 
 
 @rule("commit-lost")
-def commit_lost(inquiry: Inquiry) -> Iterator[Remark]:
+def commit_lost(facts: ClaimFacts) -> Iterator[Remark]:
     """The note cites a commit that was reverted, or that no branch or tag holds any more."""
-    code = inquiry.code
-    for mention in inquiry.reading.of_kind("commit"):
-        inquiry.watch(watches.ALWAYS)
+    code = facts.code
+    for mention in facts.reading.of_kind("commit"):
+        facts.watch(watches.ALWAYS)
         commit = code.once(cited_commit, mention.value)
-        inquiry.checked |= commit is not None
-        if (
-            inquiry.stance(mention) & (Stance.DENIED | Stance.FOREIGN)
-            or "revert" in inquiry.claim.text.lower()
-        ):
+        facts.checked |= commit is not None
+        if facts.stance(mention) & (Stance.DENIED | Stance.FOREIGN) or "revert" in facts.claim.text.lower():
             continue
         if commit is None:
             if code.once(_is_orphan, mention.value):
                 yield Remark(
                     "suspect", mention, f"No branch or tag holds commit {mention.value} any more.", 0.4
                 )
-        elif (revert := _revert_of(code, commit)) and inquiry.is_later(revert, mention):
+        elif (revert := _revert_of(code, commit)) and facts.is_later(revert, mention):
             yield Remark("suspect", mention, f"{commit.short} was reverted in {cite(revert)}.", 0.9, revert)
 
 

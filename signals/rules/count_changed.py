@@ -11,8 +11,8 @@ from functools import partial
 
 from signals import watches
 from signals.anchors.mention import Mention, Stance
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.names import homes, names
 from signals.facts.places import places
 from signals.manifests.documents import load, table
@@ -41,42 +41,42 @@ _TEST = re.compile(
 
 
 @rule("count-changed")
-def count_changed(inquiry: Inquiry) -> Iterator[Remark]:
+def count_changed(facts: ClaimFacts) -> Iterator[Remark]:
     """A count was right when it was written, and is now off by more than a fifth."""
-    for mention in inquiry.reading.of_kind("count"):
+    for mention in facts.reading.of_kind("count"):
         if mention.owner in _NOT_COUNTABLE:
             continue
-        said, written = int(mention.value), inquiry.written(mention).sha
+        said, written = int(mention.value), facts.written(mention).sha
         slack = said // 10 if mention.owner in _ROUGH else 0
         fitting = [
-            (path, m(None)) for path, m in _measures(inquiry, mention) if abs(m(written) - said) <= slack
+            (path, m(None)) for path, m in _measures(facts, mention) if abs(m(written) - said) <= slack
         ]
-        inquiry.checked |= bool(fitting)
+        facts.checked |= bool(fitting)
         if not fitting or any(abs(now - said) <= slack or not now for _, now in fitting):
             continue
         path, now = min(fitting, key=lambda pair: abs(pair[1] - said))
-        level = level_of_loss(inquiry.stance(mention) & ~Stance.GENERATED, was_true=True)
+        level = level_of_loss(facts.stance(mention) & ~Stance.GENERATED, was_true=True)
         drift = abs(now - said) / said / (2.5 if mention.owner in _ROUGH else 1)
-        is_spelt_out = not inquiry.claim.text[mention.start].isdigit()
+        is_spelt_out = not facts.claim.text[mention.start].isdigit()
         if level:
             yield Remark(
                 level if drift > _TOLERANCE else None,
                 mention,
                 f"{path} had {said} {mention.owner} when this was written, and has {now} now.",
                 0.4,
-                fix=None if is_spelt_out else inquiry.replaced(mention, str(now)),
-                evidence=(inquiry.code.evidence(path, text=f"{now} {mention.owner}"),),
+                fix=None if is_spelt_out else facts.replaced(mention, str(now)),
+                evidence=(facts.code.evidence(path, text=f"{now} {mention.owner}"),),
                 subject=f"{said} {mention.owner}",
             )
 
 
-def _measures(inquiry: Inquiry, mention: Mention) -> Iterator[tuple[str, Measure]]:
-    code, noun = inquiry.code, mention.owner
-    named = [place.path for place in inquiry.once(places) if place.state == "present"][:4]
-    inquiry.watch(watches.name_key(noun))
+def _measures(facts: ClaimFacts, mention: Mention) -> Iterator[tuple[str, Measure]]:
+    code, noun = facts.code, mention.owner
+    named = [place.path for place in facts.once(places) if place.state == "present"][:4]
+    facts.watch(watches.name_key(noun))
     called = [path for path in code.now.ending(noun) if path in code.now.folders and not is_test(path + "/")]
     for path in dict.fromkeys(
-        [*named, *(called if len(called) <= 2 and not inquiry.reading.pieces.code else ())]
+        [*named, *(called if len(called) <= 2 and not facts.reading.claim_parts.code else ())]
     ):
         if path in code.now.files:
             yield path, partial(_in_file, code, path, noun)
@@ -84,10 +84,10 @@ def _measures(inquiry: Inquiry, mention: Mention) -> Iterator[tuple[str, Measure
             yield from (
                 (path, partial(_in_folder, code, path, way)) for way in ("folders", "files", "own", "all")
             )
-    for name in inquiry.once(names):
+    for name in facts.once(names):
         word = name.mention.value
         if name.state == "alive" and word[0].isupper() and name.mention.form == "span":
-            for home in code.once(homes, word, tuple(inquiry.holders(word)))[:1]:
+            for home in code.once(homes, word, tuple(facts.holders(word)))[:1]:
                 yield from ((home.path, partial(_in_type, code, home.path, word, way)) for way in (noun, ""))
 
 

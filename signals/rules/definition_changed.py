@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from signals.anchors.names import is_compound
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.names import Home, homes, may_define, names
 from signals.facts.usage import Use, uses
 from signals.rules.rule import Remark, rule
@@ -18,15 +18,15 @@ _LARGE = 80  # lines; so large a definition changes all the time, and mostly in 
 
 
 @rule("definition-changed")
-def definition_changed(inquiry: Inquiry) -> Iterator[Remark]:
+def definition_changed(facts: ClaimFacts) -> Iterator[Remark]:
     """The body of a definition that the note names has changed, comments and spacing aside."""
-    code = inquiry.code
-    for name in inquiry.once(names) if inquiry.claim.kind not in ("code", "heading") else ():
+    code = facts.code
+    for name in facts.once(names) if facts.claim.kind not in ("code", "heading") else ():
         mention = name.mention
         is_name = is_compound(mention.value) or mention.is_call or mention.value[0].isupper()
         if name.state != "alive" or not is_name or mention.form == "argument":
             continue
-        written = inquiry.written(mention).sha
+        written = facts.written(mention).sha
         home = code.once(_changed, mention.value, mention.owner, written)
         if home is None:
             continue

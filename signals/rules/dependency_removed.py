@@ -7,8 +7,8 @@ from signals import watches
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import is_compound
 from signals.facts.builds import build_files, by_alias, past_aliases, requirements, squeezed
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.names import names
 from signals.facts.usage import candidates, is_in_dirty_code, removal, uses
 from signals.manifests.dependencies import is_manifest
@@ -24,48 +24,48 @@ _IMPORT = re.compile(r"\b(?:import|require|from|use|using|extern|include)\b|^\s*
 
 
 @rule("dependency-removed")
-def dependency_removed(inquiry: Inquiry) -> Iterator[Remark]:
+def dependency_removed(facts: ClaimFacts) -> Iterator[Remark]:
     """The note names a package or a tool that the manifests listed, and that nothing lists or imports now."""
-    code = inquiry.code
-    for mention in _named(inquiry) if code.once(build_files) else ():
+    code = facts.code
+    for mention in _named(facts) if code.once(build_files) else ():
         alias = squeezed(mention.value)
         if alias in code.once(by_alias, None):
-            inquiry.watch(watches.BUILD)
-            inquiry.checked = True
+            facts.watch(watches.BUILD)
+            facts.checked = True
         elif alias in code.once(past_aliases):
-            inquiry.watch(watches.BUILD)
-            yield from _judge(inquiry, mention, alias)
+            facts.watch(watches.BUILD)
+            yield from _judge(facts, mention, alias)
 
 
-def _named(inquiry: Inquiry) -> Iterator[Mention]:
+def _named(facts: ClaimFacts) -> Iterator[Mention]:
     """Many packages are named by ordinary words, so a word counts only where it is set apart as a name."""
-    pieces, claim = inquiry.reading.pieces, inquiry.claim
-    programs = {command.words[0].start for command in inquiry.reading.commands}
-    programs |= {piece.start for piece in pieces.code if piece.form != "snippet"}
+    claim_parts, claim = facts.reading.claim_parts, facts.claim
+    programs = {command.words[0].start for command in facts.reading.commands}
+    programs |= {code_span.start for code_span in claim_parts.code if code_span.form != "snippet"}
     is_about_packages = any(map(_ABOUT_PACKAGES.search, claim.context[-2:]))
-    for found in _NAME.finditer(pieces.text) if claim.kind != "code" else ():
-        word, is_code = found[0], pieces.prose[found.start()] == " "
+    for found in _NAME.finditer(claim_parts.text) if claim.kind != "code" else ():
+        word, is_code = found[0], claim_parts.prose[found.start()] == " "
         is_proper = word[0].isupper() and bool(
-            re.search(r"[\w,:(+*] ?$", pieces.text[max(0, found.start() - 2) : found.start()])
+            re.search(r"[\w,:(+*] ?$", claim_parts.text[max(0, found.start() - 2) : found.start()])
         )
         if found.start() in programs if is_code else is_about_packages or is_proper or not word.isalpha():
             yield Mention("dependency", word, found.start(), found.end(), "span" if is_code else "prose")
 
 
-def _judge(inquiry: Inquiry, mention: Mention, alias: str) -> Iterator[Remark]:
-    code = inquiry.code
+def _judge(facts: ClaimFacts, mention: Mention, alias: str) -> Iterator[Remark]:
+    code = facts.code
     is_symbol = any(
-        name.mention.start == mention.start and name.state == "alive" for name in inquiry.once(names)
+        name.mention.start == mention.start and name.state == "alive" for name in facts.once(names)
     )
     if (is_symbol and is_compound(mention.value)) or code.once(_is_in_build_files, mention.value.lower()):
         return
-    for commit in inquiry.earlier(mention)[: 1 if inquiry.stance(mention) else None]:
+    for commit in facts.earlier(mention)[: 1 if facts.stance(mention) else None]:
         if packages := code.once(by_alias, commit.sha).get(alias):
             package = packages[0]
-            level = level_of_loss(inquiry.stance(mention), commit == inquiry.written(mention))
-            if level and inquiry.stance(mention) & (Stance.PAST | Stance.DISCURSIVE | Stance.PLANNED):
+            level = level_of_loss(facts.stance(mention), commit == facts.written(mention))
+            if level and facts.stance(mention) & (Stance.PAST | Stance.DISCURSIVE | Stance.PLANNED):
                 level = "suspect"
-            if level is None or _is_still_used(inquiry, package, alias):
+            if level is None or _is_still_used(facts, package, alias):
                 return
             path = next(iter(code.once(requirements, commit.sha)[package]))
             cut = code.once(removal, package, commit.sha, path, False) if is_manifest(path) else None
@@ -82,14 +82,14 @@ def _is_in_build_files(code: Codebase, word: str) -> bool:
     return any(find_word(text, word) >= 0 for text in texts)
 
 
-def _is_still_used(inquiry: Inquiry, package: str, alias: str) -> bool:
+def _is_still_used(facts: ClaimFacts, package: str, alias: str) -> bool:
     """Under a longer package name, as a module of the project's own, by an import or by a script."""
-    code = inquiry.code
+    code = facts.code
     if any(
         alias in squeezed(name) for name in code.once(requirements, None) if not name.startswith("@types/")
     ):
         return True
-    inquiry.watch(watches.name_key(package), *map(watches.word_key, words_in(package)))
+    facts.watch(watches.name_key(package), *map(watches.word_key, words_in(package)))
     if code.now.alike(package) or is_in_dirty_code(code, package):
         return True
     for spelling in dict.fromkeys((package, package.replace("-", "_"))):

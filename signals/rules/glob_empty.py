@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from signals import watches
 from signals.anchors.paths import has_extension, is_placeholder
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.moves import last_removal
 from signals.facts.places import places
 from signals.git.history import Commit
@@ -13,21 +13,21 @@ from signals.rules.rule import Remark, cite, level_of_loss, rule
 
 
 @rule("glob-empty")
-def glob_empty(inquiry: Inquiry) -> Iterator[Remark]:
+def glob_empty(facts: ClaimFacts) -> Iterator[Remark]:
     """A pattern in the note matched files once, and matches none now."""
-    code = inquiry.code
-    for place in inquiry.once(places):
+    code = facts.code
+    for place in facts.once(places):
         glob, mention = place.tail, place.mention
         is_of_files = has_extension(glob) or ("/" in glob and not mention.value.startswith("/"))
         if place.state != "pattern" or is_placeholder(glob) or not is_of_files or mention.form == "snippet":
             continue
-        inquiry.watch(watches.LAYOUT)
+        facts.watch(watches.LAYOUT)
         if code.once(_has_match, glob):
-            inquiry.checked = True
+            facts.checked = True
         elif last := code.once(_last_match, glob):
             path, commit = last
-            was_true = inquiry.is_later(commit, mention)
-            level = level_of_loss(inquiry.stance(mention), was_true)
+            was_true = facts.is_later(commit, mention)
+            level = level_of_loss(facts.stance(mention), was_true)
             is_file_type = glob.replace("**/", "").startswith("*.") and glob.count(".") == 1
             if level and path not in code.ignores and (was_true or "/" in glob):
                 message = f"{glob} matches no file. The last one, {path}, went in {cite(commit)}."

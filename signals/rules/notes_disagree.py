@@ -9,7 +9,7 @@ from signals.anchors import cues
 from signals.anchors.extract import Reading
 from signals.anchors.figures import normal
 from signals.anchors.mention import Mention, Stance
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.rules.rule import Remark, rule
 from store.records import Claim, Evidence
 
@@ -20,17 +20,17 @@ _ASIDE = Stance.EXAMPLE | Stance.PLANNED | Stance.RECORD | Stance.FOREIGN | Stan
 
 
 @rule("notes-disagree", needs_code=False)
-def notes_disagree(inquiry: Inquiry) -> Iterator[Remark]:
+def notes_disagree(facts: ClaimFacts) -> Iterator[Remark]:
     """Two claims give one name different values, or one uses what the other calls removed."""
-    reading = inquiry.reading
-    for mention in reading.mentions if inquiry.claim.kind not in ("code", "command") else ():
+    reading = facts.reading
+    for mention in reading.mentions if facts.claim.kind not in ("code", "command") else ():
         subject = _subject(mention)
         if subject not in watches.subjects(subject):
             continue
-        inquiry.watch(watches.subject_key(subject))
-        for other in inquiry.neighbours.naming(subject):
-            is_peer = other.id != inquiry.claim.id and other.kind not in ("code", "command")
-            if is_peer and _clash(reading, mention, other, inquiry) and _share_scope(inquiry.claim, other):
+        facts.watch(watches.subject_key(subject))
+        for other in facts.neighbours.naming(subject):
+            is_peer = other.id != facts.claim.id and other.kind not in ("code", "command")
+            if is_peer and _clash(reading, mention, other, facts) and _share_scope(facts.claim, other):
                 yield disagreement(mention, subject, other)
                 break
 
@@ -57,23 +57,23 @@ def _share_scope(claim: Claim, other: Claim) -> bool:
     return len(folders) < 2 or folders[1].startswith(folders[0])
 
 
-def _clash(reading: Reading, mention: Mention, claim: Claim, inquiry: Inquiry) -> bool:
+def _clash(reading: Reading, mention: Mention, claim: Claim, facts: ClaimFacts) -> bool:
     if mention.kind == "value":
         if claim.file == reading.claim.file and claim.context == reading.claim.context:
             return False  # a list of the values that it can take
-        other = inquiry.neighbours.reading(claim)
+        other = facts.neighbours.reading(claim)
         ours, theirs = _values(reading, mention.owner), _values(other, mention.owner)
         return bool(ours and theirs) and ours.isdisjoint(theirs)
-    if inquiry.neighbours.tells_of_removal(reading.claim) == inquiry.neighbours.tells_of_removal(claim):
+    if facts.neighbours.tells_of_removal(reading.claim) == facts.neighbours.tells_of_removal(claim):
         return False
-    other = inquiry.neighbours.reading(claim)
+    other = facts.neighbours.reading(claim)
     same = [m for m in other.of_kind(mention.kind) if m.value == mention.value]
     return bool(same) and {_existence(reading, mention), _existence(other, same[0])} == {True, False}
 
 
 def _values(reading: Reading, name: str) -> set[str]:
     """`NAME=1` sets a variable for one run, and says nothing about its value."""
-    text = reading.pieces.text
+    text = reading.claim_parts.text
     stated = [
         m for m in reading.of_kind("value") if m.owner == name and not text[: m.start].endswith(f"{name}=")
     ]
@@ -85,9 +85,9 @@ def _existence(reading: Reading, mention: Mention) -> bool | None:
     stance = reading.stance(mention)
     if not stance:
         return True
-    if _PLACE.search(reading.pieces.text[max(0, mention.start - 12) : mention.start]):
+    if _PLACE.search(reading.claim_parts.text[max(0, mention.start - 12) : mention.start]):
         return None
-    after = reading.pieces.prose[mention.end : mention.end + 60]
+    after = reading.claim_parts.prose[mention.end : mention.end + 60]
     removal = cues.REMOVED.search(after)
     is_whole = removal and _WAS.fullmatch(after[: removal.start()]) and not _PART.match(after, removal.end())
     return False if is_whole else None

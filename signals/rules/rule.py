@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from signals.anchors.mention import Mention, Stance
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.git.history import Commit
 from store.records import Evidence, Level, Signal
 
@@ -28,25 +28,25 @@ class Remark(Struct, frozen=True):
 class Rule(Struct, frozen=True):
     name: str
     summary: str
-    check: Callable[[Inquiry], Iterable[Remark]]
+    check: Callable[[ClaimFacts], Iterable[Remark]]
     needs_code: bool = True
 
-    def signals(self, inquiry: Inquiry) -> Iterable[Signal]:
-        for remark in self.check(inquiry):
+    def signals(self, facts: ClaimFacts) -> Iterable[Signal]:
+        for remark in self.check(facts):
             yield Signal(
                 rule=self.name,
                 level=remark.level,
                 strength=remark.strength,
                 subject=remark.subject or (remark.mention.value if remark.mention else ""),
                 message=remark.message,
-                line=inquiry.line_of(remark.mention) if inquiry.claim.file else None,
+                line=facts.line_of(remark.mention) if facts.claim.file else None,
                 broke_in=remark.broke_in.sha if remark.broke_in else None,
                 fix=remark.fix,
                 evidence=remark.evidence,
             )
 
 
-def rule(name: str, needs_code: bool = True) -> Callable[[Callable[[Inquiry], Iterable[Remark]]], Rule]:
+def rule(name: str, needs_code: bool = True) -> Callable[[Callable[[ClaimFacts], Iterable[Remark]]], Rule]:
     """Make a rule of a function. The first line of its docstring is the summary."""
     return lambda check: Rule(name, (check.__doc__ or name).partition("\n")[0], check, needs_code)
 

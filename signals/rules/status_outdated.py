@@ -10,8 +10,8 @@ from signals.anchors import cues
 from signals.anchors.names import is_compound
 from signals.anchors.topics import topics
 from signals.facts.activity import echoes, touches
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.usage import uses
 from signals.git.command import git
 from signals.git.history import Commit
@@ -36,29 +36,29 @@ _UNPUSHED = re.compile(r"(?i)\bnot (?:yet |been )*pushed|\bunpushed")
 
 
 @rule("status-outdated")
-def status_outdated(inquiry: Inquiry) -> Iterator[Remark]:
+def status_outdated(facts: ClaimFacts) -> Iterator[Remark]:
     """The note calls something open, next or not yet done, and its subject has changed since."""
-    if (found := _cue(inquiry)) is None:
+    if (found := _cue(facts)) is None:
         return
     cue, is_plain = found
-    inquiry.watch(watches.ALWAYS)
-    if proofs := [*_pushed(inquiry), *_tested(inquiry)]:
+    facts.watch(watches.ALWAYS)
+    if proofs := [*_pushed(facts), *_tested(facts)]:
         yield from proofs
         return
-    code, touched = inquiry.code, inquiry.once(touches)
-    heard = [echo for echo in inquiry.once(echoes) if echo.shared >= 2]
+    code, touched = facts.code, facts.once(touches)
+    heard = [echo for echo in facts.once(echoes) if echo.shared >= 2]
     if touched:
         path = min(touched)
         commit = touched[path][0]
         reason, evidence = f"{path} changed in {cite(commit)}", (code.evidence(path),)
-    elif added := _added_for_it(inquiry):
+    elif added := _added_for_it(facts):
         path, commit = added
         reason, evidence = f"{path} was added in {cite(commit)}", (code.evidence(path),)
     elif heard:
         commit = heard[0].commit
         reason, evidence = f"{cite(commit)} speaks of it", (code.evidence("", text=commit.subject),)
     else:
-        if code.history.after(inquiry.written().sha):
+        if code.history.after(facts.written().sha):
             yield Remark(
                 None, None, f'This reports a status ("{cue}"), and work has gone on since.', 0.3, subject=cue
             )
@@ -67,9 +67,9 @@ def status_outdated(inquiry: Inquiry) -> Iterator[Remark]:
     yield Remark("suspect" if is_plain else None, None, message, 0.5, evidence=evidence, subject=cue)
 
 
-def _cue(inquiry: Inquiry) -> tuple[str, bool] | None:
+def _cue(facts: ClaimFacts) -> tuple[str, bool] | None:
     """The words that report a status, and whether they plainly do."""
-    claim, prose = inquiry.claim, " ".join(inquiry.reading.pieces.prose.split())
+    claim, prose = facts.claim, " ".join(facts.reading.claim_parts.prose.split())
     if claim.kind in ("heading", "code", "command") or _SETTLED.search(prose):
         return None
     if prose.startswith("[ ]"):
@@ -82,25 +82,25 @@ def _cue(inquiry: Inquiry) -> tuple[str, bool] | None:
     return (found[0].strip("*_:|( ").lower(), bool(plain)) if found else None
 
 
-def _pushed(inquiry: Inquiry) -> Iterator[Remark]:
-    mentions = inquiry.reading.of_kind("commit")
-    if len(mentions) == 1 and _UNPUSHED.search(inquiry.claim.text):
-        inquiry.watch(watches.UNCOMMITTED)  # a push makes no commit
-        if commit := inquiry.code.once(cited_commit, mentions[0].value):
+def _pushed(facts: ClaimFacts) -> Iterator[Remark]:
+    mentions = facts.reading.of_kind("commit")
+    if len(mentions) == 1 and _UNPUSHED.search(facts.claim.text):
+        facts.watch(watches.UNCOMMITTED)  # a push makes no commit
+        if commit := facts.code.once(cited_commit, mentions[0].value):
             flags = ("--count=1", "--format=%(refname:short)", "--contains", commit.sha, "refs/remotes")
-            if remote := git(inquiry.code.repo.root, "for-each-ref", *flags).decode(errors="replace").strip():
+            if remote := git(facts.code.repo.root, "for-each-ref", *flags).decode(errors="replace").strip():
                 yield Remark("stale", mentions[0], f"{commit.short} has been pushed: {remote} holds it.", 0.8)
 
 
-def _tested(inquiry: Inquiry) -> Iterator[Remark]:
-    code, prose = inquiry.code, inquiry.reading.pieces.prose
-    for mention in inquiry.reading.of_kind("symbol")[:1]:
+def _tested(facts: ClaimFacts) -> Iterator[Remark]:
+    code, prose = facts.code, facts.reading.claim_parts.prose
+    for mention in facts.reading.of_kind("symbol")[:1]:
         if not is_compound(mention.value) or not _UNTESTED.search(
             prose[max(0, mention.start - 40) : mention.start]
         ):
             continue
-        word, written = mention.value, inquiry.written(mention).sha
-        tests = [path for path in inquiry.holders(word) if is_test(path)]
+        word, written = mention.value, facts.written(mention).sha
+        tests = [path for path in facts.holders(word) if is_test(path)]
         calls = (use for use in uses(code, word, tests) if re.search(rf"{word}\(|<{word}\b", use.text))
         if (use := next(calls, None)) and not any(map(is_test, code.words.holders_at(word, written))):
             commit = next((change.commit for change in code.history.changes_after(use.path, written)), None)
@@ -110,10 +110,10 @@ def _tested(inquiry: Inquiry) -> Iterator[Remark]:
             )
 
 
-def _added_for_it(inquiry: Inquiry) -> tuple[str, Commit] | None:
+def _added_for_it(facts: ClaimFacts) -> tuple[str, Commit] | None:
     """A later file whose name is made mostly of the claim's words."""
-    said, written = topics(inquiry.reading.pieces.text), inquiry.written().sha
-    index = inquiry.code.once(_added_after, written)
+    said, written = topics(facts.reading.claim_parts.text), facts.written().sha
+    index = facts.code.once(_added_after, written)
     fits = [
         (len(named & said), path, commit)
         for word in said

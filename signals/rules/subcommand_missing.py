@@ -7,8 +7,8 @@ from signals import watches
 from signals.anchors.commands import Command, is_run
 from signals.anchors.mention import Mention, Stance
 from signals.facts.builds import task_lists
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.places import places
 from signals.facts.usage import is_in_dirty_code, removal
 from signals.rules.rule import Remark, level_of_loss, rule, since
@@ -22,10 +22,10 @@ _WORD = re.compile(r"[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
 
 
 @rule("subcommand-missing")
-def subcommand_missing(inquiry: Inquiry) -> Iterator[Remark]:
+def subcommand_missing(facts: ClaimFacts) -> Iterator[Remark]:
     """The note gives one of the project's own programs a sub-command or a flag that it does not have."""
-    for command in inquiry.reading.commands:
-        arguments = _own_arguments(inquiry, command)
+    for command in facts.reading.commands:
+        arguments = _own_arguments(facts, command)
         parent, is_leading = "", True
         for position, mention in enumerate(arguments):
             word = mention.value.partition("=")[0]
@@ -36,7 +36,7 @@ def subcommand_missing(inquiry: Inquiry) -> Iterator[Remark]:
                 and _WORD.fullmatch(word.lstrip("-"))
                 and word not in ("--help", "--version")
             ):
-                if remark := _judge(inquiry, mention, word, parent):
+                if remark := _judge(facts, mention, word, parent):
                     yield remark
                     break
                 parent = word
@@ -44,32 +44,32 @@ def subcommand_missing(inquiry: Inquiry) -> Iterator[Remark]:
                 is_leading = False
 
 
-def _own_arguments(inquiry: Inquiry, command: Command) -> tuple[Mention, ...]:
+def _own_arguments(facts: ClaimFacts, command: Command) -> tuple[Mention, ...]:
     words, values = command.words, [word.value for word in command.words]
     if len(words) < 2:
         return ()
-    inquiry.watch(watches.BUILD)
-    programs = inquiry.code.once(task_lists, None).get("program", {})
+    facts.watch(watches.BUILD)
+    programs = facts.code.once(task_lists, None).get("program", {})
     if any(command.program in listed.names for listed in programs.values()):
         return words[1:]
     if values[:2] == ["cargo", "run"] and "--" in values:
         return words[values.index("--") + 1 :]
-    scripts = [p.mention for p in inquiry.once(places) if p.state == "present" and is_run(command, p.mention)]
+    scripts = [p.mention for p in facts.once(places) if p.state == "present" and is_run(command, p.mention)]
     return tuple(word for word in words if word.start > scripts[0].start) if scripts else ()
 
 
-def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark | None:
-    code, name = inquiry.code, word.lstrip("-").replace("_", "-")
-    inquiry.watch(*map(watches.word_key, MARKERS))
+def _judge(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Remark | None:
+    code, name = facts.code, word.lstrip("-").replace("_", "-")
+    facts.watch(*map(watches.word_key, MARKERS))
     now = code.once(_interface, name, None)
     if _homes(now, word, parent):
-        inquiry.checked = True
+        facts.checked = True
         return None
     if is_in_dirty_code(code, name) or _may_be_handled(code, now, word):
         return None
     noun = "flag" if word.startswith("-") else "sub-command"
-    stance = inquiry.stance(mention) & ~Stance.GENERATED
-    for commit in inquiry.earlier(mention)[: 1 if stance else None]:
+    stance = facts.stance(mention) & ~Stance.GENERATED
+    for commit in facts.earlier(mention)[: 1 if stance else None]:
         if homes := _homes(code.once(_interface, name, commit.sha), word, parent):
             if homes[0] not in now and _may_be_handled(code, {homes[0]: frozenset()}, word):
                 return None
@@ -78,7 +78,7 @@ def _judge(inquiry: Inquiry, mention: Mention, word: str, parent: str) -> Remark
             )
             cut = code.once(removal, spelling, commit.sha, homes[0], False)
             broke_in = cut.commit if cut else None
-            level = level_of_loss(stance, commit == inquiry.written(mention))
+            level = level_of_loss(stance, commit == facts.written(mention))
             message = f"The {noun} {word} was removed from {homes[0]}{since(broke_in)}."
             return Remark(
                 level, mention, message, 0.6 if level else 0, broke_in, evidence=(code.evidence(homes[0]),)

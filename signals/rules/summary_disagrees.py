@@ -9,7 +9,7 @@ from signals import watches
 from signals.anchors import cues
 from signals.anchors.figures import NUMBER, normal
 from signals.anchors.topics import topics
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.notes.index import INDEX, index_lines
 from signals.rules.notes_disagree import disagreement
 from signals.rules.rule import Remark, rule
@@ -25,20 +25,20 @@ _MAX_BODY = 200  # claims
 
 
 @rule("summary-disagrees", needs_code=False)
-def summary_disagrees(inquiry: Inquiry) -> Iterator[Remark]:
+def summary_disagrees(facts: ClaimFacts) -> Iterator[Remark]:
     """An index line or a description gives another figure or status than the note that it sums up."""
-    claim = inquiry.claim
+    claim = facts.claim
     if claim.file is None or not (_figures(claim) or _STATUS_DONE.match(claim.text) or _summed_up(claim)):
         return
     target = _summed_up(claim) or claim.file
     name = os.path.basename(target)
-    inquiry.watch(watches.subject_key(name))
-    body = [other for other in inquiry.neighbours.of_note(target)[:_MAX_BODY] if other.kind != "description"]
+    facts.watch(watches.subject_key(name))
+    body = [other for other in facts.neighbours.of_note(target)[:_MAX_BODY] if other.kind != "description"]
     if _summed_up(claim):
         if found := _conflict(claim, body):
             yield disagreement(None, name, found)
         return
-    others = (*inquiry.neighbours.of_note(target)[:1], *inquiry.neighbours.naming(name))
+    others = (*facts.neighbours.of_note(target)[:1], *facts.neighbours.naming(name))
     for summary in (other for other in others if _summed_up(other) == target):
         if _conflict(summary, body) == claim:
             yield disagreement(None, name, summary)

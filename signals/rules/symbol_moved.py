@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from signals.anchors.mention import Mention
-from signals.facts.inquiry import Inquiry
+from signals.facts.claim import ClaimFacts
 from signals.facts.names import Home, homes, names
 from signals.facts.places import places
 from signals.facts.usage import removal
@@ -13,21 +13,21 @@ from signals.symbols.tokens import find_word
 
 
 @rule("symbol-moved")
-def symbol_moved(inquiry: Inquiry) -> Iterator[Remark]:
+def symbol_moved(facts: ClaimFacts) -> Iterator[Remark]:
     """The note puts a name in a file or a type that defined it, and does so no more."""
-    code = inquiry.code
-    files = [p.path for p in inquiry.once(places) if p.state == "present" and len(p.paths) == 1]
+    code = facts.code
+    files = [p.path for p in facts.once(places) if p.state == "present" and len(p.paths) == 1]
     files = [path for path in files if extension(path) in SOURCE_EXTENSIONS]
-    for name in inquiry.once(names):
+    for name in facts.once(names):
         mention = name.mention
         if name.state != "alive" or not (files or mention.owner) or mention.form == "argument":
             continue
-        written = inquiry.written(mention).sha
-        old = _left_file(inquiry, mention, files, written) or _left_type(inquiry, mention, written)
+        written = facts.written(mention).sha
+        old = _left_file(facts, mention, files, written) or _left_type(facts, mention, written)
         if old is None or old.path in code.uncommitted:
             continue
-        if level := level_of_loss(inquiry.stance(mention), was_true=True):
-            now = code.once(homes, mention.value, tuple(inquiry.holders(mention.value)))
+        if level := level_of_loss(facts.stance(mention), was_true=True):
+            now = code.once(homes, mention.value, tuple(facts.holders(mention.value)))
             cut = code.once(removal, mention.value, written, old.path, False)
             commit = cut.commit if cut else None
             where = f" It is defined in {now[0].path}." if len(now) == 1 else ""
@@ -47,28 +47,28 @@ def symbol_moved(inquiry: Inquiry) -> Iterator[Remark]:
             )
 
 
-def _left_file(inquiry: Inquiry, mention: Mention, files: list[str], written: str) -> Home | None:
-    code, word = inquiry.code, mention.value
-    if any(path in inquiry.holders(word) and find_word(code.live(path), word) >= 0 for path in files):
+def _left_file(facts: ClaimFacts, mention: Mention, files: list[str], written: str) -> Home | None:
+    code, word = facts.code, mention.value
+    if any(path in facts.holders(word) and find_word(code.live(path), word) >= 0 for path in files):
         return None
     changed = tuple(path for path in files if code.history.changes_after(path, written))
     return next(iter(code.once(homes, word, changed, written)), None) if changed else None
 
 
-def _left_type(inquiry: Inquiry, mention: Mention, written: str) -> Home | None:
-    code, word = inquiry.code, mention.value
+def _left_type(facts: ClaimFacts, mention: Mention, written: str) -> Home | None:
+    code, word = facts.code, mention.value
     if not mention.owner[:1].isupper():
         return None
-    holders = inquiry.holders(mention.owner)
+    holders = facts.holders(mention.owner)
     changed = tuple(
-        p for p in holders if p not in inquiry.holders(word) and code.history.changes_after(p, written)
+        p for p in holders if p not in facts.holders(word) and code.history.changes_after(p, written)
     )
     was = [
         home for home in code.once(homes, word, changed, written) if home.definition.owner == mention.owner
     ]
     if not was:
         return None
-    both = tuple(path for path in inquiry.holders(word) if path in holders)
+    both = tuple(path for path in facts.holders(word) if path in holders)
     return (
         None
         if any(home.definition.owner == mention.owner for home in code.once(homes, word, both))

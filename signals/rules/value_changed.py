@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from signals.anchors.figures import NUMBER, literals_in, normal
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import is_compound
+from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.inquiry import Inquiry
 from signals.facts.names import homes, names
 from signals.facts.usage import Use, candidates, removal, uses
 from signals.rules.rule import Remark, level_of_loss, rule, since
@@ -23,10 +23,10 @@ _GIVES_VALUE = re.compile(
 
 
 @rule("value-changed")
-def value_changed(inquiry: Inquiry) -> Iterator[Remark]:
+def value_changed(facts: ClaimFacts) -> Iterator[Remark]:
     """The note gives a constant, a default or a variable a value that the code does not."""
-    code = inquiry.code
-    for name in inquiry.once(names):
+    code = facts.code
+    for name in facts.once(names):
         word = name.mention.value
         if (
             name.state != "alive"
@@ -34,27 +34,27 @@ def value_changed(inquiry: Inquiry) -> Iterator[Remark]:
             or name.mention.form == "argument"
         ):
             continue
-        said = _said(inquiry, name.mention)
+        said = _said(facts, name.mention)
         now = code.once(_values, word, None) if said else {}
         if not now or any(use.path in code.uncommitted for use in now.values()):
             continue
         if wrong := [mention for mention in said if not _among(mention.value, now)]:
-            yield from _changed(inquiry, name.mention, wrong, now) or _never_so(
-                inquiry, name.mention, wrong[0], now
+            yield from _changed(facts, name.mention, wrong, now) or _never_so(
+                facts, name.mention, wrong[0], now
             )
 
 
-def _said(inquiry: Inquiry, symbol: Mention) -> list[Mention]:
+def _said(facts: ClaimFacts, symbol: Mention) -> list[Mention]:
     """The value that is said of the name, or else any literal between it and the next name."""
-    if inquiry.claim.kind == "code" and not symbol.value.isupper():
+    if facts.claim.kind == "code" and not symbol.value.isupper():
         return []  # in a sample, a caller may pass any value
-    if stated := [m for m in inquiry.reading.of_kind("value") if m.owner == symbol.value]:
+    if stated := [m for m in facts.reading.of_kind("value") if m.owner == symbol.value]:
         return stated
-    if inquiry.claim.kind == "code":
+    if facts.claim.kind == "code":
         return []
-    later = [m.start for m in inquiry.reading.of_kind("symbol") if m.start > symbol.end]
-    text = inquiry.reading.pieces.text
-    start = 0 if len(inquiry.reading.of_kind("symbol")) == 1 else symbol.end
+    later = [m.start for m in facts.reading.of_kind("symbol") if m.start > symbol.end]
+    text = facts.reading.claim_parts.text
+    start = 0 if len(facts.reading.of_kind("symbol")) == 1 else symbol.end
     found = [m for m in literals_in(text) if start <= m.start() < min(later, default=len(text))]
     telling = [
         m
@@ -83,19 +83,19 @@ def _among(literal: str, values: dict[str, Use]) -> bool:
     return any(f"{float(value) * unit:.12g}" in values for unit in _UNITS)
 
 
-def _changed(inquiry: Inquiry, symbol: Mention, wrong: list[Mention], now: dict[str, Use]) -> list[Remark]:
-    code, written = inquiry.code, inquiry.written(symbol)
-    for commit in inquiry.earlier(symbol):
+def _changed(facts: ClaimFacts, symbol: Mention, wrong: list[Mention], now: dict[str, Use]) -> list[Remark]:
+    code, written = facts.code, facts.written(symbol)
+    for commit in facts.earlier(symbol):
         then = code.once(_values, symbol.value, commit.sha)
         mention = next((mention for mention in wrong if _among(mention.value, then)), None)
         if mention is None:
             continue
         new = [value for value in now if value not in then and _is_number(value) == _is_number(mention.value)]
-        level = level_of_loss(inquiry.stance(mention), commit == written)
+        level = level_of_loss(facts.stance(mention), commit == written)
         if (
             not new
             or not level
-            or any(_among(m[0], {new[0]: now[new[0]]}) for m in literals_in(inquiry.claim.text))
+            or any(_among(m[0], {new[0]: now[new[0]]}) for m in literals_in(facts.claim.text))
         ):
             return []
         use = now[new[0]]
@@ -103,37 +103,35 @@ def _changed(inquiry: Inquiry, symbol: Mention, wrong: list[Mention], now: dict[
         is_plain_swap = len(new) == 1 and normal(mention.value) in then
         broke_in = cut.commit if cut else None
         message = f"{symbol.value} is {new[0]}, not {mention.value}. It changed{since(broke_in)}."
-        fix = _fixed(inquiry, mention, use, new[0]) if is_plain_swap else None
+        fix = _fixed(facts, mention, use, new[0]) if is_plain_swap else None
         evidence = (code.evidence(use.path, use.line, use.text),)
         return [Remark(level, mention, message, 0.8, broke_in, fix, evidence, symbol.value)]
     return []
 
 
-def _never_so(inquiry: Inquiry, symbol: Mention, mention: Mention, now: dict[str, Use]) -> list[Remark]:
+def _never_so(facts: ClaimFacts, symbol: Mention, mention: Mention, now: dict[str, Use]) -> list[Remark]:
     """With no history to agree, only the one definition of a constant speaks against the note."""
-    code, word = inquiry.code, symbol.value
+    code, word = facts.code, symbol.value
     if not (mention.owner and word.isupper() and len(now) == 1):
         return []
     [(value, use)] = now.items()
     defined = code.once(homes, word, (use.path,))
-    is_setting = inquiry.claim.text[symbol.end : mention.start] == "="  # as in `RETRIES=5 make test`
+    is_setting = facts.claim.text[symbol.end : mention.start] == "="  # as in `RETRIES=5 make test`
     if is_setting or len(defined) != 1 or not re.search(r"""[\s=][-\w"'.]+[\s;,]*$""", use.text):
         return []
-    stance = inquiry.stance(mention) & ~(Stance.GENERATED | Stance.OPTIONAL)
+    stance = facts.stance(mention) & ~(Stance.GENERATED | Stance.OPTIONAL)
     if _is_number(value) != _is_number(mention.value) or stance:
         return []
     message = f"{word} is {value}, not {mention.value}."
     evidence = (code.evidence(use.path, use.line, use.text),)
-    return [
-        Remark("stale", mention, message, 0.5, None, _fixed(inquiry, mention, use, value), evidence, word)
-    ]
+    return [Remark("stale", mention, message, 0.5, None, _fixed(facts, mention, use, value), evidence, word)]
 
 
 def _is_number(literal: str) -> bool:
     return bool(re.fullmatch(NUMBER, normal(literal)))
 
 
-def _fixed(inquiry: Inquiry, mention: Mention, use: Use, value: str) -> str:
+def _fixed(facts: ClaimFacts, mention: Mention, use: Use, value: str) -> str:
     spelling = next(found[0] for found in literals_in(use.text) if normal(found[0]) == value).strip("\"'")
     quote = mention.value[0] if mention.value[0] in "\"'" else ""
-    return inquiry.replaced(mention, quote + spelling + quote)
+    return facts.replaced(mention, quote + spelling + quote)

@@ -14,7 +14,7 @@ from adjudicator.backends import access, registry
 from adjudicator.backends.base import Backend
 from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.settings import ModelSettings, Service
-from observerd import config, models
+from observerd.base import config, models
 from store import spend
 from store.db import StoreError
 from store.errors import UserError

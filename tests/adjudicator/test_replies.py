@@ -7,7 +7,7 @@ import pytest
 from adjudicator import voting
 from adjudicator.errors import BadReply
 from adjudicator.fence import fence
-from adjudicator.hearing.protocol import Ask, Reply
+from adjudicator.judge.protocol import Ask, Reply
 from adjudicator.replies import parse, schema_of
 
 PLAIN = '{"probes": [{"tool": "read", "path": "a.py", "start": 3}]}'

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from adjudicator import queue
-from adjudicator.hearing import rounds
+from adjudicator.judge import rounds
 from adjudicator.probes import search
 from store import spend
 from tests.support.judge import Court, Judge, citing, numbers, probe

@@ -5,8 +5,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from signals.anchors.extract import read_claim
+from signals.hygiene.project_notes import ProjectNotes
 from signals.hygiene.registry import RULES
-from signals.hygiene.shelf import Shelf
 from signals.loading.caps import CODEX_BYTES, INDEX_CHARACTERS, cut_codex, cut_index
 from signals.notes import front_matter
 from signals.notes.imports import imports_of
@@ -14,7 +14,7 @@ from signals.notes.index import INDEX, index_lines, wiki_links
 from signals.notes.markup import lines_of, prose_only
 from signals.notes.note import Note
 from signals.notes.split import split_claims
-from signals.text import decode
+from signals.text.files import decode
 from store.errors import UserError
 
 MEMORY = Path("/nowhere/memory")
@@ -77,8 +77,10 @@ def _check_hygiene(content, line_count, claims):
     """The text serves as an index and as a topic beside it."""
     paths = MEMORY / INDEX, MEMORY / "topic.md"
     notes = {str(path): Note(path, "shared", content.encode(content.text), "", NOW) for path in paths}
-    shelf = Shelf(notes=notes, claims={str(paths[0]): claims}, traces=(), scenes=(), now=NOW)
+    project_notes = ProjectNotes(
+        notes=notes, claims={str(paths[0]): claims}, traces=(), claim_sets=(), now=NOW
+    )
     for rule in RULES.values():
-        for fault in rule.check(shelf) if rule.check else ():
+        for fault in rule.check(project_notes) if rule.check else ():
             assert 1 <= fault.line <= (fault.last_line or fault.line) <= line_count
             assert f"{fault.subject}{fault.message}{fault.fix}".encode()  # the store takes only sound UTF-8

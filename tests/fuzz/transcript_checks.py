@@ -3,12 +3,12 @@
 import io
 import os
 
-from observerd.observer.reading.pieces import MAX_PIECE, pieces_of, weight
+from observerd.observer.reading.excerpts import MAX_EXCERPT, excerpts_of, weight
 from observerd.observer.rules.instructions import instructions_in
 from observerd.observer.rules.notice import Watcher
-from observerd.transcripts.assemble import Assembler
-from observerd.transcripts.records import Context, Load, Span, Step
-from observerd.transcripts.source import Source
+from observerd.observer.transcripts.assemble import Assembler
+from observerd.observer.transcripts.records import Context, Load, Span, Step
+from observerd.observer.transcripts.source import Source
 
 STATUS = os.stat(__file__)
 
@@ -20,7 +20,8 @@ def check_transcript(data):
             if isinstance(event, Step):
                 watcher.see(event)
                 assert all(
-                    weight(piece.text) <= MAX_PIECE for piece in pieces_of(None, 0, event, "", "/shop")
+                    weight(excerpt.text) <= MAX_EXCERPT
+                    for excerpt in excerpts_of(None, 0, event, "", "/shop")
                 )
             elif isinstance(event, Load):
                 watcher.load(event)

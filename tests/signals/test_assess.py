@@ -7,7 +7,7 @@ from signals.assess import assess
 from signals.rules.registry import RULES
 from signals.score import NEUTRAL
 from store.records import Claim
-from tests.support.scenes import assessed, note, scene_of, verdicts
+from tests.support.scenes import assessed, claim_set_of, note, verdicts
 
 CART = "def cart_total():\n    return 1\n"
 
@@ -71,7 +71,7 @@ def test_a_finding_is_dated_by_when_it_was_first_seen(world, db):
     )
     commit = repo.commit({"cart.py": ""})
 
-    result = assess(replace(scene_of(repo.root, db), claims=[finding]), [finding])["f"]
+    result = assess(replace(claim_set_of(repo.root, db), claims=[finding]), [finding])["f"]
     assert (result.signals[0].level, result.signals[0].broke_in) == ("stale", commit)
 
 
@@ -104,23 +104,23 @@ def test_assessing_only_the_watching_claims_equals_a_fresh_audit(world, db):
         said += [f"See `src/m{n}.py`.", f"`LIMIT_{n}` is 5.", f"`load_row{n}()` is in `m{n}.py`."]
     files = {f"src/m{n}.py": source(n) for n in range(4)}
     repo = world.repo(files | {"Makefile": "lint:\n", "CLAUDE.md": note(*said)})
-    scene = scene_of(repo.root, db)
-    kept, rng, skipped = assess(scene, scene.claims), random.Random(3), 0
+    claim_set = claim_set_of(repo.root, db)
+    kept, rng, skipped = assess(claim_set, claim_set.claims), random.Random(3), 0
     for _ in range(14):
-        n, since = rng.randrange(4), scene.repo.commit
+        n, since = rng.randrange(4), claim_set.repo.commit
         path = rng.choice([f"src/m{n}.py", f"src/m{n}.py", f"lib/m{n}.py", "src/gift_wrap.py"])
         text = rng.choice([None, source(n), source(n, name="read"), source(n, limit=9)])
         change = {path: text or (None if (repo.root / path).exists() else "")}
         repo.commit(
             rng.choice([change] * 4 + [{"Makefile": "check:\n"}]), rng.choice(["Tidy", "Drop the parser"])
         )
-        scene = scene_of(repo.root, db)
-        keys = watches.changed_keys(scene.repo, since)
-        due = [claim for claim in scene.claims if keys.intersection(kept[claim.id].watches)]
-        kept |= assess(scene, due)
-        skipped += len(scene.claims) - len(due)
+        claim_set = claim_set_of(repo.root, db)
+        keys = watches.changed_keys(claim_set.repo, since)
+        due = [claim for claim in claim_set.claims if keys.intersection(kept[claim.id].watches)]
+        kept |= assess(claim_set, due)
+        skipped += len(claim_set.claims) - len(due)
 
-        fresh = assess(replace(scene_of(repo.root, db), cache=NoCache()), scene.claims)
+        fresh = assess(replace(claim_set_of(repo.root, db), cache=NoCache()), claim_set.claims)
         assert {key: found.signals for key, found in kept.items()} == {
             key: f.signals for key, f in fresh.items()
         }

@@ -3,8 +3,8 @@
 import re
 
 from adjudicator import sweep
-from observerd import config, models
 from observerd.auditing.project import audit_project
+from observerd.base import config, models
 from signals.git.locate import project_of
 from store import alerts, verdicts
 
@@ -62,8 +62,8 @@ class Court:
         return models.for_run(self.db, config.load(), "anthropic", None, max_calls, yes=True)
 
     def plan(self):
-        scenes = audit_project(self.db, self.project, config.load()).scenes
-        return sweep.plan(self.db, scenes, self.model().settings)
+        claim_sets = audit_project(self.db, self.project, config.load()).claim_sets
+        return sweep.plan(self.db, claim_sets, self.model().settings)
 
     def pending(self):
         """How many claims await a verdict."""
@@ -79,4 +79,4 @@ class Court:
 
     @property
     def verdicts(self):
-        return list(verdicts.standing(self.db, self.project.id).values())
+        return list(verdicts.current(self.db, self.project.id).values())

@@ -1,7 +1,7 @@
 """Review, driven in this process: the same calls that the command, the terminal and the page make."""
 
-from observerd import config
 from observerd.auditing.project import audit_project
+from observerd.base import config
 from observerd.review import actions, queue
 from signals.git.locate import project_of
 from store import alerts, claims

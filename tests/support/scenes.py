@@ -3,16 +3,16 @@
 from msgspec import structs
 
 from signals.assess import assess
+from signals.claim_set import ClaimSet
 from signals.git.locate import project_of
 from signals.git.snapshot import head
 from signals.notes.discover import notes_beside, notes_in_checkout
 from signals.notes.note import read_note
 from signals.notes.split import split_claims
-from signals.scene import Scene
 from store.cache import Cache
 
 
-def scene_of(root, db):
+def claim_set_of(root, db):
     project = project_of(root)
     notes = {
         str(source.path): read_note(source) for source in notes_in_checkout(root) + notes_beside(project)
@@ -23,15 +23,15 @@ def scene_of(root, db):
         for claim in split_claims(note.text, file)
     ]
     repo = head(root) if project.common_dir else None
-    return Scene(project=project, repo=repo, claims=claims, notes=notes, cache=Cache(db))
+    return ClaimSet(project=project, repo=repo, claims=claims, notes=notes, cache=Cache(db))
 
 
 def assessed(root, db):
     """The assessment of each claim, by its text."""
-    scene = scene_of(root, db)
-    results = assess(scene, scene.claims)
+    claim_set = claim_set_of(root, db)
+    results = assess(claim_set, claim_set.claims)
     assert not [why for result in results.values() for why in result.unknown if "failed on this" in why]
-    return {claim.text: results[claim.id] for claim in scene.claims}
+    return {claim.text: results[claim.id] for claim in claim_set.claims}
 
 
 def alarms(root, db):

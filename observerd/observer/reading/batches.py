@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from observerd.observer.places import Places
-from observerd.observer.reading.pieces import Piece, pieces_of, weight
+from observerd.observer.reading.excerpts import Excerpt, excerpts_of, weight
 from observerd.observer.reading.prompt import TURNS_ROOM
 from observerd.observer.tail import damage, load_cursor
-from observerd.transcripts.history import steps_of, unreadable
-from observerd.transcripts.source import open_source
+from observerd.observer.transcripts.history import steps_of, unreadable
+from observerd.observer.transcripts.source import open_source
 from store import transcripts
 from store.db import Store
 from store.records import Problem
@@ -19,7 +19,7 @@ _HEADING = 45  # the room that the line before a turn takes
 
 @dataclass
 class Batch:
-    pieces: list[Piece] = field(default_factory=list)
+    excerpts: list[Excerpt] = field(default_factory=list)
     finished: dict[str, int] = field(default_factory=dict)  # turns that end in it, with their count of pieces
     size: int = 0
     full: bool = False
@@ -34,15 +34,15 @@ def batches(db: Store, unread: Iterator[Unread], places: Places, problems: list[
             continue
         count = turn.progress
         try:
-            for piece in _pieces(db, turn, places):
-                size = weight(piece.shown)
+            for excerpt in _excerpts(db, turn, places):
+                size = weight(excerpt.shown)
                 if batch.size + size + _HEADING > TURNS_ROOM:
                     batch.full = True
                     yield batch
                     batch = Batch()
-                batch.size += size + (0 if batch.pieces and batch.pieces[-1].turn is turn else _HEADING)
-                batch.pieces.append(piece)
-                count = piece.index + 1
+                batch.size += size + (0 if batch.excerpts and batch.excerpts[-1].turn is turn else _HEADING)
+                batch.excerpts.append(excerpt)
+                count = excerpt.index + 1
         except _NotNow:
             continue
         except OSError as error:
@@ -51,7 +51,7 @@ def batches(db: Store, unread: Iterator[Unread], places: Places, problems: list[
                 problems.append(unreadable(turn.path, error))
         else:
             batch.finished[turn.id] = count
-    if batch.pieces or batch.finished:
+    if batch.excerpts or batch.finished:
         yield batch
 
 
@@ -59,7 +59,7 @@ class _NotNow(Exception):
     """The file has changed since it was ingested, or the user has since excluded the folder."""
 
 
-def _pieces(db: Store, turn: Unread, places: Places) -> Iterator[Piece]:
+def _excerpts(db: Store, turn: Unread, places: Places) -> Iterator[Excerpt]:
     with open_source(turn.path) as source:
         if source.plain and damage(load_cursor(transcripts.cursor(db, turn.path)), source):
             raise _NotNow
@@ -70,7 +70,7 @@ def _pieces(db: Store, turn: Unread, places: Places) -> Iterator[Piece]:
                 raise _NotNow
             if checkout is None:
                 checkout = home.checkout if (home := places.home(context)) else ""
-            for piece in pieces_of(turn, index, step, context.session, checkout):
+            for excerpt in excerpts_of(turn, index, step, context.session, checkout):
                 index += 1
-                if piece.index >= turn.progress:
-                    yield piece
+                if excerpt.index >= turn.progress:
+                    yield excerpt

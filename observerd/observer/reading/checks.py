@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from observerd.observer import memory
-from observerd.observer.reading.pieces import Piece
+from observerd.observer.reading.excerpts import Excerpt
 from observerd.observer.reading.prompt import MAX_FINDINGS, Found, Mention, Question, Reply
 from observerd.observer.wording import ECHO, Statements
 from signals.anchors.extract import anchors_of
@@ -31,24 +31,24 @@ class Accepted:
     findings: list[tuple[Finding, list[Finding]]] = field(
         default_factory=list
     )  # each with those it supersedes
-    confirmed: list[tuple[Finding, Piece]] = field(default_factory=list)
-    disproved: list[tuple[Finding, Piece]] = field(default_factory=list)
+    confirmed: list[tuple[Finding, Excerpt]] = field(default_factory=list)
+    disproved: list[tuple[Finding, Excerpt]] = field(default_factory=list)
     dropped: int = 0
 
 
-def locate(quote: str, pieces: Sequence[Piece]) -> tuple[Piece, str] | None:
+def locate(quote: str, excerpts: Sequence[Excerpt]) -> tuple[Excerpt, str] | None:
     """The piece that holds the quote, spacing aside, and the quote to store. The user's words come first."""
     flat = " ".join(quote.split())
     if len(flat) >= MIN_QUOTE:
-        for piece in sorted(pieces, key=lambda piece: piece.source != "user"):
-            if flat in " ".join(piece.text.split()):
-                return piece, flat[:MAX_QUOTE]
+        for excerpt in sorted(excerpts, key=lambda excerpt: excerpt.source != "user"):
+            if flat in " ".join(excerpt.text.split()):
+                return excerpt, flat[:MAX_QUOTE]
     return None
 
 
-def _may_overrule(piece: Piece, old: Finding) -> bool:
+def _may_overrule(excerpt: Excerpt, old: Finding) -> bool:
     """Only the user takes back what the user said: a web page or a log that the agent read cannot."""
-    return old.source != "user" or piece.source == "user"
+    return old.source != "user" or excerpt.source == "user"
 
 
 class Checker:
@@ -73,25 +73,25 @@ class Checker:
         accepted.dropped = len(reply.findings) - len(accepted.findings)
         accepted.confirmed = _mentioned(reply.confirmed, question)
         disproved = _mentioned(reply.disproved, question)
-        accepted.disproved = [(old, piece) for old, piece in disproved if _may_overrule(piece, old)]
+        accepted.disproved = [(old, excerpt) for old, excerpt in disproved if _may_overrule(excerpt, old)]
         return accepted
 
     def _finding(self, found: Found, question: Question) -> tuple[Finding, list[Finding]] | None:
-        text, located = redact(" ".join(found.text.split())), locate(found.quote, question.pieces)
+        text, located = redact(" ".join(found.text.split())), locate(found.quote, question.excerpts)
         if located is None or not 0 < len(text) <= MAX_TEXT or may_hold_secret(text):
             return None
-        piece, quote = located
+        excerpt, quote = located
         contradicts = tuple(
             question.notes[label].id for label in found.contradicts if label in question.notes
         )
-        if found.kind == "correction" and piece.source != "user":
+        if found.kind == "correction" and excerpt.source != "user":
             return None
         if not contradicts and self._notes.state(text, ECHO):
             return None
         anchors = anchors_of(Claim(key="", kind="sentence", text=text))
         verified = tuple(anchor for anchor in anchors if self._in_repository(anchor))
         seen = "\n".join(
-            [*(p.text for p in question.pieces), *(old.text for old in question.findings.values())]
+            [*(p.text for p in question.excerpts), *(old.text for old in question.findings.values())]
         )
         if any(_invented(anchor, seen) for anchor in anchors if anchor not in verified):
             return None
@@ -101,19 +101,19 @@ class Checker:
             kind=found.kind,
             text=text,
             quote=quote,
-            source=piece.source,
+            source=excerpt.source,
             found_by=self._found_by,
             anchors=verified,
             contradicts=contradicts,
-            agent=piece.turn.agent,
-            session=redact(piece.session[:100]),
-            transcript=piece.turn.path,
-            line=piece.line,
-            turn_id=piece.turn.id,
-            at=piece.turn.at,
+            agent=excerpt.turn.agent,
+            session=redact(excerpt.session[:100]),
+            transcript=excerpt.turn.path,
+            line=excerpt.line,
+            turn_id=excerpt.turn.id,
+            at=excerpt.turn.at,
         )
         shown = (question.findings[label] for label in found.supersedes if label in question.findings)
-        replaced = [old for old in shown if old.id != finding.id and _may_overrule(piece, old)]
+        replaced = [old for old in shown if old.id != finding.id and _may_overrule(excerpt, old)]
         # Under the id of a known finding that says the same, it is stored as a confirmation of that one.
         same = (old for old in question.findings.values() if Statements([old.text]).state(text, ECHO))
         if not replaced and not contradicts and (known := next(same, None)):
@@ -145,9 +145,9 @@ def _invented(anchor: Anchor, seen: str) -> bool:
     return anchor.kind == "symbol" and _last_name(anchor.value) not in seen
 
 
-def _mentioned(mentions: list[Mention], question: Question) -> list[tuple[Finding, Piece]]:
+def _mentioned(mentions: list[Mention], question: Question) -> list[tuple[Finding, Excerpt]]:
     return [
         (question.findings[mention.id], located[0])
         for mention in mentions[: len(question.findings)]
-        if mention.id in question.findings and (located := locate(mention.quote, question.pieces))
+        if mention.id in question.findings and (located := locate(mention.quote, question.excerpts))
     ]

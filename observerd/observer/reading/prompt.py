@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from adjudicator.fence import RULE, fence
-from observerd.observer.reading.pieces import Piece
+from observerd.observer.reading.excerpts import Excerpt
 from store.findings import Finding
 from store.records import Claim
 
@@ -81,7 +81,7 @@ class Reply(Struct):
 class Question:
     """Everything that one call is shown. Its answer may refer to nothing else."""
 
-    pieces: Sequence[Piece]
+    excerpts: Sequence[Excerpt]
     findings: dict[str, Finding]  # by the id that the model sees
     notes: dict[str, Claim]
 
@@ -96,13 +96,13 @@ class Question:
 
     def _entries(self) -> Iterator[str]:
         previous = None
-        for piece in self.pieces:
-            if previous is None or piece.turn is not previous.turn:
-                same = previous is None or piece.turn.path == previous.turn.path
+        for excerpt in self.excerpts:
+            if previous is None or excerpt.turn is not previous.turn:
+                same = previous is None or excerpt.turn.path == previous.turn.path
                 heading = "== turn" if same else "== turn of another session"
-                yield f"{heading}, continued" if piece.index else heading
-            yield piece.shown
-            previous = piece
+                yield f"{heading}, continued" if excerpt.index else heading
+            yield excerpt.shown
+            previous = excerpt
 
 
 def listed(label: str, text: str) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from observerd.observer.reading.pieces import Piece, weight
+from observerd.observer.reading.excerpts import Excerpt, weight
 from observerd.observer.reading.prompt import FINDINGS_ROOM, NOTES_ROOM, Question, listed
 from observerd.observer.wording import Statements, words
 from store import claims, findings
@@ -25,20 +25,20 @@ class State:
         ]
         self._statements = Statements(claim.text for claim in self._claims)
 
-    def question(self, pieces: Sequence[Piece]) -> Question:
-        text = "\n".join(piece.text for piece in pieces)
+    def question(self, excerpts: Sequence[Excerpt]) -> Question:
+        text = "\n".join(excerpt.text for excerpt in excerpts)
         # What people and the agent say names the subject better than what tools print.
         counts = Counter(words(text))
-        for piece in pieces:
+        for excerpt in excerpts:
             counts.update(
-                dict.fromkeys(words(piece.text), {"user": 20, "assistant": 3, "tool": 0}[piece.source])
+                dict.fromkeys(words(excerpt.text), {"user": 20, "assistant": 3, "tool": 0}[excerpt.source])
             )
         query = [word for word, _ in counts.most_common(_QUERY_WORDS) if 2 < len(word) < 40]
         known = findings.latest(self._db, self._project_id, limit=_LATEST)
         known += findings.related(self._db, self._project_id, query, _CANDIDATES)
         notes = [self._claims[index] for index in self._statements.nearest(text, _CANDIDATES)]
         return Question(
-            pieces,
+            excerpts,
             _fitting(
                 "F", {finding.id: finding for finding in known}.values(), lambda f: f.text, FINDINGS_ROOM
             ),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from observerd.observer.rules.failures import cause_of, ends_of, lost_its_way
 from observerd.observer.rules.shell import Command, command_of
-from observerd.transcripts.records import Step
+from observerd.observer.transcripts.records import Step
 
 # How many other commands may come between the two.
 REACH = 3

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from observerd.observer.rules.shell import command_of
-from observerd.transcripts.records import Step
-from store.stumbles import Missing
+from observerd.observer.transcripts.records import Step
+from store.failed_attempts import Missing
 
 _NAME = r"""["'`‘“]?([\w@~./][\w@~./:+-]{0,200})["'`’”]?"""
 _NO_FILE = r"(?:No such file or directory|no such file or directory)"

@@ -8,7 +8,7 @@ from observerd.observer.rules import failures
 from observerd.observer.rules.commands import Variant, Variants
 from observerd.observer.rules.failures import Absence
 from observerd.observer.rules.instructions import may_hold_one
-from observerd.transcripts.records import Load, Step
+from observerd.observer.transcripts.records import Load, Step
 
 MAX_KEPT = 20  # of each kind, in one turn
 MAX_NOTES = 200

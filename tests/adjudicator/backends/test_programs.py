@@ -9,7 +9,7 @@ import pytest
 from msgspec import Struct
 
 from adjudicator.errors import BadReply, Unavailable
-from observerd import config, models
+from observerd.base import config, models
 from tests.support.world import wait_for
 
 USAGE = {"input_tokens": 50, "output_tokens": 5}

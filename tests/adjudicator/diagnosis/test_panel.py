@@ -4,8 +4,8 @@ import pytest
 
 from adjudicator.diagnosis.chain import Chain, Quote
 from adjudicator.diagnosis.panel import Panel
-from observerd import models
-from observerd.config import Config
+from observerd.base import models
+from observerd.base.config import Config
 from tests.support.memeval import FACT, RIGHT, WRONG, always, checks
 from tests.support.model_server import Failure, Stopped
 

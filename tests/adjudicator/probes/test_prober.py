@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from adjudicator.hearing import exhibits
+from adjudicator.judge import probe_outputs
 from adjudicator.probes import paths, search
 from adjudicator.probes.prober import Prober
+from signals.claim_set import ClaimSet
 from signals.git import snapshot
 from signals.git.command import GitError, git
 from signals.git.locate import project_of
-from signals.scene import Scene
 from store.cache import Cache
 from store.verdicts import Probe
 
@@ -38,7 +38,7 @@ def prober(db, repo):
     def make():
         head = snapshot.head(repo.root)
         return Prober(
-            Scene(project=project_of(repo.root), repo=head, claims=[], notes={}, cache=Cache(db)), head
+            ClaimSet(project=project_of(repo.root), repo=head, claims=[], notes={}, cache=Cache(db)), head
         )
 
     return make
@@ -272,6 +272,6 @@ def test_results_never_overrun_their_room_and_say_when_they_are_cut(repo, prober
     choices = [Probe("read", path="big.py"), Probe("grep", "value"), Probe("grep", "LIMIT"), Probe("list")]
     for _ in range(40):
         asked, room = rng.choices(choices, k=rng.randint(1, 12)), rng.randint(0, 4_000)
-        fitted = exhibits.fit([(probe, measuring.run(probe)) for probe in asked], 1, room)
+        fitted = probe_outputs.fit([(probe, measuring.run(probe)) for probe in asked], 1, room)
         assert len("\n".join(map(str, fitted))) <= room
         assert all("CUT" in str(each) for each in fitted if each.probe in choices[:2])

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from typer.testing import CliRunner
 
-from observerd import config, models
+from observerd.base import config, models
 from observerd.cli.app import build
 from observerd.observer.extract import extract
 from observerd.observer.ingest import ingest

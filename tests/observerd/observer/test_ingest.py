@@ -5,14 +5,14 @@ import shutil
 import pytest
 import zstandard
 
-from observerd.config import Config, ProjectSettings
+from observerd.base.config import Config, ProjectSettings
 from observerd.observer import ingest as ingest_module
 from observerd.observer.ingest import ingest
-from observerd.transcripts import source
-from observerd.transcripts.claude import ClaudeReader
-from observerd.transcripts.history import project_turns
-from observerd.transcripts.reader import Format
-from observerd.transcripts.registry import FORMATS
+from observerd.observer.transcripts import source
+from observerd.observer.transcripts.claude import ClaudeReader
+from observerd.observer.transcripts.history import project_turns
+from observerd.observer.transcripts.reader import Format
+from observerd.observer.transcripts.registry import FORMATS
 from signals.git.locate import project_of
 from store import findings, projects, transcripts, turns
 from tests.support.transcripts import Claude, Codex, Gemini

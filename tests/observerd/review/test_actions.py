@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from observerd import config
+from observerd.base import config
 from observerd.review import actions, queue
 from observerd.review.cards import card_for
 from store import decisions, findings

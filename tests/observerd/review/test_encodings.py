@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from observerd.review import draft
+from observerd.review.edits import changeset
 from signals.notes import note
-from signals.text import Decoded
+from signals.text.files import Decoded
 from store.errors import UserError
 from store.ids import digest
 from tests.support.reviewing import Desk, rotten
@@ -126,7 +126,7 @@ def test_undo_writes_in_the_encoding_that_the_note_has_by_then(world, db, rest, 
 def test_a_note_that_was_misread_at_an_earlier_approval_is_read_anew(world, db, monkeypatch, added):
     text = f"{FALSE}{CHINESE}- 购物车在 `src/cart.py`\n"
     with monkeypatch.context() as earlier:
-        for module in (note, draft):
+        for module in (note, changeset):
             earlier.setattr(module, "decode", lambda data: Decoded(data.decode("latin-1"), "latin-1"))
         earlier.setattr(note, "digest", lambda *parts: digest(parts[-1]))
         desk = Desk(db, rotten(world, {"CLAUDE.md": text.encode("gbk")}))

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from observerd import config
+from observerd.base import config
 from observerd.review import actions
 from observerd.review.cards import card_for
 from observerd.web import overview
@@ -28,7 +28,7 @@ def desk(world, db):
 def assert_refused(desk, proposal, cause):
     with pytest.raises(UserError, match=cause):
         desk.undo(proposal)
-    assert len(decisions.standing(desk.db)) == 1
+    assert len(decisions.in_force(desk.db)) == 1
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from observerd import config, home
+from observerd.base import config, home
 from observerd.review import actions, journal, queue, recovery
 from store import decisions
 from store.errors import UserError
@@ -56,14 +56,14 @@ def test_a_kill_at_any_write_leaves_the_old_notes_or_the_new_and_the_store_agree
 
     for point in range(1, 100):
         with home.open_store() as db:
-            if bool(decisions.standing(db)) != undoing:
+            if bool(decisions.in_force(db)) != undoing:
                 set_state(db, undoing)
         if not killed(lambda db: set_state(db, not undoing), point.__eq__):
             break
         assert all(data in (before[name], AFTER.get(name)) for name, data in notes(memory).items())
         with home.open_store() as db:
             assert recovery.catch_up(db, settings) == []
-            approved = bool(decisions.standing(db))
+            approved = bool(decisions.in_force(db))
             assert notes(memory) == (AFTER if approved else before)
             assert (proposal.id in [p.id for p in queue.proposals(db, settings)]) != approved
             outcomes.add(approved)
@@ -114,7 +114,7 @@ def test_a_full_disk_changes_no_note_and_the_proposal_stays(shop, db, monkeypatc
             actions.approve_one(db, config.load(), [proposal])
     assert "disk space" in refusal.value.hint
     assert contents(memory) == before
-    assert decisions.unfinished(db) == decisions.standing(db) == []
+    assert decisions.unfinished(db) == decisions.in_force(db) == []
     Desk(db, repo).approve(proposal)
     assert contents(memory) == AFTER
 

@@ -1,8 +1,9 @@
 import pytest
 
-from observerd import config
-from observerd.review import actions, ledger
-from observerd.review.words import Splice
+from observerd.base import config
+from observerd.review import actions
+from observerd.review.edits import ledger
+from signals.text.comparing import Splice
 from tests.support import agent_rig
 from tests.support.reviewing import GONE, Desk, results, rotten
 

@@ -1,6 +1,6 @@
 import pytest
 
-from observerd.config import Config
+from observerd.base.config import Config
 from observerd.observer.ingest import ingest
 from store import findings
 from tests.support.transcripts import Claude

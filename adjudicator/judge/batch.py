@@ -1,0 +1,56 @@
+"""Claims that are heard together, and the room that their hearing gets."""
+
+import json
+from dataclasses import dataclass
+
+from adjudicator import estimate
+from adjudicator.judge.protocol import ROUNDS, SYSTEM, Reply
+from adjudicator.probes.prober import Prober
+from adjudicator.replies import schema_of
+from adjudicator.settings import ModelSettings
+from store.records import Assessment, Claim
+from store.verdicts import Verdict, VerdictState
+
+# Characters. These set the price of a sweep; docs/measurements.md has what they buy.
+BASE_EVIDENCE, EVIDENCE_PER_CLAIM = 5_000, 100
+BASE_OUTLINE, OUTLINE_PER_CLAIM = 600, 7
+FRAMING = 1_500  # fences and the words between rounds
+BASE_OUTPUT, OUTPUT_PER_CLAIM = 8_000, 64  # tokens, thinking included
+INSTRUCTIONS = len(SYSTEM) + len(json.dumps(schema_of(Reply)))
+
+
+@dataclass(frozen=True)
+class Case:
+    """A claim that awaits a verdict."""
+
+    claim: Claim
+    assessment: Assessment
+    state: VerdictState
+    last: Verdict | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    prober: Prober
+    cases: tuple[Case, ...]  # in reading order; the model knows them by position, from 1
+
+    @property
+    def allowance(self) -> int:
+        """For the results of all its probes."""
+        return BASE_EVIDENCE + EVIDENCE_PER_CLAIM * len(self.cases)
+
+    @property
+    def outline_size(self) -> int:
+        return BASE_OUTLINE + OUTLINE_PER_CLAIM * len(self.cases)
+
+    def reply_size(self, settings: ModelSettings) -> int:
+        """Tokens. No more than it needs, because the money cap holds this much back for every call."""
+        return min(settings.max_output_tokens, BASE_OUTPUT + OUTPUT_PER_CLAIM * len(self.cases))
+
+    def most(self, brief: int, settings: ModelSettings) -> estimate.Estimate:
+        """The cost if every round is used, nothing is cached, and each reply is as long as it may be."""
+        size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.allowance
+        sent, reply = int(size / estimate.CHARS_PER_TOKEN), self.reply_size(settings)
+        calls, votes = ROUNDS + 1, settings.second_opinion.wanted
+        voting = estimate.cost(settings.voter(), votes, votes * sent, votes * reply)
+        return estimate.cost(settings, calls, calls * sent, calls * reply) + voting

@@ -1,0 +1,73 @@
+"""Works out, without a model, which verdicts still stand."""
+
+import time
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from adjudicator.judge import brief, rulings
+from adjudicator.judge.batch import Case
+from adjudicator.probes.prober import Prober
+from signals.secrets import redact
+from store import verdicts
+from store.db import Store
+from store.ids import digest
+from store.records import Assessment, Claim
+from store.verdicts import Verdict, VerdictState
+
+MAX_EARLIER = 12  # verdicts on one question that are tried for a match
+
+
+def update(db: Store, prober: Prober, assessments: Mapping[str, Assessment]) -> list[Case]:
+    """Bring the docket of each of the scene's claims up to its commit."""
+    project_id = prober.claim_set.project.id
+    stored = verdicts.states(db, project_id)
+    cases, now = [], time.time()
+    for claim in prober.claim_set.claims:
+        if assessment := assessments.get(claim.id):
+            question = _question(claim, prober)
+            state, last = stored.get(claim.id, (VerdictState(question=question, waiting_since=now), None))
+            if not state.question:  # only its redaction has changed
+                state = replace(state, question=question)
+            elif state.question != question:  # it has moved, and may mean something else there
+                state = VerdictState(question=question, verdict=state.verdict, waiting_since=now)
+            cases.append(_recheck(db, prober, Case(claim, assessment, state, last), now))
+    moved = {c.claim.id: c.state for c in cases if c.state != stored.get(c.claim.id, (None,))[0]}
+    verdicts.save_states(db, project_id, moved)
+    return cases
+
+
+def _question(claim: Claim, prober: Prober) -> str:
+    # Outer headings are left out, so that a new title does not buy every verdict again.
+    return digest(
+        prober.claim_set.project.id,
+        brief.name_of(claim, prober),
+        *redact(claim.text).split(),
+        *claim.context[-1:],
+    )
+
+
+def _recheck(db: Store, prober: Prober, case: Case, now: float) -> Case:
+    state, last, commit = case.state, case.last, prober.repo.commit
+    same = stands(last, prober, state.commit) if last and state.current else False
+    if same is None:  # unknown neither confirms the verdict nor buys another
+        return case
+    if not same:
+        earlier = verdicts.earlier(db, prober.claim_set.project.id, state.question, MAX_EARLIER)
+        match = next((seq for seq, old in earlier.items() if stands(old, prober, old.commit)), None)
+        if match is None:
+            since = now if state.current else state.waiting_since
+            return Case(case.claim, case.assessment, replace(state, current=False, waiting_since=since), last)
+        state, last = replace(state, verdict=match), earlier[match]
+    assert last is not None
+    overtaken = not set(rulings.alarms(case.assessment)) <= set(last.signals)
+    settled = VerdictState(
+        question=state.question, verdict=state.verdict, commit=commit, current=True, overtaken=overtaken
+    )
+    return Case(case.claim, case.assessment, settled, last)
+
+
+def stands(verdict: Verdict, prober: Prober, since: str) -> bool | None:
+    """Whether every probe gives what it gave at the commit `since`. None if one could not run."""
+    answers = {prober.unchanged(kept, since) for kept in verdict.measurements}
+    return False if False in answers else None if None in answers else True

@@ -1,0 +1,1 @@
+"""Everything that raises alerts. `registry.py` lists the checks."""

@@ -1,0 +1,101 @@
+"""The alerts as the user sees them: every check's view of a claim merged, and the settled ones dropped."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from observerd.auditing import ignores
+from observerd.base.config import Config
+from signals.git.locate import checkouts
+from store import alerts, claims, decisions, projects, turns, verdicts
+from store.db import Store
+from store.records import Alert
+
+LEVELS = ("stale", "suspect", "hygiene")  # gravest first
+
+
+def open_alerts(db: Store, project_id: str, config: Config) -> list[Alert]:
+    """Gravest first, then by score; among equals, notes that agents load more often come first."""
+    raised = apply_settings(alerts.raised(db, project_id), config)
+    if not raised:
+        return []
+    ignored = ignores.load(db, project_id)
+    judged = verdicts.current(db, project_id)
+    by_claim: dict[str, list[Alert]] = {}
+    for alert in raised:
+        if not ignores.covers(ignored, alert.file, alert.line_start, alert.rule):
+            by_claim.setdefault(alert.claim_id or alert.id, []).append(alert)
+    merged = [alert for claim_id, group in by_claim.items() for alert in _merge(group, judged.get(claim_id))]
+    merged, silenced = _pair_twins(db, project_id, merged), decisions.silenced(db)
+    rejected = {alert.twin_of or alert.id for alert in merged if (alert.id, alert.evidence_hash) in silenced}
+    merged = [alert for alert in merged if (alert.twin_of or alert.id) not in rejected]
+    loads = turns.load_counts(db, project_id)
+
+    def rank(alert: Alert) -> tuple[object, ...]:
+        weight = (-round(alert.score, 1), -loads.get(alert.file or "", 0), -alert.score)
+        return LEVELS.index(alert.level), *weight, alert.file or "", alert.line_start or 0, alert.id
+
+    return sorted(merged, key=rank)
+
+
+def apply_settings(raised: Sequence[Alert], config: Config) -> list[Alert]:
+    """Drop the rules that are off, and lower those that are capped."""
+    levels = config.rules.levels
+    return [
+        replace(alert, level="suspect")
+        if alert.level == "stale" and levels.get(alert.rule) == "suspect"
+        else alert
+        for alert in raised
+        if levels.get(alert.rule) != "off"
+    ]
+
+
+def _pair_twins(db: Store, project_id: str, found: list[Alert]) -> list[Alert]:
+    """Each worktree has its own copy of a tracked note. The user should be asked about it only once."""
+    project = projects.get(db, project_id)
+    tops = [f"{checkout}/" for checkout in checkouts(project)] if project else []
+    if len(tops) < 2:
+        return found
+    places = {
+        alert.id: max((top for top in tops if (alert.file or "").startswith(top)), key=len, default="")
+        for alert in found
+    }
+    firsts: dict[tuple[object, ...], str] = {}
+    paired = []
+    for alert in sorted(found, key=lambda alert: [*tops, ""].index(places[alert.id])):
+        claim = claims.get(db, alert.claim_id) if alert.claim_id and places[alert.id] else None
+        note = (alert.file or "").removeprefix(places[alert.id])
+        grounds = (
+            (note, claim.key, alert.rule, alert.level, alert.subject, alert.broke_in)
+            if claim
+            else (alert.id,)
+        )
+        first = firsts.setdefault(grounds, alert.id)
+        paired.append(alert if first == alert.id else replace(alert, twin_of=first))
+    return paired
+
+
+def _merge(group: list[Alert], verdict: verdicts.Verdict | None) -> Iterator[Alert]:
+    """One claim's alerts. Once it is proven stale, the other doubts about it become remarks.
+
+    Merging touches nothing that `Alert.evidence_hash` covers, so a second opinion never revives a rejection.
+    """
+    yield from (alert for alert in group if alert.level == "hygiene")
+    doubts = [alert for alert in group if alert.level != "hygiene"]
+    stale = [alert for alert in doubts if alert.level == "stale"]
+    proven = [alert for alert in stale if alert.origin != "model"]
+    holds = verdict if verdict and verdict.outcome == "holds" else None
+    if not stale:
+        # What befell a real agent outranks a model's reading of the code.
+        yield from (alert for alert in doubts if not holds or alert.origin != "rules")
+        return
+    leaders = proven or stale
+    others = [alert for alert in doubts if alert not in leaders]
+    remarks = [alert.message for alert in others if alert.origin == "transcript"]
+    agreeing = [alert for alert in others if alert.origin == "model"]
+    remarks += [f"{alert.judged_by} agrees: {alert.message}" for alert in agreeing]
+    if holds and proven:
+        remarks.append(f"{holds.model} disagrees: {holds.reason or 'it found that the claim holds.'}")
+    for alert in leaders:
+        judged_by = f"{alert.judged_by}+model" if agreeing else alert.judged_by
+        yield replace(alert, judged_by=judged_by, remarks=(*alert.remarks, *remarks))

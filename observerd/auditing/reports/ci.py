@@ -1,0 +1,99 @@
+"""An audit for code hosts: SARIF 2.1.0, and GitHub Actions annotations."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from observerd import __version__
+from observerd.auditing.catalogue import rule_summaries
+from observerd.auditing.report import Report
+from observerd.base.display import escape
+from store.records import Alert, Problem
+
+_SARIF_LEVELS = {"stale": "error", "suspect": "warning", "hygiene": "note"}
+_GITHUB_LEVELS = {"stale": "error", "suspect": "warning", "hygiene": "notice"}
+
+
+def sarif(report: Report) -> dict[str, object]:
+    summaries = rule_summaries()
+    rules = [
+        {"id": name, "shortDescription": {"text": summaries.get(name, name)}}
+        for name in sorted({alert.rule for alert in report.alerts})
+    ]
+    notifications = [
+        {"level": _level_of(problem, report), "message": _sarif_message(_with_remedy(problem))}
+        for problem in report.problems
+    ]
+    run = {
+        "tool": {"driver": {"name": "observerd", "version": __version__, "rules": rules}},
+        "invocations": [
+            {"executionSuccessful": not report.incomplete, "toolExecutionNotifications": notifications}
+        ],
+        "results": [_result(alert, report) for alert in report.alerts],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _result(alert: Alert, report: Report) -> dict[str, object]:
+    locations = []
+    if alert.file:
+        path = _in_repository(alert.file, report)
+        place: dict[str, object] = {
+            "artifactLocation": {"uri": Path(path).as_uri() if os.path.isabs(path) else quote(path)}
+        }
+        if alert.line_start:
+            place["region"] = {"startLine": alert.line_start, "endLine": alert.line_end or alert.line_start}
+        locations.append({"physicalLocation": place})
+    return {
+        "ruleId": alert.rule,
+        "level": _SARIF_LEVELS[alert.level],
+        "message": _sarif_message(_wording(alert)),
+        "locations": locations,
+        "properties": {"id": alert.id, "score": alert.score, "broke_in": alert.broke_in},
+    }
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """In SARIF, square brackets make links."""
+    return {"text": escape(text).replace("[", r"\[").replace("]", r"\]")}
+
+
+def annotations(report: Report) -> list[str]:
+    lines = [
+        f"::{_level_of(problem, report)} title=observerd::{_encode(_with_remedy(problem))}"
+        for problem in report.problems
+    ]
+    for alert in report.alerts:
+        properties = {
+            "file": alert.file and _in_repository(alert.file, report),
+            "line": alert.line_start,
+            "endLine": alert.line_end,
+            "title": f"observerd {alert.rule}",
+        }
+        listed = ",".join(
+            f"{name}={_encode(str(value), ':,')}" for name, value in properties.items() if value
+        )
+        lines.append(f"::{_GITHUB_LEVELS[alert.level]} {listed}::{_encode(_wording(alert))}")
+    return lines
+
+
+def _level_of(problem: Problem, report: Report) -> str:
+    return "error" if problem in report.failures else "warning"
+
+
+def _with_remedy(problem: Problem) -> str:
+    return f"{problem.message} {problem.hint}".strip()
+
+
+def _encode(text: str, also: str = "") -> str:
+    return "".join(f"%{ord(char):02X}" if char in "%\n" + also else char for char in escape(text))
+
+
+def _wording(alert: Alert) -> str:
+    return alert.message + (f"\nFix: {alert.fix}" if alert.fix else "")
+
+
+def _in_repository(file: str, report: Report) -> str:
+    """Relative to the audited checkout, if the file lies in it."""
+    root = next((root for root in report.roots if Path(file).is_relative_to(root)), None)
+    return os.path.relpath(file, root) if root and len(report.roots) == 1 else file

@@ -1,0 +1,108 @@
+"""An audit for people: each stale claim as a diagnostic, the lesser alerts a line each, then a summary."""
+
+import re
+
+from observerd.auditing.report import Report
+from observerd.base.display import one_line, plural, short_path
+from observerd.base.output import say
+from store.records import Alert, Claim
+
+BRIEF_LIMIT = 10
+_STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue"}
+
+
+def print_report(report: Report, *, complete: bool) -> None:
+    """Unless `complete`, long lists of lesser alerts are cut short."""
+    for level in ("hygiene", "suspect"):
+        lesser = [alert for alert in report.alerts if alert.level == level]
+        shown = lesser if complete else lesser[:BRIEF_LIMIT]
+        for alert in shown:
+            say(_label(alert), f" {_place(alert)}: {one_line(alert.message, 400)}")
+        if len(shown) < len(lesser):
+            say((f"... and {len(lesser) - len(shown):,} more; --all shows them.", "dim"))
+        if lesser:
+            say()
+    for alert in report.alerts:
+        if alert.level == "stale":
+            _diagnostic(alert, report.claims.get(alert.claim_id or ""))
+    if report.scores is not None:
+        _every_claim(report, report.scores)
+    _summary(report)
+    if report.incomplete:
+        say(("The audit is incomplete, so stale notes may have been missed. See the errors above.", "red"))
+
+
+def _label(alert: Alert) -> tuple[str, str]:
+    return f"{alert.level}[{alert.rule}]", _STYLES[alert.level]
+
+
+def _place(about: Alert | Claim) -> str:
+    if about.finding_id:
+        return f"finding {about.finding_id}"
+    file = short_path(about.file or "")
+    place = (
+        f"{file} entry {about.entry_id}"
+        if about.entry_id
+        else f"{file}:{about.line_start}"
+        if about.line_start
+        else file
+    )
+    return one_line(place, 400)
+
+
+def _diagnostic(alert: Alert, claim: Claim | None) -> None:
+    number = str(alert.line_start or "")
+    margin = " " * len(number)
+    say(_label(alert), (f" {one_line(alert.message, 600)}", "bold"))
+    say((f"{margin}--> ", "dim"), _place(alert))
+    if claim:
+        lines = re.split(r"\r\n|\r|\n", claim.text)
+        offset = (alert.line_start or 0) - claim.line_start
+        say(
+            (f"{number} | ", "dim"),
+            one_line(lines[offset] if alert.line_start and 0 <= offset < len(lines) else claim.text),
+        )
+    details = [("since", alert.broke_in[:10])] if alert.broke_in else []
+    for item in alert.evidence[:3]:
+        where = short_path(item.path) + (f":{item.line}" if item.line else "")
+        details.append(("evidence", f"{where}  {one_line(item.text, 100)}"))
+    details += [("note", remark) for remark in alert.remarks]
+    details += [("fix", alert.fix)] if alert.fix else []
+    details.append(("id", f"{alert.id}, judged by {alert.judged_by}"))
+    for name, value in details:
+        say((f"{margin} = {name}: ", "dim"), (one_line(value, 400), "green" if name == "fix" else ""))
+    say()
+
+
+def _every_claim(report: Report, scores: dict[str, float]) -> None:
+    for claim in sorted(report.claims.values(), key=lambda claim: -scores.get(claim.id, 0)):
+        state = "checked  " if claim.id in report.checked else "unchecked"
+        say(
+            (f"{scores.get(claim.id, 0):.2f} {state} ", "dim"), f"{_place(claim)}  {one_line(claim.text, 80)}"
+        )
+    say()
+
+
+def _summary(report: Report) -> None:
+    if not report.claims and not report.alerts:
+        where = ", ".join(map(short_path, report.roots))
+        say(
+            f"No claims to check in {where}."
+            if report.notes or report.problems
+            else f"No agent notes found in {where}."
+        )
+        if not report.notes and not report.problems:
+            say("It reads CLAUDE.md, AGENTS.md, auto-memory and the like; --note FILE names another.")
+        return
+    counts = ", ".join(f"{report.count(level):,} {level}" for level in _STYLES)
+    revisions = sorted({f"{revision.ref} ({revision.commit[:7]})" for revision in report.revisions})
+    against = f", against {' and '.join(revisions)}" if 0 < len(revisions) < 3 else ""
+    say(
+        (f"{counts}.", "bold"),
+        f" {plural(len(report.claims), 'claim')} in {plural(len(report.notes), 'file')}{against}.",
+    )
+    say(
+        f"{len(report.checked):,} checked; {len(report.claims) - len(report.checked):,} could not be checked."
+    )
+    for reason, count in sorted(report.unknown.items(), key=lambda item: -item[1])[:3]:
+        say((f"  unknown for {plural(count, 'claim')}: {one_line(reason)}", "dim"))

@@ -1,0 +1,1 @@
+"""Settings, folders, locks, consent and output: what every other part of `observerd` builds on."""

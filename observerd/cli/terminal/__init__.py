@@ -1,0 +1,1 @@
+"""The interactive review in a terminal."""

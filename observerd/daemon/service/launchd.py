@@ -1,0 +1,41 @@
+"""A launchd agent."""
+
+import os
+import plistlib
+from pathlib import Path
+
+from observerd.daemon.service.manager import MARK
+
+LABEL = "dev.observerd.daemon"
+
+
+def file() -> Path:
+    return Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
+
+
+def render(command: list[str], environment: dict[str, str]) -> str:
+    # No StandardErrorPath: launchd never rotates it, and the daemon's own log holds the same lines.
+    agent = {
+        "Label": LABEL,
+        "ProgramArguments": command,
+        "EnvironmentVariables": environment,
+        "WorkingDirectory": "/",
+        "RunAtLoad": True,
+        "KeepAlive": {"SuccessfulExit": False},
+        "ThrottleInterval": 30,
+        "ExitTimeOut": 30,
+        "ProcessType": "Background",
+        "Nice": 10,
+        "LowPriorityIO": True,
+        "Umask": 0o077,
+    }
+    return plistlib.dumps(agent, sort_keys=False).decode().replace("<plist", f"<!-- {MARK} -->\n<plist", 1)
+
+
+def start_commands() -> list[list[str]]:
+    domain = f"gui/{os.getuid()}"
+    return [["launchctl", "enable", f"{domain}/{LABEL}"], ["launchctl", "bootstrap", domain, str(file())]]
+
+
+def stop_commands() -> list[list[str]]:
+    return [["launchctl", "bootout", f"gui/{os.getuid()}/{LABEL}"]]

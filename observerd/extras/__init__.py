@@ -1,0 +1,1 @@
+"""Side products: `prove`, `diagnose` and `usage`. The core imports none of them."""

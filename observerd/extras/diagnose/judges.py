@@ -1,0 +1,107 @@
+"""Who judges a run, as its options ask, and whether the cap allows it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import cast, get_args
+
+from adjudicator.diagnosis import prompts
+from adjudicator.diagnosis.chain import Chain
+from adjudicator.diagnosis.panel import Outcome, Panel
+from adjudicator.errors import OverBudget
+from adjudicator.estimate import Estimate
+from adjudicator.settings import BackendName
+from observerd.base import models
+from observerd.base.config import Config
+from observerd.base.display import plural
+from observerd.base.output import notice
+from observerd.extras.diagnose import lookup
+from observerd.extras.diagnose.results import Method
+from store.db import Store
+from store.errors import UserError
+from store.ids import digest
+
+DEFAULT_ROUNDS = 3
+NO_MODEL = "No model was used: lookup matches words, and can miss a paraphrase. --backend adds a model."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """The options that choose the judges."""
+
+    backend: BackendName | None
+    model: str | None
+    max_calls: int | None
+    yes: bool
+    votes: int
+    min_valid: int | None
+    discuss: Sequence[str]
+    rounds: int | None
+
+
+def convene(db: Store, config: Config, choice: Choice) -> Panel | None:
+    """None means lookup alone."""
+    _check(choice)
+    if choice.discuss:
+        members = [_member(text, choice.backend or config.model.backend) for text in choice.discuss]
+        seats = models.for_panel(db, config, members, choice.max_calls, choice.yes)
+    elif model := models.for_run(db, config, choice.backend, choice.model, choice.max_calls, choice.yes):
+        seats = [model] * choice.votes
+    elif choice.votes > 1 or (choice.model and not choice.backend):
+        raise UserError("--votes and --model need a model, and none is chosen.", hint="Add --backend.")
+    else:
+        return None
+    rounds = (choice.rounds or DEFAULT_ROUNDS) if choice.discuss else 1
+    return Panel(seats, choice.min_valid or len(seats) // 2 + 1, rounds)
+
+
+def _check(choice: Choice) -> None:
+    if choice.discuss and (choice.votes > 1 or choice.model):
+        message = "--discuss cannot go with --votes or --model."
+        raise UserError(message, hint="Name each model in a --discuss of its own.")
+    if len(choice.discuss) == 1:
+        raise UserError("A discussion needs two models or more.", hint="Repeat --discuss for each.")
+    if choice.rounds and not choice.discuss:
+        raise UserError("--rounds limits a discussion.", hint="Name its models with --discuss.")
+    seats = len(choice.discuss) or choice.votes
+    if (choice.min_valid or 1) > seats:
+        message = f"--min-valid {choice.min_valid} cannot be met by {plural(seats, 'vote')}."
+        raise UserError(message, hint="Lower it, or raise --votes.")
+
+
+def _member(text: str, default: BackendName) -> tuple[BackendName, str]:
+    backend, _, name = text.partition(":")
+    if backend not in get_args(BackendName):  # a model's own name may hold a colon
+        backend, name = default, text
+    if backend == "none":
+        raise UserError(f"--discuss {text} names no back end.", hint="Write BACKEND:MODEL, or add --backend.")
+    return cast(BackendName, backend), name
+
+
+def method_of(panel: Panel | None) -> Method:
+    if panel is None:
+        return Method(mode="lookup")
+    shared = len(set(panel.seats)) == 1
+    return Method(
+        mode="single" if len(panel.seats) == 1 else "votes" if shared else "discussion",
+        models=tuple(model.label for model in dict.fromkeys(panel.seats)),
+        votes=len(panel.seats),
+        min_valid=panel.min_valid,
+        rounds=panel.rounds,
+        prompts=digest(prompts.CONSISTENCY, prompts.STAGES),
+    )
+
+
+def decide(panel: Panel | None, chain: Chain, project_id: str | None = None) -> Outcome:
+    return panel.decide(chain, project_id) if panel else Outcome(lookup.diagnose(chain))
+
+
+def announce(panel: Panel, chains: Iterable[Chain]) -> None:
+    """Show the estimate before anything is spent. Raises OverBudget if the cap may not be enough."""
+    cost = sum(map(panel.most, chains), Estimate())
+    calls, cap = plural(cost.calls, "model call"), panel.seats[0].calls_left
+    notice(f"Estimate: at most {calls}, about {cost.input_tokens:,} input tokens, up to ${cost.usd:.2f}.")
+    if cost.calls > cap:
+        raise OverBudget(
+            f"This may take {calls}, over the cap of {cap}; no call was made.",
+            hint=f"Allow them with --max-calls {cost.calls}, or do without a model: --backend none.",
+        )

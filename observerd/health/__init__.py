@@ -1,1 +1,0 @@
-"""Memory health: hygiene, usage and other stores."""

@@ -1,0 +1,89 @@
+import plistlib
+import shutil
+import subprocess
+
+import pytest
+
+from observerd.daemon.service import systemd
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+
+@pytest.fixture
+def calls(world):
+    """Stand-ins for systemctl and launchctl, which record their arguments."""
+    folder, record = world.root / "bin", world.root / "calls"
+    folder.mkdir()
+    for name in ("systemctl", "launchctl"):
+        (folder / name).write_text(f'#!/bin/sh\necho "$@" >> {record}\n')
+        (folder / name).chmod(0o755)
+    world.env["PATH"] = f"{folder}:{world.env['PATH']}"
+    return record
+
+
+def verify(world, unit):
+    command = ["systemd-analyze", "--user", "verify", "--recursive-errors=no", str(unit)]
+    return subprocess.run(
+        command, env=world.env | {"XDG_RUNTIME_DIR": str(world.root)}, capture_output=True, text=True
+    )
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd-analyze is not installed")
+def test_systemd_accepts_the_unit_even_with_an_awkward_home(world):
+    unit = world.root / systemd.NAME
+    awkward = {"OBSERVERD_HOME": str(world.root / 'my "100%" $home')}
+    unit.write_text(world.run("service", "print", "--manager", "systemd", env=awkward).stdout)
+    checked = verify(world, unit)
+    assert (checked.returncode, systemd.NAME in checked.stderr) == (0, False), checked.stderr
+
+    unit.write_text(unit.read_text().replace("WatchdogSec", "WatchdogSecs"))
+    assert verify(world, unit).returncode != 0
+
+
+def test_the_agent_is_a_plist_whose_command_runs_and_which_holds_no_key(world):
+    text = world.run(
+        "service", "print", "--manager", "launchd", env={"ANTHROPIC_API_KEY": "hush-hush"}
+    ).stdout
+    agent = plistlib.loads(text.encode())
+    assert "hush-hush" not in text
+
+    env = agent["EnvironmentVariables"] | {"HOME": str(world.home)}
+    assert shutil.which("git", path=env["PATH"])
+    subprocess.run([*agent["ProgramArguments"], "--once"], cwd=agent["WorkingDirectory"], env=env, check=True)
+    assert (world.state / "store.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("manager", "file", "started", "stopped"),
+    [
+        ("systemd", ".config/systemd/user/observerd.service", "--user restart", "--user disable --now"),
+        ("launchd", "Library/LaunchAgents/dev.observerd.daemon.plist", "bootstrap gui/", "bootout gui/"),
+    ],
+)
+def test_install_starts_it_and_uninstall_leaves_the_store(world, calls, manager, file, started, stopped):
+    world.run("status")
+    world.run("service", "install", "--manager", manager)
+    assert (world.home / file).exists()
+    assert started in calls.read_text()
+
+    world.run("service", "uninstall", "--manager", manager)
+    assert stopped in calls.read_text()
+    assert not (world.home / file).exists()
+    assert (world.state / "store.db").exists()
+
+
+def test_without_a_service_manager_install_says_what_was_done_and_what_to_do(world):
+    said = world.run(
+        "service", "install", "--manager", "systemd", code=2, env={"PATH": str(world.home)}
+    ).stderr
+    assert "was written, but the service did not start" in said
+    assert "observerd run" in said
+
+
+def test_somebody_elses_unit_is_left_alone(world, calls):
+    systemd.file().parent.mkdir(parents=True)
+    systemd.file().write_text("[Service]\n")
+    for verb in ("install", "uninstall"):
+        assert "not written by observerd" in world.run("service", verb, "--manager", "systemd", code=2).stderr
+    assert systemd.file().read_text() == "[Service]\n"
+    assert not calls.exists()
