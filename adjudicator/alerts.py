@@ -27,9 +27,14 @@ MAX_SUBJECT = 80
 
 def publish(db: Store, prober: Prober, cases: Sequence[Case]) -> None:
     """Make the model's alerts on these claims agree with their verdicts."""
-    others = list(_other_checkouts(prober)) if any(case.last and case.last.accuses for case in cases) else []
-    raised = [_alert(case, case.last, prober, others) for case in cases if case.last and case.last.accuses]
-    alerts.replace(db, prober.claim_set.project.id, "model", raised, about={case.claim.id for case in cases})
+    about = {case.claim.id for case in cases}
+    alerts.replace(db, prober.claim_set.project.id, "model", of_verdicts(prober, cases), about=about)
+
+
+def of_verdicts(prober: Prober, cases: Sequence[Case]) -> list[Alert]:
+    accused = [(case, case.last) for case in cases if case.last and case.last.accuses]
+    others = list(_other_checkouts(prober)) if accused else []
+    return [_alert(case, verdict, prober, others) for case, verdict in accused]
 
 
 def _alert(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober]) -> Alert:

@@ -6,12 +6,11 @@ import re
 from msgspec import Struct
 
 from adjudicator.backends import registry
-from adjudicator.settings import ModelSettings, Price
+from adjudicator.settings import CLAUDE, ModelSettings, Price
 
 CHARS_PER_TOKEN = 3.5
 CACHE_WRITE, CACHE_READ = 1.25, 0.1  # multiples of the input price
 
-CLAUDE = "claude-sonnet-5-6"  # the default Claude model, and the answer to "what would a model cost?"
 PRICES = {
     "claude-sonnet-5-6": Price(2, 10),
     "claude-opus-5-5": Price(4, 20),

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, structs
 
 Service = Literal["anthropic", "claude-cli", "codex-cli", "openai"]  # each has its module in backends/
+CLAUDE = "claude-sonnet-5-6"  # the default Claude model, and the answer to "what would a model cost?"
 BackendName = Literal["none", Service]
 Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
 

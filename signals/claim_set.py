@@ -19,3 +19,13 @@ class ClaimSet:
     neighbours: Sequence[Claim] = ()  # what an agent reads beside them, judged in another scene
     notes: Mapping[str, Note]  # by `Claim.file`, for claims and neighbours
     cache: Cache
+    name: str = ""  # the checkout's path, or "shared"
+    other_checkouts: Sequence[Snapshot] = ()  # for shared memory: those that stand at another commit
+    namesakes: Sequence["ClaimSet"] = ()  # the auto-memory, in the other projects that use its folder
+
+    @property
+    def repos(self) -> list[Snapshot]:
+        """All the code that the claims are compared with."""
+        if self.repo is None:
+            return []
+        return [self.repo, *self.other_checkouts, *(other.repo for other in self.namesakes if other.repo)]

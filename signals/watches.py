@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from signals.anchors.topics import topics
-from signals.facts.spelling import composed
 from signals.git.changes import differences
 from signals.git.command import GitError, fields, git, text
 from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.files import is_searched, may_be_build_file
 from signals.symbols.tokens import tokens
 from signals.text.files import read_bytes
+from signals.text.spelling import composed
 from store.errors import UserError
 from store.records import Claim
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import msgspec
 
+from store import cursors
 from store.db import Store, transaction
 from store.records import Assessment
 
@@ -13,6 +14,7 @@ _decode = msgspec.json.Decoder(Assessment).decode
 
 def save(db: Store, project_id: str, assessments: Mapping[str, Assessment]) -> None:
     with transaction(db):
+        cursors.save(db, f"assessed:{project_id}", revision(db, project_id) + 1)
         for claim_id, assessment in assessments.items():
             db.execute("DELETE FROM assessments WHERE claim_id = ?", (claim_id,))
             saved = db.execute(
@@ -29,6 +31,11 @@ def save(db: Store, project_id: str, assessments: Mapping[str, Assessment]) -> N
                 (SELECT 1 FROM anchors WHERE claim_id = :claim AND kind = :kind AND value = :value)""",
                 [{"claim": claim_id, "kind": a.kind, "value": a.value} for a in assessment.anchors],
             )
+
+
+def revision(db: Store, project_id: str) -> int:
+    """Grows each time that assessments are saved."""
+    return cursors.load(db, f"assessed:{project_id}", int) or 0
 
 
 def load(db: Store, project_id: str) -> dict[str, Assessment]:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from store import schema
 from store.errors import UserError
+from store.migrations.redacting import FindSecrets
 
 Store: TypeAlias = sqlite3.Connection
 # Not a UserError, so that code which skips bad input cannot swallow it. `explain` words it at the top.
@@ -18,7 +19,7 @@ StoreError: TypeAlias = sqlite3.Error
 BUSY_SECONDS = 10.0
 
 
-def connect(path: Path, find_secrets: schema.FindSecrets | None = None) -> Store:
+def connect(path: Path, find_secrets: FindSecrets | None = None) -> Store:
     """Open the store at `path`, creating or upgrading it. Statements commit at once outside `transaction`.
 
     Only an upgrade from before format 5 needs `find_secrets`.

@@ -10,6 +10,7 @@ from store import moves
 from store.db import Store, transaction
 from store.records import Action, Addition, Alert, Claim
 
+UNAUDITED = "review-unaudited"  # a cursor: by project, the last decision that its claims may not show yet
 Kind = Literal["approve", "reject", "snooze", "undo"]
 
 

@@ -11,8 +11,7 @@ Action = Literal["supersede", "correct", "add"]
 Agent = str  # the name under which the reader of its transcripts is registered
 ClaimKind = Literal["sentence", "item", "row", "tree", "command", "code", "heading", "description", "entry"]
 AnchorKind = Literal["path", "symbol", "value", "command", "dependency", "version", "count", "commit"]
-# Which check raised an alert. Each check withdraws only its own.
-Origin = Literal["rules", "model", "hygiene", "advice", "transcript", "rewritten", "diagnose"]
+Origin = str  # the name of the check that raised an alert
 
 
 class Project(Struct, frozen=True):

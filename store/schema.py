@@ -3,19 +3,14 @@
 import importlib
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeAlias
 
 from store.errors import UserError
+from store.migrations.redacting import TRACES_LEFT, FindSecrets
 
 MIGRATIONS = ("m001_notes", "m002_transcripts", "m003_verdicts", "m004_decisions", "m005_secrets")
 FORMAT = len(MIGRATIONS)
-TRACES_LEFT = "traces-left"  # a cursor: the rows are redacted, but the files may still hold their old bytes
-
-# The kind, start and end of each secret in a text. It is handed in, because it lives in a layer above.
-FindSecrets: TypeAlias = Callable[[str], Sequence[tuple[str, int, int]]]
 
 
 def stored_format(db: sqlite3.Connection, path: Path) -> int:

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from observerd.base.home import open_store
+from observerd.base.opening import open_store
 from tests.support.in_process import runner
 from tests.support.model_server import ModelServer
 from tests.support.world import World

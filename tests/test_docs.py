@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from observerd.auditing.catalogue import rule_summaries
+from observerd.auditing.checks.registry import rule_summaries
 from observerd.base import config, config_edits
 from tests.support.shop import SHOP
 

@@ -9,8 +9,7 @@ from msgspec import Struct
 from adjudicator.backends import access
 from adjudicator.backends.base import Backend, Completion, Request, Usage, brief, foreign, refused, timed_out
 from adjudicator.errors import Unavailable
-from adjudicator.estimate import CLAUDE, model_name
-from adjudicator.settings import ModelSettings
+from adjudicator.settings import CLAUDE, ModelSettings
 from store.errors import UserError
 
 WHO = "The Anthropic API"
@@ -94,7 +93,7 @@ class Client(Backend):
             return bytes(await response.http_response.aread())
 
     def _body(self, request: Request) -> dict[str, Any]:
-        name = model_name(self.settings)
+        name = self.model_name
         parts: list[dict[str, Any]] = [{"type": "text", "text": part} for part in request.parts]
         if request.cache:
             parts[-1] |= _CACHE

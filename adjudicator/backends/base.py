@@ -63,6 +63,7 @@ class Backend(ABC):
     def __init__(self, settings: ModelSettings) -> None:
         """Raise UserError here if a key, an address or a program is missing."""
         self.settings = settings
+        self.model_name = settings.name or self.default_model
 
     @staticmethod
     def is_free(settings: ModelSettings) -> bool:

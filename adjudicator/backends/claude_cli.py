@@ -12,8 +12,7 @@ from adjudicator.backends import access, process
 from adjudicator.backends.anthropic import AnthropicUsage
 from adjudicator.backends.base import Backend, Completion, Request, brief
 from adjudicator.errors import Unavailable
-from adjudicator.estimate import CLAUDE, model_name
-from adjudicator.settings import ModelSettings
+from adjudicator.settings import CLAUDE, ModelSettings
 
 # No memory, hooks, tools, servers or transcript. `--bare` would also drop the login.
 _CLEAN = (
@@ -44,7 +43,7 @@ class Client(Backend):
 
     def complete(self, request: Request) -> Completion:
         command = [
-            *(self._program, "-p", *_CLEAN, "--model", model_name(self.settings)),
+            *(self._program, "-p", *_CLEAN, "--model", self.model_name),
             *("--system-prompt", request.system, "--max-turns", "1"),
             *("--output-format", "json", "--json-schema", json.dumps(request.schema)),
             *(("--effort", self.settings.effort) if self.settings.effort else ()),

@@ -11,7 +11,6 @@ from msgspec import Struct
 from adjudicator.backends import access
 from adjudicator.backends.base import Backend, Completion, Request, Usage, brief, foreign, refused, timed_out
 from adjudicator.errors import Unavailable
-from adjudicator.estimate import model_name
 from adjudicator.replies import bounded
 from adjudicator.settings import ModelSettings
 from store.errors import UserError
@@ -103,7 +102,7 @@ class Client(Backend):
         # OpenAI's own service refuses the older name, which is the only one that some other servers know.
         limit = "max_completion_tokens" if "//api.openai.com/" in self._url else "max_tokens"
         return {
-            "model": model_name(self.settings),
+            "model": self.model_name,
             limit: request.max_tokens,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}],
             "response_format": {

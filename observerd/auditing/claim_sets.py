@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from observerd.auditing import ignores
@@ -19,59 +19,53 @@ from store.cache import Cache
 from store.db import Store
 from store.records import Claim, Project
 
-SHARED = "shared"
 
-
-@dataclass(frozen=True)
-class Stage:
-    """A scene, and for shared memory the checkouts that stand at another commit."""
-
-    name: str  # the checkout, or SHARED
-    claim_set: ClaimSet
-    others: tuple[Snapshot, ...] = ()
-    namesakes: tuple[ClaimSet, ...] = ()  # the auto-memory, in the other projects that use its folder
-
-    @property
-    def repos(self) -> list[Snapshot]:
-        if self.claim_set.repo is None:
-            return []
-        return [self.claim_set.repo, *self.others, *(other.repo for other in self.namesakes if other.repo)]
-
-
-def stages(db: Store, project: Project, found: Survey) -> list[Stage]:
+def claim_sets_of(db: Store, project: Project, found: Survey) -> list[ClaimSet]:
+    """One for each checkout, then one for the memory that they share."""
     ignored = ignores.load(db, project.id)
-    groups: dict[Path | None, list[Claim]] = {checkout: [] for checkout in (*found.heads, None)}
+    by_checkout: dict[Path | None, list[Claim]] = {checkout: [] for checkout in (*found.heads, None)}
     for claim in claims.live(db, project.id):
         if claim.file is None:
-            groups[None].append(claim)
+            by_checkout[None].append(claim)
         elif claim.file in found.notes and not ignores.covers(ignored, claim.file, claim.line_start):
-            groups[found.checkout_of.get(claim.file)].append(claim)
+            by_checkout[found.checkout_of.get(claim.file)].append(claim)
 
-    def claim_set(repo: Snapshot | None, own: list[Claim], beside: list[Claim]) -> ClaimSet:
-        return ClaimSet(
-            project=project, repo=repo, claims=own, neighbours=beside, notes=found.notes, cache=Cache(db)
-        )
+    shared = ClaimSet(
+        name="shared",
+        project=project,
+        repo=None,
+        claims=by_checkout[None],
+        notes=found.notes,
+        cache=Cache(db),
+    )
+    claim_sets = [
+        replace(shared, name=str(checkout), repo=repo, claims=by_checkout[checkout], neighbours=shared.claims)
+        for checkout, repo in found.heads.items()
+    ]
+    if not shared.claims:
+        return claim_sets
+    if holds_home(Path(project.root)):
+        return [*claim_sets, shared]
+    if found.heads or found.paused:
+        claim_sets.append(_at_default_branch(shared, found, by_checkout))
+    return claim_sets
 
-    shared = groups[None]
-    staged = [Stage(str(at), claim_set(repo, groups[at], shared)) for at, repo in found.heads.items()]
-    if shared and holds_home(Path(project.root)):
-        staged.append(Stage(SHARED, claim_set(None, shared, [])))
-    elif shared and (found.heads or found.paused):
-        live = [repo for repo in found.heads.values() if repo]
-        live += [
-            Snapshot(checkout, commit, commit[:7]) for checkout, commit in found.paused.items() if commit
-        ]
-        live.sort(
-            key=lambda repo: (str(repo.root) != project.root, repo.root)
-        )  # the same order, paused or not
-        main = live[0].root if live else next(iter({**found.heads, **found.paused}))
-        default = (default_branch(main) if project.common_dir else None) or next(iter(live), None)
-        elsewhere = {repo.commit: repo for repo in reversed(live)}
-        if default:  # where a checkout stands on the default branch, its uncommitted files count
-            default = elsewhere.pop(default.commit, default)
-        memory = claim_set(default, shared, groups.get(main, []))
-        staged.append(Stage(SHARED, memory, tuple(elsewhere.values()), _in_namesakes(memory)))
-    return staged
+
+def _at_default_branch(
+    shared: ClaimSet, found: Survey, by_checkout: dict[Path | None, list[Claim]]
+) -> ClaimSet:
+    live = [repo for repo in found.heads.values() if repo]
+    live += [Snapshot(checkout, commit, commit[:7]) for checkout, commit in found.paused.items() if commit]
+    live.sort(key=lambda repo: (str(repo.root) != shared.project.root, repo.root))  # the main checkout first
+    main = live[0].root if live else next(iter({**found.heads, **found.paused}))
+    default = default_branch(main) if shared.project.common_dir else None
+    if default is None and live:
+        default = live[0]
+    elsewhere = {repo.commit: repo for repo in reversed(live)}
+    if default:  # where a checkout stands on the default branch, its uncommitted files count
+        default = elsewhere.pop(default.commit, default)
+    placed = replace(shared, repo=default, neighbours=by_checkout.get(main, []))
+    return replace(placed, other_checkouts=tuple(elsewhere.values()), namesakes=_in_namesakes(placed))
 
 
 def _in_namesakes(claim_set: ClaimSet) -> tuple[ClaimSet, ...]:

@@ -1,14 +1,14 @@
 """Brings the store up to date with one project's notes and commits. No model is called."""
 
 import os
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from observerd import __version__
-from observerd.auditing.checks.rules import last_commits, rescore
-from observerd.auditing.claim_sets import stages
+from observerd.auditing.checks.check import Audit
+from observerd.auditing.checks.registry import run_checks
+from observerd.auditing.checks.rules import last_commits
+from observerd.auditing.claim_sets import claim_sets_of
 from observerd.auditing.intake import take_in
 from observerd.auditing.survey import Survey, survey
 from observerd.base import identity, locks
@@ -18,9 +18,8 @@ from signals.git.blame import ask_blame
 from signals.git.command import GitError
 from signals.git.history import ask_log
 from signals.notes.note import Note
-from store import cursors, decisions, moves, problems, projects, turns
+from store import assessments, cursors, problems, projects
 from store.db import Store
-from store.ids import digest
 from store.records import Problem, Project
 
 BLAMED_AHEAD = 4
@@ -88,17 +87,27 @@ def audit_project(
         if not last:
             _read_ahead(found, [file for file in found.notes if wanted(file)])
         _keep_named(db, project.id, known, found)
-        changed = take_in(db, project.id, found)
+        revision = assessments.revision(db, project.id)
+        notes_changed = take_in(db, project.id, found)
         claim_sets: list[ClaimSet] = []
         try:
-            staged = stages(db, project, found)
-            changed |= rescore(db, project.id, staged, lambda claim: wanted(claim.file))
-            claim_sets = [stage.claim_set for stage in staged]
-            if found.heads:
-                _follow_up(db, project, claim_sets, found, config)
+            claim_sets = claim_sets_of(db, project, found)
+            if claim_sets:
+                run_checks(
+                    Audit(
+                        db=db,
+                        config=config,
+                        project=project,
+                        survey=found,
+                        claim_sets=claim_sets,
+                        wanted=wanted,
+                    )
+                )
         except GitError as error:
             found.problems.append(Problem(project.root, error.message, error.hint))
             found.failed += found.heads
+            claim_sets = []
+        changed = notes_changed or assessments.revision(db, project.id) != revision
         audited = Audited(project, claim_sets, found, changed)
         problems.replace(db, f"audit:{project.id}", audited.lasting_problems)
     limited = [
@@ -123,45 +132,3 @@ def _keep_named(db: Store, project_id: str, known: list[str], found: Survey) -> 
     kept = sorted(f for f in found.undiscovered if f in found.notes or (f in known and not found.is_gone(f)))
     if kept != known:
         cursors.save(db, f"named-notes:{project_id}", kept)
-
-
-def _follow_up(
-    db: Store, project: Project, claim_sets: list[ClaimSet], found: Survey, config: Config
-) -> None:
-    """Run each of the other model-free checks if, and only if, one of its inputs changed."""
-    key = f"follow-up:{project.id}"
-    before = cursors.load(db, key, dict[str, str]) or {}
-    texts = digest(__version__, *(file + note.digest for file, note in sorted(found.notes.items())))
-    findings = digest(
-        *(claim.id for claim_set in claim_sets for claim in claim_set.claims if claim.finding_id)
-    )
-    commits = digest(*(claim_set.repo.commit for claim_set in claim_sets if claim_set.repo))
-    turn_count, decided = turns.count(db), decisions.reversal_stats(db)
-    now = {
-        "hygiene": digest(texts, time.strftime("%F"), repr(config.rules), *_left_behind(db, project)),
-        "transcripts": digest(texts, findings, commits, str(turn_count)) if turn_count else "",
-        "rewritten": digest(texts, commits, repr(decided)) if any(decided) else "",
-    }
-    due = {name for name, stamp in now.items() if stamp != before.get(name, "")}
-    if "hygiene" in due:
-        from observerd.auditing.checks import hygiene
-
-        hygiene.refresh(db, project, claim_sets, list(found.notes.values()), config)
-    if "transcripts" in due:
-        from observerd.auditing.checks import transcripts
-
-        transcripts.refresh(db, claim_sets, propose=config.observer.propose_additions)
-    if "rewritten" in due:
-        from observerd.auditing.checks import written_back
-
-        written_back.refresh(db, claim_sets)
-    if due:
-        cursors.save(db, key, now)
-
-
-def _left_behind(db: Store, project: Project) -> list[str]:
-    if not moves.trail(db, project.id).moves:
-        return []
-    from observerd.auditing.checks import stranded
-
-    return [alert.id + alert.message for alert in stranded.alerts_for(db, project)]

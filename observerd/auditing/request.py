@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adjudicator.settings import BackendName
-from observerd.auditing.checks.verdicts import recheck_verdicts
 from observerd.auditing.project import audit_project
 from observerd.auditing.report import Report, add_project
 from observerd.auditing.targets import targets
@@ -67,9 +66,6 @@ def audit_projects(db: Store, config: Config, request: Request) -> Report:
         from observerd.auditing.judging import judge
 
         judge(db, config, audits, model, report, advise=request.advice)
-    else:
-        for audited in audits:
-            recheck_verdicts(db, config, audited)
     for audited, (_, focus) in zip(audits, chosen, strict=True):
         add_project(report, db, config, audited, focus)
     if change:

@@ -78,7 +78,8 @@ def command(
     observerd audit mem0-export.json --repo .
     """
     from observerd.auditing.request import Request, audit_projects, audit_store
-    from observerd.base import config, home
+    from observerd.base import config
+    from observerd.base.opening import open_store
     from signals.foreign.detect import is_export
 
     settings = config.load()
@@ -99,7 +100,7 @@ def command(
     if path and not note and is_export(path):
         from observerd.auditing.reports import export_plan as plans
 
-        with home.open_store() as db:
+        with open_store() as db:
             export = audit_store(db, settings, request, path, table)
         report = export.report
         _print(report, output, complete=complete)
@@ -113,7 +114,7 @@ def command(
             hint="For a project's notes, `observerd review` has the fixes.",
         )
     else:
-        with home.open_store() as db:
+        with open_store() as db:
             report = audit_projects(db, settings, request)
         _print(report, output, complete=complete)
         if output == "text":

@@ -10,6 +10,7 @@ import typer
 
 from observerd.base import config, config_edits, home, identity
 from observerd.base.files import existing_folder
+from observerd.base.opening import open_store
 from observerd.base.output import notice, say, say_json
 from observerd.cli.options import Format
 from signals.git.locate import project_of
@@ -90,7 +91,7 @@ def set_value(
 def _change(key: str, value: object | None) -> None:
     config_edits.change(key, value)
     if key in ("projects", "projects.allowed") and home.store_file().exists():
-        with home.open_store() as db:
+        with open_store() as db:
             identity.drop_held_consent(db)
 
 
@@ -118,7 +119,7 @@ def validate() -> None:
 
 
 def _check_rules(names: list[str]) -> None:
-    from observerd.auditing.catalogue import rule_summaries
+    from observerd.auditing.checks.registry import rule_summaries
 
     if unknown := [name for name in names if name not in rule_summaries()]:
         raise UserError(
@@ -144,7 +145,7 @@ def allow(
     from observerd.base.display import cost_of
 
     settings = config.load()
-    with home.open_store() as db:
+    with open_store() as db:
         project = identity.project_of(db, existing_folder(folder))
         estimate = sweep.plan(db, audit_project(db, project, settings).claim_sets, settings.model).estimate
     model = settings.model
@@ -164,7 +165,7 @@ def revoke(folder: Folder = Path()) -> None:
     """Stop showing a project to the model. The free checks go on."""
     root = project_of(folder).root
     config_edits.revoke(root)  # first, so that no trouble with the store can keep consent in force
-    with home.open_store() as db:  # the settings may still name the place that it has moved from
+    with open_store() as db:  # the settings may still name the place that it has moved from
         identity.drop_held_consent(db, root)
         root = identity.project_of(db, folder).root
     config_edits.revoke(root)

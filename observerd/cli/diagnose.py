@@ -82,7 +82,8 @@ def command(
     if not files and (output or only):
         raise UserError("--output and --only are for MemEval records.", hint="Leave them out.")
 
-    from observerd.base import config, home
+    from observerd.base import config
+    from observerd.base.opening import open_store
     from observerd.extras.diagnose import judges
 
     settings, as_json = config.load(), output_format == "json"
@@ -96,7 +97,7 @@ def command(
         discuss=discuss or (),
         rounds=rounds,
     )
-    with home.open_store() as db:
+    with open_store() as db:
         panel = judges.convene(db, settings, choice)
         if files:
             from observerd.extras.diagnose import records_command

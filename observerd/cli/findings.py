@@ -26,13 +26,13 @@ def command(
 
     observerd findings docker cache --project .
     """
-    from observerd.base import home
+    from observerd.base.opening import open_store
     from observerd.observer import listing
     from observerd.observer.places import project_at
     from store import findings
 
     project_id = project_at(project).id if project else None
-    with home.open_store() as db:
+    with open_store() as db:
         if words := " ".join(query or ()).strip():
             found = findings.search(db, words, project_id, superseded=everything)
         else:

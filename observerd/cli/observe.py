@@ -35,14 +35,15 @@ def command(
 
     observerd observe --backend anthropic --backfill --max-calls 50
     """
-    from observerd.base import config, home, models
+    from observerd.base import config, models
+    from observerd.base.opening import open_store
     from observerd.cli import observe_report
     from observerd.daemon.observe_once import observe
     from observerd.observer.places import project_at
 
     settings = config.load()
     chosen = project_at(project) if project else None
-    with home.open_store() as db:
+    with open_store() as db:
         reader = models.for_run(db, settings, backend, model, max_calls, yes)
         observed = observe(db, settings, reader, chosen, backfill=backfill)
     observe_report.show(observed, as_json=output_format == "json")

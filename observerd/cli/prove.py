@@ -141,8 +141,9 @@ def expand(
 
     observerd prove expand mem0 --output mine.yml --backend anthropic
     """
-    from observerd.base import config, home, models
+    from observerd.base import config, models
     from observerd.base.files import write_atomically
+    from observerd.base.opening import open_store
     from observerd.extras.prove.scenarios import files, plan
     from observerd.extras.prove.scenarios.expand import suggest
 
@@ -151,7 +152,7 @@ def expand(
         raise UserError(f"{output} {cause}.", hint="Give --output the name of a new file.")
     loaded = files.load(scenario)
     if backend:  # a configured model is allowed projects, and a scenario is none of them
-        with home.open_store() as db:
+        with open_store() as db:
             if chosen := models.for_run(db, config.load(), backend, model, max_calls, yes):
                 suggest(loaded, chosen)
     frozen = plan.freeze(loaded)

@@ -37,10 +37,11 @@ _STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue", "add": "green
 
 @contextmanager
 def _opened() -> Iterator[tuple["Store", "Config"]]:
-    from observerd.base import config, home
+    from observerd.base import config
+    from observerd.base.opening import open_store
     from observerd.review.recovery import catch_up
 
-    with home.open_store() as db:
+    with open_store() as db:
         settings = config.load()  # after the store, whose opening carries settings along with a move
         output.warn(catch_up(db, settings))
         yield db, settings

@@ -40,8 +40,9 @@ def command(
 
     observerd run --once --project ~/code/shop
     """
-    from observerd.base import config, home
+    from observerd.base import config
     from observerd.base.files import existing_folder
+    from observerd.base.opening import open_store
     from observerd.daemon import log
     from observerd.daemon.heartbeat import sole_daemon
     from observerd.daemon.messages import Flags
@@ -56,7 +57,7 @@ def command(
     named = tuple(project_of(existing_folder(folder)).root for folder in project or ())
     here = tuple(project_of(checkout).root for checkout in [current_checkout()] if checkout)
     with sole_daemon() as heartbeat:
-        with home.open_store() as db:  # a store that cannot be used stops us here, with its message
+        with open_store() as db:  # a store that cannot be used stops us here, with its message
             flags = Flags(
                 roots=tuple(dict.fromkeys(named + here)),
                 allowed=(named or here) if yes else (),

@@ -21,10 +21,10 @@ def command(output: Format = "text") -> None:
     """
     import msgspec
 
-    from observerd.base import home
+    from observerd.base.opening import open_store
     from observerd.daemon.status import gather
 
-    with home.open_store() as db:
+    with open_store() as db:
         status = gather(db)
     if output == "json":
         say_json(msgspec.structs.asdict(status))

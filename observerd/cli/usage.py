@@ -47,11 +47,12 @@ def notes(path: Folder = None, requests: Requests = None, output: options.Format
 
     observerd usage notes --requests ~/captures
     """
-    from observerd.base import config, home
+    from observerd.base import config
+    from observerd.base.opening import open_store
     from observerd.extras.usage import text
     from observerd.extras.usage.job import Job
 
-    with home.open_store() as db:
+    with open_store() as db:
         job = Job(db, config.load(), path, requests)
         found = job.notes()
     _report(job, "notes", found, text.print_notes, output)
@@ -65,11 +66,12 @@ def compactions(path: Folder = None, output: options.Format = "text") -> None:
 
     observerd usage compactions --format json
     """
-    from observerd.base import config, home
+    from observerd.base import config
+    from observerd.base.opening import open_store
     from observerd.extras.usage import text
     from observerd.extras.usage.job import Job
 
-    with home.open_store() as db:
+    with open_store() as db:
         job = Job(db, config.load(), path)
         found = job.compactions()
     _report(job, "conversations", found, text.print_compactions, output)
@@ -94,13 +96,14 @@ def rules(
 
     observerd usage rules --backend anthropic --turns 50
     """
-    from observerd.base import config, home, models
+    from observerd.base import config, models
+    from observerd.base.opening import open_store
     from observerd.extras.usage import text
     from observerd.extras.usage.job import Job
 
     if requests and backend not in (None, "none"):
         raise UserError("A model reads turns, and captured requests have none.", hint="Leave out --requests.")
-    with home.open_store() as db:
+    with open_store() as db:
         job = Job(db, config.load(), path, requests)
         # Looking at a report must cost nothing, so a configured model is not used unasked.
         judge = models.for_run(db, job.config, backend, model, max_calls, yes) if backend else None

@@ -8,7 +8,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from observerd.auditing.checks.rules import disk_facts
-from observerd.auditing.checks.verdicts import recheck_verdicts
 from observerd.auditing.open_alerts import open_alerts
 from observerd.auditing.project import Audited, audit_project
 from observerd.base import identity
@@ -74,7 +73,6 @@ def _audit(db: Store, order: Order) -> Outcome:
     audited = audit_project(db, project, order.config, patient=True)
     if audited.project not in projects.placed(db):  # another project stands at its path
         return Outcome()
-    recheck_verdicts(db, order.config, audited)
     return Outcome(
         watched_paths=_watched_paths(db, audited),
         changed=audited.changed,

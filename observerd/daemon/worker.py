@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import msgspec
 
-from observerd.base import home
+from observerd.base.opening import open_store
 from observerd.daemon.jobs import perform
 from observerd.daemon.messages import Order, Outcome
 from store.db import Store
@@ -28,7 +28,7 @@ def serve() -> None:
         while True:
             order = msgspec.json.decode(orders.get(), type=Order)
             try:
-                db = db or opened.enter_context(home.open_store())
+                db = db or opened.enter_context(open_store())
                 outcome = perform(db, order)
             except Exception as error:
                 outcome = Outcome.of_failure(order.job, error)

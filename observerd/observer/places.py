@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from observerd.base import config, identity
 from observerd.base.config import ProjectSettings
-from observerd.base.home import open_store
+from observerd.base.opening import open_store
 from observerd.observer.transcripts.records import Context
 from signals.git.locate import checkout_of
 from store import moves, projects, transcripts

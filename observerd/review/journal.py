@@ -13,7 +13,6 @@ from pathlib import Path
 from observerd.base.files import sync_folder, write_atomically
 from observerd.review.edits import archive
 from observerd.review.edits.changeset import Changeset, read_exact
-from observerd.review.recovery import UNAUDITED
 from store import cursors, decisions, findings
 from store.db import Store, StoreError, transaction
 from store.decisions import Change, Decision
@@ -97,8 +96,8 @@ def _conclude(db: Store, decision: Decision) -> None:
                 findings.restore(db, proposal.claim.finding_id)
         decisions.conclude(db, decision.id, "done")
         if decision.kind == "approve" or undone:
-            lagging = cursors.load(db, UNAUDITED, dict[str, str]) or {}
-            cursors.save(db, UNAUDITED, lagging | {decision.project_id: decision.id})
+            lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
+            cursors.save(db, decisions.UNAUDITED, lagging | {decision.project_id: decision.id})
 
 
 def _require_writable(path: Path) -> None:

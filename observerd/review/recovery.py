@@ -10,7 +10,6 @@ from store.errors import UserError
 from store.records import Problem
 
 LOCK = "review"  # held by whoever writes a note
-UNAUDITED = "review-unaudited"  # by project, the last decision that its stored claims may not show yet
 
 
 def reconcile(db: Store) -> list[Problem]:
@@ -55,12 +54,12 @@ def _was_written(decision: Decision, change: Change) -> bool:
 def catch_up(db: Store, config: Config) -> list[Problem]:
     """Reconcile, then audit the projects that decisions have changed."""
     problems = reconcile(db)
-    for project_id, decision_id in (cursors.load(db, UNAUDITED, dict[str, str]) or {}).items():
+    for project_id, decision_id in (cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}).items():
         try:
             audit_again(db, config, project_id)
             with transaction(db):
-                lagging = cursors.load(db, UNAUDITED, dict[str, str]) or {}
-                cursors.save(db, UNAUDITED, dict(lagging.items() - {(project_id, decision_id)}))
+                lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
+                cursors.save(db, decisions.UNAUDITED, dict(lagging.items() - {(project_id, decision_id)}))
         except (UserError, StoreError, OSError) as error:
             # The decision stands, and must not be reported as failed. The next call tries again.
             failure = explain(error)

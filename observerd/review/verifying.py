@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from observerd.auditing.checks import written_back
+from observerd.auditing.checks import rewritten
 from observerd.base.config import Config
 from observerd.base.display import plural, short_path
 from observerd.review import queue
@@ -94,7 +94,7 @@ def check(changeset: Changeset, decision: Decision, root: Path) -> list[Check]:
     checks = []
     if any(proposal.addition for proposal in decision.proposals):
         checks.append(_loaded(changeset, after))
-    elif any(written_back.false_rewrites(decision)):
+    elif any(rewritten.false_rewrites(decision)):
         checks.append(_gone(decision, after))
     return [*checks, _neighbours(changeset, before, after)]
 
@@ -145,13 +145,11 @@ def _copies(decision: Decision, traces: Sequence[Trace]) -> tuple[list[Copy], li
 def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
     present = [stored_form(claim) for claim in split_claims(decode(read_exact(file) or b"").text, file)]
     flat = comparing.plain(redact(sent))
-    for alert, rewrite in written_back.false_rewrites(decision):
-        lines = [claim.line_start for claim in present if written_back.repeats(claim, rewrite, alert.subject)]
+    for alert, rewrite in rewritten.false_rewrites(decision):
+        lines = [claim.line_start for claim in present if rewritten.repeats(claim, rewrite, alert.subject)]
         yield from (Copy(file, line) for line in lines)
         # Some agents are sent comments too, which are no claims.
-        long = [
-            old for old in map(comparing.plain, rewrite.stale) if len(old.split()) >= written_back.OWN_WORDS
-        ]
+        long = [old for old in map(comparing.plain, rewrite.stale) if len(old.split()) >= rewritten.OWN_WORDS]
         if not lines and any(
             comparing.mentions(flat, old) and old not in comparing.plain(rewrite.became) for old in long
         ):
@@ -161,10 +159,10 @@ def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
 def surviving_copies(db: Store, config: Config, decision: Decision) -> list[Copy]:
     """The copies for which the queue has a proposal. Call it once the project has been audited again."""
     copies: dict[str, Copy] = {}
-    gone = list(written_back.false_rewrites(decision))
+    gone = list(rewritten.false_rewrites(decision))
     for proposal in queue.proposals(db, config, decision.project_id, everything=True) if gone else []:
         claim = proposal.claim
-        if claim and claim.file and any(written_back.repeats(claim, r, alert.subject) for alert, r in gone):
+        if claim and claim.file and any(rewritten.repeats(claim, r, alert.subject) for alert, r in gone):
             copies.setdefault(claim.id, Copy(claim.file, claim.line_start, proposal.id))
     return list(copies.values())
 

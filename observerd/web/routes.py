@@ -15,9 +15,10 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from observerd.base import config, display, home
+from observerd.base import config, display
 from observerd.base.config import Config
 from observerd.base.failures import explain
+from observerd.base.opening import open_store
 from observerd.base.review_settings import Destination
 from observerd.observer.listing import origin
 from observerd.review import actions, cards, queue, recovery, verifying
@@ -114,7 +115,7 @@ class Site:
     def _handler(self, view: Callable[[Visit], Response]) -> Callable[[Request], Awaitable[Response]]:
         def answer(fields: dict[str, str]) -> Response:
             try:
-                with home.open_store() as db:
+                with open_store() as db:
                     settings = config.load()
                     recovery.catch_up(db, settings)
                     return view(Visit(db, settings, fields))

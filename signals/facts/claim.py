@@ -11,10 +11,10 @@ from signals.anchors.mention import Mention, Stance
 from signals.facts.codebase import Codebase
 from signals.facts.dating import relative
 from signals.facts.neighbours import Neighbours
-from signals.facts.spelling import as_on_disk
 from signals.git.history import Commit
 from signals.notes.markup import breaks_in
 from signals.symbols.files import extension, may_be_build_file, role
+from signals.text.spelling import as_on_disk
 from store.records import Claim
 
 T = TypeVar("T")

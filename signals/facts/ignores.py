@@ -3,9 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
-from signals.facts.spelling import composed
 from signals.git.snapshot import Snapshot
 from signals.text.files import unicode_text
+from signals.text.spelling import composed
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from signals.facts.spelling import composed
+from signals.text.spelling import composed
 
 # After one commit only a few names are looked up, and searching for them is far quicker than indexing all.
 _INDEX_AFTER = 25

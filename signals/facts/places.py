@@ -12,9 +12,9 @@ from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
 from signals.facts.moves import last_removal
-from signals.facts.spelling import as_in, composed
 from signals.git.history import Commit
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
+from signals.text.spelling import as_in, composed
 
 # untracked: on the disk only. gone: a commit held it. missing: none did. outside: beyond the repository.
 State = Literal["present", "untracked", "gone", "missing", "outside", "pattern", "unknown"]

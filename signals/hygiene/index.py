@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from signals.facts.spelling import as_on_disk
 from signals.hygiene.lookup import is_gone
 from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt
 from signals.loading.caps import cut_index
@@ -17,6 +16,7 @@ from signals.notes.index import IndexLine, index_lines, wiki_links
 from signals.notes.markup import without_comments
 from signals.notes.note import Note
 from signals.secrets import redact
+from signals.text.spelling import as_on_disk
 from store.records import Claim, Evidence
 
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.md\b", re.IGNORECASE)

@@ -5,9 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
-from signals.facts.spelling import as_on_disk, composed
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
+from signals.text.spelling import as_on_disk, composed
 
 _OWN_PROGRAMS = ("node_modules/.bin", ".venv/bin", "venv/bin", "bin", "scripts")
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from signals.hygiene import dates, directives, duplicates, index, limits, neglect, poison
 from signals.hygiene.project_notes import Fault, ProjectNotes
 
-STRANDED = "memory-stranded"
-
 
 @dataclass(frozen=True)
 class Rule:
@@ -33,12 +31,8 @@ RULES = {
     "rule-too-long": Rule("An imperative rule of over 300 characters.", directives.rule_too_long),
     "too-many-rules": Rule("A file with 40 imperative rules or more.", directives.too_many_rules),
     "poisoned": Rule("Template tokens, injections, hidden text, scaffolding or secrets.", poison.poisoned),
-    STRANDED: Rule("Auto-memory was left behind when the project moved."),
     "deleted-but-present": Rule("An entry is marked as deleted, yet is still in its store."),
     "subject-conflict": Rule("Two entries say different things of one subject."),
     "entry-conflict": Rule("Two entries contradict each other."),
     "assistant-voice": Rule("The assistant's words are stored as a fact about the user."),
-    "junk": Rule("A model takes this for a passing task, restated instructions or noise."),
-    "overgeneralized": Rule('A model takes this "always" or "never" to come from one incident.'),
-    "not-found": Rule("A model read that a path or program exists, and a lookup did not find it."),
 }

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from signals.facts.claim import ClaimFacts
 from signals.facts.places import Place
-from signals.facts.spelling import as_in
 from signals.rules.lost_paths import lost_paths
 from signals.rules.rule import Remark, cite, rule
+from signals.text.spelling import as_in
 
 
 @rule("path-renamed")

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from store.ids import digest, short_id
+from store.migrations.redacting import TRACES_LEFT, FindSecrets
 from store.migrations.scrubbing import MARK, Scrubber
-from store.schema import TRACES_LEFT, FindSecrets
 
 STATEMENTS: list[str] = []
 

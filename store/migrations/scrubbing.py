@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from store.schema import FindSecrets
+from store.migrations.redacting import FindSecrets
 
 MARK = "[redacted:"
 _HIDDEN = f"{MARK}secret]"

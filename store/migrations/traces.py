@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from store.migrations.m005_secrets import redact_rows
+from store.migrations.redacting import TRACES_LEFT, FindSecrets
 from store.migrations.scrubbing import Scrubber
-from store.schema import TRACES_LEFT, FindSecrets
 
 _LAST_LEAKY_FORMAT = 4
 

@@ -15,6 +15,7 @@ from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.estimate import Estimate, cost, model_name, tokens
 from adjudicator.model import Model
 from adjudicator.settings import ModelSettings
+from observerd.auditing.checks.check import Result, record
 from signals.claim_set import ClaimSet
 from signals.hygiene import lookup
 from signals.hygiene.project_notes import PROSE, excerpt
@@ -26,6 +27,11 @@ from store.db import Store
 from store.ids import digest
 from store.records import Alert, Claim, Problem, Signal, alert_on
 
+RULES = {
+    "junk": "A model takes this for a passing task, restated instructions or noise.",
+    "overgeneralized": 'A model takes this "always" or "never" to come from one incident.',
+    "not-found": "A model read that a path or program exists, and a lookup did not find it.",
+}
 MAX_CLAIMS = 120
 MAX_CHARACTERS = 20_000
 _MAX_CLAIM = 1_000
@@ -99,7 +105,7 @@ def advise(db: Store, claim_sets: Sequence[ClaimSet], model: Model) -> list[Prob
         raised = [alert for alert in raised if alert.rule != "not-found" or alert.claim_id not in doubted]
         unanswered = {item.claim.id for item in _unasked(db, _items(claim_set, model.settings))}
         settled = {claim.id for claim in claim_set.claims} - unanswered
-        alerts.replace(db, claim_set.project.id, "advice", raised, about=settled)
+        record(db, claim_set.project.id, "advice", Result(raised, settled))
         problems += failures
     return problems
 

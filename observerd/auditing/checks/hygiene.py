@@ -5,44 +5,42 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from observerd.auditing.checks import stranded
-from observerd.base.config import Config
+from observerd.auditing.checks.check import Audit, Result
 from signals.claim_set import ClaimSet
 from signals.git.locate import checkouts
+from signals.hygiene import registry
 from signals.hygiene.index import title_of
 from signals.hygiene.project_notes import Fault, ProjectNotes
-from signals.hygiene.registry import RULES
 from signals.loading.trace import AGENTS, trace
 from signals.notes.note import Note
 from signals.secrets import redact
-from store import additions, alerts, moves
-from store.db import Store, transaction
+from store import additions, moves
 from store.errors import UserError
 from store.ids import short_id
 from store.records import Addition, Alert, Claim, Project
 
+RULES = {name: rule.summary for name, rule in registry.RULES.items()}
 
-def refresh(
-    db: Store, project: Project, claim_sets: Sequence[ClaimSet], notes: Sequence[Note], config: Config
-) -> None:
-    project_notes = gather_notes(project, claim_sets, notes)
-    raised = {alert.id: alert for alert in stranded.alerts_for(db, project)}
-    moved = moves.trail(db, project.id).moves
-    index_lines = []
-    for name, rule in RULES.items():
-        if not rule.check or config.rules.levels.get(name, "on" if rule.on_by_default else "off") == "off":
+
+def run(audit: Audit) -> Result:
+    project_notes = gather_notes(audit.project, audit.claim_sets, list(audit.survey.notes.values()))
+    moved = moves.trail(audit.db, audit.project.id).moves
+    raised, index_lines = [], []
+    for name, rule in registry.RULES.items():
+        level = audit.config.rules.levels.get(name, "on" if rule.on_by_default else "off")
+        if rule.check is None or level == "off":
             continue
         for fault in rule.check(project_notes):
-            alert = _alert(
-                project, name, fault, project_notes.notes[fault.file], moves.names_of(fault.file, moved)[0]
-            )
-            raised[alert.id] = alert
+            note = project_notes.notes[fault.file]
+            raised.append(_alert(audit.project, name, fault, note, moves.names_of(fault.file, moved)[0]))
             if fault.action == "add":
-                index_lines.append(_addition(alert, fault, project_notes.notes[fault.file]))
-    with transaction(db):
-        alerts.replace(db, project.id, "hygiene", raised.values())
+                index_lines.append(_addition(raised[-1], fault, note))
+
+    def save() -> None:
         for addition in index_lines:
-            additions.propose(db, addition)
+            additions.propose(audit.db, addition)
+
+    return Result(raised, save=save)
 
 
 def gather_notes(project: Project, claim_sets: Sequence[ClaimSet], notes: Sequence[Note]) -> ProjectNotes:

@@ -3,15 +3,17 @@
 import os
 from pathlib import Path
 
+from observerd.auditing.checks.check import Audit, Result
 from observerd.base.display import plural, short_path
 from signals.git.locate import is_utf8
-from signals.hygiene.registry import STRANDED
 from signals.notes.index import INDEX
 from signals.notes.memory import memory_dir
 from store import decisions, moves
-from store.db import Store
 from store.ids import short_id
 from store.records import Alert, Project
+
+STRANDED = "memory-stranded"
+RULES = {STRANDED: "Auto-memory was left behind when the project moved."}
 
 
 def notes_in(folder: Path) -> list[Path]:
@@ -21,11 +23,12 @@ def notes_in(folder: Path) -> list[Path]:
     return sorted(own, key=lambda file: (file == folder / INDEX, file))
 
 
-def alerts_for(db: Store, project: Project) -> list[Alert]:
+def run(audit: Audit) -> Result:
+    db, project = audit.db, audit.project
     former = [old for move in moves.trail(db, project.id).moves for old in move.memory]
     memory = memory_dir(Path(project.root)) if former else None
     if memory is None:
-        return []
+        return Result([])
     brought = {proposal_id for proposal_id, _ in decisions.settled(db, "approve")}
     found = []
     for folder in dict.fromkeys(Path(os.path.realpath(old)) for old in former):
@@ -34,14 +37,14 @@ def alerts_for(db: Store, project: Project) -> list[Alert]:
         alert_id = short_id(project.id, STRANDED, str(folder), str(len(former)))
         if left and alert_id not in brought:
             found.append(_alert(alert_id, project, folder, left))
-    return found
+    return Result(found)
 
 
 def _alert(alert_id: str, project: Project, folder: Path, left: list[Path]) -> Alert:
     return Alert(
         id=alert_id,
         project_id=project.id,
-        origin="hygiene",
+        origin="stranded",
         rule=STRANDED,
         level="hygiene",
         score=0.9,

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from observerd import __version__
-from observerd.auditing.catalogue import rule_summaries
+from observerd.auditing.checks.registry import rule_summaries
 from observerd.auditing.report import Report
 from observerd.base.display import escape
 from store.records import Alert, Problem

@@ -7,11 +7,10 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from observerd.auditing.checks.stranded import notes_in
+from observerd.auditing.checks.stranded import STRANDED, notes_in
 from observerd.base.display import short_path
 from observerd.review.edits.changeset import Changeset, EditedFile
 from observerd.review.edits.locating import changed
-from signals.hygiene.registry import STRANDED
 from signals.loading.caps import cut_index
 from signals.notes.index import INDEX
 from signals.notes.markup import lines_of

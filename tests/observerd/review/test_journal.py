@@ -4,7 +4,8 @@ import signal
 
 import pytest
 
-from observerd.base import config, home
+from observerd.base import config
+from observerd.base.opening import open_store
 from observerd.review import actions, journal, queue, recovery
 from store import decisions
 from store.errors import UserError
@@ -21,7 +22,7 @@ AFTER = {"MEMORY.md": b"- [Money](money.md) \xe2\x80\x94 cents\n", "money.md": b
 @pytest.fixture
 def shop(world):
     repo = rotten(world, memory=MEMORY)
-    with home.open_store() as db:
+    with open_store() as db:
         return repo, repo.claude_dir / "memory", Desk(db, repo).about("scripts/deploy.sh")
 
 
@@ -35,7 +36,7 @@ def killed(act, when):
         try:
             counts, sync = iter(range(1, 1000)), os.fsync
             os.fsync = lambda fd: os.kill(os.getpid(), signal.SIGKILL) if when(next(counts)) else sync(fd)
-            with home.open_store() as db:
+            with open_store() as db:
                 act(db)
         finally:
             os._exit(0)
@@ -55,13 +56,13 @@ def test_a_kill_at_any_write_leaves_the_old_notes_or_the_new_and_the_store_agree
             actions.undo(db, settings, proposal.id)
 
     for point in range(1, 100):
-        with home.open_store() as db:
+        with open_store() as db:
             if bool(decisions.in_force(db)) != undoing:
                 set_state(db, undoing)
         if not killed(lambda db: set_state(db, not undoing), point.__eq__):
             break
         assert all(data in (before[name], AFTER.get(name)) for name, data in notes(memory).items())
-        with home.open_store() as db:
+        with open_store() as db:
             assert recovery.catch_up(db, settings) == []
             approved = bool(decisions.in_force(db))
             assert notes(memory) == (AFTER if approved else before)

@@ -6,6 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from adjudicator.diagnosis.chain import Chain, Check, Quote
+from observerd.auditing.checks.check import Result, record
+from observerd.auditing.checks.diagnose import RULE
 from observerd.extras.diagnose.history.case import Case
 from observerd.extras.diagnose.history.lineage import flat
 from observerd.extras.diagnose.history.reach import names
@@ -17,7 +19,6 @@ from store.db import Store
 from store.ids import short_id
 from store.records import Addition, Claim, Evidence, Signal, alert_on
 
-RULE = "diagnosed"
 MAX_TITLE = 80
 
 
@@ -122,7 +123,7 @@ class Remedies:
         alert = alert_on(
             claim, signal, project_id=project_id, origin="diagnose", score=0.8, judged_by=self.judged_by
         )
-        alerts.replace(self.db, project_id, "diagnose", [alert], about=[claim.id])
+        record(self.db, project_id, "diagnose", Result([alert], [claim.id]))
         return Remedy(advice, alert.id)
 
     def _add(self, text: str, advice: str, note: str | None = None) -> Remedy:

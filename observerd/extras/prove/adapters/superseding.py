@@ -6,8 +6,8 @@ from pathlib import Path
 
 from observerd import __version__
 from observerd.auditing.project import audit_project
-from observerd.base import home
 from observerd.base.config import Config
+from observerd.base.opening import open_store
 from observerd.extras.prove.adapters.base import USUAL_CAPABILITIES, Adapter, Setup, Texts
 from observerd.extras.prove.protocol import Canary
 from observerd.extras.prove.scenarios.shape import Intent, Probe
@@ -89,7 +89,7 @@ class Superseding(Adapter):
     def _supersede(self, canary: Canary) -> None:
         """Approve the claims of the canary's own line. Its copies are for the review code to find."""
         project, config = project_of(self._project(canary.subject)), Config()
-        with home.open_store() as db:
+        with open_store() as db:
             audit_project(db, project, config)
             held = claims.live(db, project.id, str(self._written[canary]))
             lines = {

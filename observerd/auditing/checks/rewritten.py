@@ -2,16 +2,16 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from signals.claim_set import ClaimSet
+from observerd.auditing.checks.check import Audit, Result
 from signals.git.locate import checkout_of
 from signals.secrets import redact
 from signals.text import comparing
-from store import alerts, assessments, decisions, verdicts
+from store import assessments, decisions, verdicts
 from store.db import Store
 from store.decisions import Decision, Rewrite
 from store.records import Alert, Claim, Evidence, Signal, alert_on
@@ -63,10 +63,8 @@ def false_rewrites(decision: Decision) -> Iterator[tuple[Alert, Rewrite]]:
             yield alert, rewrite
 
 
-def refresh(db: Store, claim_sets: Sequence[ClaimSet]) -> None:
-    if not claim_sets:
-        return
-    project_id = claim_sets[0].project.id
+def run(audit: Audit) -> Result:
+    db, project_id, claim_sets = audit.db, audit.project.id, audit.claim_sets
     approvals = decisions.in_force(db, "approve", project_id)
     gone = [(decision, *pair) for decision in approvals for pair in false_rewrites(decision)]
     present = (
@@ -83,7 +81,7 @@ def refresh(db: Store, claim_sets: Sequence[ClaimSet]) -> None:
                 stored = replace(claim, text=redact(claim.text))
                 if repeats(stored, rewrite, alert.subject) and not _holds_now(db, stored, alert):
                     found[claim.id] = _alert(db, stored, decision, alert, rewrite)
-    alerts.replace(db, project_id, "rewritten", found.values())
+    return Result(found.values())
 
 
 def _shares_code(claim: Claim, other: Claim) -> bool:
