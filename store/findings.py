@@ -110,7 +110,7 @@ def supersede(db: Store, finding_id: str, reason: str, correction: str | None = 
         if correction and (new_id := id_of(old.project_id, correction)) != finding_id:
             now = time.time()
             new = replace(old, id=new_id, text=correction, audited="", anchors=(), contradicts=(), at=now)
-            # If the correction already stood by itself, an undo must leave it standing.
+            # If the correction was already a live finding, an undo must leave it live.
             if (known := get(db, new_id)) is None or known.superseded is not None:
                 successor = new_id
                 if not add(db, new):

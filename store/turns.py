@@ -38,7 +38,7 @@ class Unread(Struct, frozen=True):
     line: int
     context: str
     at: float
-    progress: int  # how many of its pieces a model has read
+    progress: int  # how many of its excerpts a model has read
 
 
 class Backlog(Struct):
@@ -153,9 +153,8 @@ def backlog(db: Store, project_ids: list[str], *, headless: bool = False) -> Bac
 
 def pending(db: Store, *, headless: bool = False) -> int:
     """How many turns a model would read without a backfill."""
-    return backlog(
-        db, [known for (known,) in db.execute("SELECT id FROM projects")], headless=headless
-    ).pending
+    project_ids = [project_id for (project_id,) in db.execute("SELECT id FROM projects")]
+    return backlog(db, project_ids, headless=headless).pending
 
 
 def unread(db: Store, project_id: str, *, since: float, headless: bool) -> Iterator[Unread]:
@@ -170,7 +169,7 @@ def unread(db: Store, project_id: str, *, since: float, headless: bool) -> Itera
 
 
 def advance(db: Store, turn_id: str, progress: int, *, finished: bool, gap: int | None = None) -> None:
-    """`gap` is the first piece that got no usable reply. A turn that ends with a gap is parked."""
+    """`gap` is the first excerpt that got no usable reply. A turn that ends with a gap is parked."""
     with transaction(db):
         db.execute(
             "UPDATE turns SET progress = ?, gap = coalesce(gap, ?) WHERE id = ?", (progress, gap, turn_id)

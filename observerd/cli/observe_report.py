@@ -29,7 +29,15 @@ def _new_findings(observed: Observed) -> int:
 
 
 def _as_json(observed: Observed) -> dict[str, object]:
-    model, extracted = observed.model, observed.extracted
+    model, read = observed.model, observed.extracted
+    about_model = None
+    if model and read:
+        about_model = {
+            "name": model.label,
+            "turns": read.turns,
+            "dropped": read.dropped,
+            "spent": model.spent,
+        }
     return {
         "turns": observed.turns,
         "findings": observed.findings,
@@ -39,14 +47,7 @@ def _as_json(observed: Observed) -> dict[str, object]:
         "unread": observed.unread,
         "not_allowed": observed.not_allowed,
         "unknown_records": observed.unknown,
-        "model": {
-            "name": model.label,
-            "turns": extracted.turns,
-            "dropped": extracted.dropped,
-            "spent": model.spent,
-        }
-        if model and extracted
-        else None,
+        "model": about_model,
         "problems": list(dict.fromkeys(observed.problems)),
     }
 
@@ -60,10 +61,9 @@ def _done(observed: Observed) -> Iterator[str]:
         yield f"{new}; {plural(observed.turns, 'turn')} and {plural(observed.findings, 'finding')} in all."
     if model and extracted:
         spent = model.spent
-        cost = (
-            f"{plural(spent.calls, 'call')} ({plural(spent.input_tokens, 'input token')}, ${spent.usd:.2f})"
-        )
-        yield f"{model.label} read {plural(extracted.turns, 'turn')} in {cost}."
+        cost = f"{plural(spent.input_tokens, 'input token')}, ${spent.usd:.2f}"
+        calls = plural(spent.calls, "call")
+        yield f"{model.label} read {plural(extracted.turns, 'turn')} in {calls} ({cost})."
         if extracted.dropped:
             yield f"Dropped as unsupported or already noted: {plural(extracted.dropped, 'finding')}."
     if _new_findings(observed):

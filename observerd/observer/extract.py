@@ -95,15 +95,12 @@ class _Job:
 
     def _may_make_small_call(self) -> bool:
         """A call for every short turn would use up the day's cap before any note was judged."""
-        now = time.time()
-        recent = [
-            at for at in cursors.load(self._db, "small-calls", list[float]) or [] if 0 <= now - at < 3600
-        ]
-        return len(recent) < self._settings.small_calls_per_hour
+        return len(self._small_calls()) < self._settings.small_calls_per_hour
 
-    def _count_small_call(self) -> None:
-        earlier = cursors.load(self._db, "small-calls", list[float]) or []
-        cursors.save(self._db, "small-calls", [*earlier, time.time()][-self._settings.small_calls_per_hour :])
+    def _small_calls(self) -> list[float]:
+        """Their times, within the last hour."""
+        times = cursors.load(self._db, "small-calls", list[float]) or []
+        return [at for at in times if 0 <= time.time() - at < 3600]
 
     def _ask(self, project: Project, batch: Batch, state: State, checker: Checker) -> None:
         question = state.question(batch.excerpts)
@@ -120,17 +117,13 @@ class _Job:
             self._commit(batch, None)
             self._bad_replies += 1
             if self._bad_replies >= MAX_BAD_REPLIES:
-                message = (
-                    f"{self._model.label} gave {MAX_BAD_REPLIES} unusable replies in a row. {error.message}"
-                )
-                raise BadReply(
-                    message, hint="Choose another model; `observe --backfill` reads them again."
-                ) from error
+                message = f"{self._model.label} gave {MAX_BAD_REPLIES} unusable replies in a row."
+                hint = "Choose another model; `observe --backfill` reads them again."
+                raise BadReply(f"{message} {error.message}", hint=hint) from error
             path = batch.excerpts[0].turn.path
             message = f"Some turns of {path} were set aside. {error.message}"
-            self.result.problems.append(
-                Problem(path, message, "`observerd observe --backfill` tries them again.")
-            )
+            hint = "`observerd observe --backfill` tries them again."
+            self.result.problems.append(Problem(path, message, hint))
         else:
             self._bad_replies = 0
             self.result.project_ids.add(project.id)
@@ -148,13 +141,14 @@ class _Job:
                 gap = None if accepted else first.get(turn_id)
                 turns.advance(self._db, turn_id, count, finished=turn_id in batch.finished, gap=gap)
             if self._patient and batch.excerpts and not batch.full:
-                self._count_small_call()
+                cursors.save(self._db, "small-calls", [*self._small_calls(), time.time()])
 
     def _store(self, accepted: Accepted) -> None:
         db = self._db
         self.result.dropped += accepted.dropped
         for new, replaced in accepted.findings:
-            self.result.findings += findings.add(db, new)
+            if findings.add(db, new):
+                self.result.findings += 1
             for old in replaced:
                 findings.settle(db, new, old)
         for old, excerpt in accepted.confirmed:

@@ -38,9 +38,9 @@ def failed_attempts_of(span: Span, noticed: Noticed, path: str) -> Iterator[Fail
 
 def keep(db: Store, finding: Finding) -> bool:
     """Store it, and say whether it is new. Of an instruction and its very opposite, the later one stands."""
-    stood = findings.is_live(db, finding.id)
+    was_live = findings.is_live(db, finding.id)
     new = findings.add(db, finding)
-    if finding.kind == "instruction" and not stood:
+    if finding.kind == "instruction" and not was_live:
         for other in findings.related(db, finding.project_id, words(finding.text), 10):
             if other.kind == "instruction" and other.id != finding.id and opposite(finding.text, other.text):
                 findings.settle(db, finding, other)
@@ -93,9 +93,8 @@ class Harvester:
                 )
 
     def _echoes(self, text: str, project: Project, tail: Tail) -> bool:
-        return self._statements(project).state(text, ECHO) or self._loaded(*tail.notes.values()).state(
-            text, ECHO
-        )
+        known = (self._statements(project), self._loaded(*tail.notes.values()))
+        return any(statements.state(text, ECHO) for statements in known)
 
 
 def _statements_of(project: Project) -> Statements:

@@ -117,9 +117,8 @@ class _Job:
     def read(self, path: str, agent: Agent) -> None:
         try:
             with open_source(path) as source:
-                tail = Tail(
-                    path, agent, source, load_cursor(transcripts.cursor(self._db, path)), self._filter
-                )
+                saved = load_cursor(transcripts.cursor(self._db, path))
+                tail = Tail(path, agent, source, saved, self._filter)
                 read: list[_Turn] = []
                 for span, noticed in tail.turns():
                     if turn := self._turn(span, noticed, tail):
@@ -142,7 +141,8 @@ class _Job:
         if is_own_call(context):
             return None
         if not self._places.wanted(context, noticed.folders):
-            self.result.excluded += not span.continues
+            if not span.continues:
+                self.result.excluded += 1
             tail.cursor.filter = self._filter
             return None
         home = self._places.home(context)
@@ -196,9 +196,9 @@ class _Job:
                 for turn in read:
                     outcome = turns.add(self._db, transcript, turn.place)
                     if outcome == "new":
-                        self.result.turns += not turn.place.continues
-                        for file in turn.loads:
-                            loads[turn.place.project_id, file] += 1
+                        if not turn.place.continues:
+                            self.result.turns += 1
+                        loads.update((turn.place.project_id, file) for file in turn.loads)
                     if outcome != "known" and turn.home:
                         self._keep(turn, turn.home)
             for (project_id, file), times in loads.items():
@@ -215,7 +215,8 @@ class _Job:
             if not os.path.isdir(project.root):
                 projects.mark_missing(self._db, project.id)
         for finding in turn.findings:
-            self.result.findings += keep(self._db, finding)
+            if keep(self._db, finding):
+                self.result.findings += 1
         for attempt in turn.failed_attempts:
             failed_attempts.add(self._db, project.id, turn.place.id, attempt)
 

@@ -62,8 +62,10 @@ class Tail:
         self.rewound = damage(saved, source) if source.plain else None
         stamp = stamp_of(source.status)
         # A checksum of samples cannot rule out an edit in place, but a file that has grown was appended to.
-        doubted = sampled(saved.offset) and source.status.st_size == saved.offset and stamp != saved.stamp
-        self.afresh = bool(self.rewound) or doubted or not source.plain or saved.filter not in ("", filter)
+        touched = source.status.st_size == saved.offset and stamp != saved.stamp
+        may_be_edited = touched and sampled(saved.offset)
+        other_filter = saved.filter not in ("", filter)
+        self.afresh = bool(self.rewound) or may_be_edited or other_filter or not source.plain
         self._reported = 0 if self.rewound else saved.lines
         self.cursor = Cursor(context=first_context(agent, path)) if self.afresh or not saved.start else saved
         if not self.afresh:
@@ -98,12 +100,11 @@ class Tail:
         if skipped.line > self._reported and skipped.kind in _CAUSES and len(self.problems) < 3:
             cause = _CAUSES[skipped.kind]
             message = f"Line {skipped.line} of the transcript {self.path} {cause}, and was skipped."
-            self.problems.append(
-                Problem(self.path, message, "Nothing need be done: the other lines were read.")
-            )
+            hint = "Nothing need be done: the other lines were read."
+            self.problems.append(Problem(self.path, message, hint))
 
     def mark(self) -> bytes:
-        """The cursor as it stands: at the last turn that `turns` gave, or at the end."""
+        """The cursor now: at the last turn that `turns` gave, or at the end."""
         cursor, read = self.cursor, self._assembler
         cursor.start, cursor.line, cursor.context = read.start, read.line, read.before
         cursor.offset, cursor.lines = max(read.offset, read.start), max(read.lines, read.line, cursor.lines)

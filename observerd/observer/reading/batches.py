@@ -20,7 +20,7 @@ _HEADING = 45  # the room that the line before a turn takes
 @dataclass
 class Batch:
     excerpts: list[Excerpt] = field(default_factory=list)
-    finished: dict[str, int] = field(default_factory=dict)  # turns that end in it, with their count of pieces
+    finished: dict[str, int] = field(default_factory=dict)  # turns that end in it, and their excerpt counts
     size: int = 0
     full: bool = False
 
@@ -40,7 +40,9 @@ def batches(db: Store, unread: Iterator[Unread], places: Places, problems: list[
                     batch.full = True
                     yield batch
                     batch = Batch()
-                batch.size += size + (0 if batch.excerpts and batch.excerpts[-1].turn is turn else _HEADING)
+                if not batch.excerpts or batch.excerpts[-1].turn is not turn:
+                    batch.size += _HEADING
+                batch.size += size
                 batch.excerpts.append(excerpt)
                 count = excerpt.index + 1
         except _NotNow:

@@ -28,16 +28,14 @@ MIN_QUOTE, MAX_QUOTE = 8, 240
 
 @dataclass
 class Accepted:
-    findings: list[tuple[Finding, list[Finding]]] = field(
-        default_factory=list
-    )  # each with those it supersedes
+    findings: list[tuple[Finding, list[Finding]]] = field(default_factory=list)  # with those it supersedes
     confirmed: list[tuple[Finding, Excerpt]] = field(default_factory=list)
     disproved: list[tuple[Finding, Excerpt]] = field(default_factory=list)
     dropped: int = 0
 
 
 def locate(quote: str, excerpts: Sequence[Excerpt]) -> tuple[Excerpt, str] | None:
-    """The piece that holds the quote, spacing aside, and the quote to store. The user's words come first."""
+    """The excerpt that holds the quote, spacing aside, and the quote to store. The user's come first."""
     flat = " ".join(quote.split())
     if len(flat) >= MIN_QUOTE:
         for excerpt in sorted(excerpts, key=lambda excerpt: excerpt.source != "user"):
@@ -90,9 +88,7 @@ class Checker:
             return None
         anchors = anchors_of(Claim(key="", kind="sentence", text=text))
         verified = tuple(anchor for anchor in anchors if self._in_repository(anchor))
-        seen = "\n".join(
-            [*(p.text for p in question.excerpts), *(old.text for old in question.findings.values())]
-        )
+        seen = "\n".join([e.text for e in question.excerpts] + [f.text for f in question.findings.values()])
         if any(_invented(anchor, seen) for anchor in anchors if anchor not in verified):
             return None
         finding = Finding(

@@ -1,4 +1,4 @@
-"""Lays a turn out for a model as small, redacted pieces."""
+"""Lays a turn out for a model as small, redacted excerpts."""
 
 import json
 import re
@@ -40,7 +40,7 @@ def weight(text: str) -> int:
 
 
 def excerpts_of(turn: Unread, first: int, step: Step, session: str, checkout: str) -> Iterator[Excerpt]:
-    """A step always gives the same pieces, so a count of them is a position in its turn."""
+    """A step always gives the same excerpts, so a count of them is a position in its turn."""
     source, label, text = _laid_out(step, checkout)
     for index, part in enumerate(_split(text), first):
         yield Excerpt(turn, index, source, label, part, step.line, session)

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from observerd.observer.rules.failures import cause_of, ends_of, lost_its_way
+from observerd.observer.rules.failures import cause_of, cd_failed, ends_of
 from observerd.observer.rules.shell import Command, command_of
 from observerd.observer.transcripts.records import Step
 
@@ -51,7 +51,7 @@ class _Attempt:
     command: Command
     step: Step
     reach: int = REACH
-    disturbed: bool = False  # files or packages have changed since, which may be what helped
+    files_changed: bool = False  # since it failed, which may be what helped
 
 
 @dataclass(frozen=True)
@@ -79,16 +79,15 @@ class Variants:
     def see(self, step: Step, failed: bool) -> None:
         command = command_of(step.target, step.cwd) if step.act == "run" else None
         if command and failed:
-            if command.program not in _LOOKING and len(self.open) < REACH and not lost_its_way(step.text):
+            if command.program not in _LOOKING and len(self.open) < REACH and not cd_failed(step.text):
                 self.open.append(_Attempt(command, step))
         elif command:
             self.found = [variant for variant in self.found if variant.failed != command]
             self.open = [attempt for attempt in self.open if not self._settles(attempt, command, step)]
-        if step.act == "edit" or (
-            step.act == "run" and not failed and _CHANGING.search(command.text if command else ">")
-        ):
+        may_change_files = command is None or _CHANGING.search(command.text)  # a script may do anything
+        if step.act == "edit" or (step.act == "run" and not failed and may_change_files):
             for attempt in self.open:
-                attempt.disturbed = True
+                attempt.files_changed = True
 
     def _settles(self, attempt: _Attempt, command: Command, step: Step) -> bool:
         if command == attempt.command:
@@ -122,9 +121,9 @@ def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
     if cause is None:
         # Nothing says that the invocation was at fault, so only the same command, set up differently, counts.
         wrapped = worked.text.endswith(f" {failed.text}") and worked.program != "timeout"
-        return wrapped and not attempt.disturbed
+        return wrapped and not attempt.files_changed
     absent = cause in ("not found", "no such file", "no such script")
-    if attempt.disturbed and not (absent and failed.program != worked.program):
+    if attempt.files_changed and not (absent and failed.program != worked.program):
         return False
     if failed.text == worked.text:
         # Coming back from a folder that it had strayed into teaches nothing; going down into one does.

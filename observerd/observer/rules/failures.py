@@ -62,16 +62,7 @@ _CAUSES = (
     ),
     ("a build tag or feature is needed", r"build constraints exclude|requires the .{0,40}features?\b"),
 )
-_TELLS = (
-    "no such",
-    "not found",
-    "no rule",
-    "missing script",
-    "unknown",
-    "unrecognized",
-    "no module",
-    "denied",
-)
+_COMPLAINT = re.compile("no such|not found|no rule|missing script|unknown|unrecognized|no module|denied")
 
 
 class Absence(NamedTuple):
@@ -90,8 +81,8 @@ def cause_of(output: str) -> str | None:
     return next((cause for cause, pattern in _CAUSES if re.search(pattern, ends, re.I | re.M)), None)
 
 
-def lost_its_way(output: str) -> bool:
-    """The `cd` failed, so the command never ran."""
+def cd_failed(output: str) -> bool:
+    """Then the command after it never ran."""
     return bool(re.search(r"(?im)\bcd:.{0,300}no such file", output[:800]))
 
 
@@ -100,7 +91,7 @@ def failed_quietly(step: Step) -> bool:
     if step.act != "run" or len(step.body) > 400:
         return False
     first = step.text.lstrip().partition("\n")[0]
-    return any(tell in first.lower() for tell in _TELLS) and cause_of(first) is not None
+    return bool(_COMPLAINT.search(first.lower())) and cause_of(first) is not None
 
 
 def absence(step: Step) -> Absence | None:
@@ -114,7 +105,9 @@ def absence(step: Step) -> Absence | None:
     if command is None:
         return None
     for kind, hints, pattern in _MISSING:
-        for match in re.finditer(pattern, output) if any(hint in lowered for hint in hints) else ():
+        if not any(hint in lowered for hint in hints):
+            continue
+        for match in re.finditer(pattern, output):
             named = match[match.lastindex or 0].rstrip(".:")
             for word in step.target.split():
                 typed = word.strip("\"';")

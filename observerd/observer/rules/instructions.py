@@ -1,4 +1,4 @@
-"""Picks standing instructions out of what a user typed. It knows English only, and prefers silence."""
+"""Picks lasting instructions out of what a user typed. It knows English only, and prefers silence."""
 
 import re
 from collections.abc import Iterator
@@ -64,6 +64,7 @@ _POINTING = re.compile(
     r"(?i)(?:\S++ ){1,3}(?:it|that|this|these|those|them)\b(?! (?:repo|project|codebase))"
     r"|.* (?:above|below|again)\b"
 )
+_NO_ORDER = re.compile(r"(?i)(?:i|it|this|that)\b|we(?:['’]ll| will| may)")
 _FOLLOWS = re.compile(r"(?:We|Because|It|They|Otherwise|Use|Instead)\b")
 
 
@@ -117,14 +118,13 @@ def _rule(sentence: str, *, casual: bool, kept: bool = False) -> str | None:
         rule = rule[lead.end() :]
     elif _LASTING_END.search(rule):
         rule = _LASTING_END.sub("", rule)
-    elif not ((casual or kept) and _RULE.match(rule)) and not (kept and _ORDER.match(rule)):
-        return None
+    else:
+        is_rule = (casual or kept) and _RULE.match(rule)
+        is_kept_order = kept and _ORDER.match(rule)
+        if not (is_rule or is_kept_order):
+            return None
     rule = re.sub(r"(?i)^(?:remember to|next time,) ", "", rule)
-    if (
-        len(rule.split()) < 2
-        or _POINTING.match(rule)
-        or re.match(r"(?i)(?:i|it|this|that)\b|we(?:['’]ll| will| may)", rule)
-    ):
+    if len(rule.split()) < 2 or _POINTING.match(rule) or _NO_ORDER.match(rule):
         return None
     first = rule.partition(" ")[0]
     return (rule[0].upper() + rule[1:] if first.isalpha() else rule).rstrip(".!;, ") + "."

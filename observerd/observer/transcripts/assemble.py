@@ -14,7 +14,7 @@ ABANDONED_SECONDS = 3600
 
 
 def first_context(agent: Agent, path: str) -> Context:
-    folder = folder_of(path) if (folder_of := FORMATS[agent].folder_of) else ""
+    folder = FORMATS[agent].folder_of(path)
     return Context(folder=folder, cwd=folder)
 
 
@@ -53,8 +53,10 @@ class Assembler:
                     event.line = number
                     self._take(event)
                     yield event
+                elif isinstance(event, Skipped):
+                    yield Skipped(event.kind, number)
                 elif not isinstance(event, End):
-                    yield Skipped(event.kind, number) if isinstance(event, Skipped) else event
+                    yield event
                 elif self._first:
                     yield self._finish(source, offset, number, reader.context)
         self.offset, self.lines = offset, number

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw, Struct, field
 
-from observerd.observer.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of, words_of
+from observerd.observer.transcripts.decoding import decoded, first_text, parse, text_of, words_of
 from observerd.observer.transcripts.reader import MAX_OPEN_CALLS, Format
 from observerd.observer.transcripts.records import Act, Compaction, Context, End, Event, Load, Skipped, Step
 from signals.homes import claude_home
@@ -124,10 +124,7 @@ class ClaudeReader:
     def read(self, line: bytes) -> Sequence[Event]:
         if line.startswith(b'{"type":"api-request'):  # copies of the conversation, and much of the file
             return ()
-        try:
-            record = _decode(line)
-        except FAILURES:
-            record = forgiving(_decode, line, "claude")
+        record = decoded(_decode, line, "claude")
         kind = record.type
         if kind in _BOOKKEEPING or (record.agent_id and record.agent_id.startswith(_HOUSEKEEPERS)):
             return ()
@@ -138,9 +135,8 @@ class ClaudeReader:
             if record.cwd != self.context.cwd or record.entrypoint != self._entrypoint:
                 self._follow(record)
             key = record.uuid or digest(line)
-            return (
-                self._user(record, message, key) if kind == "user" else self._assistant(record, message, key)
-            )
+            read = self._user if kind == "user" else self._assistant
+            return read(record, message, key)
         if kind == "attachment":
             return self._attachment(record)
         if kind == "system":
@@ -213,24 +209,14 @@ class ClaudeReader:
             paths = given.command or given.file_path or given.notebook_path
             target = first_text(paths, given.pattern, given.url, given.query, given.description)
         act = _ACTS.get(call.name, "other")
-        step = Step(
-            "tool",
-            key,
-            record.timestamp,
-            block.content,
-            False,
-            call.name,
-            act,
-            target,
-            bool(block.is_error),
-            cwd,
-        )
-        if block.is_error and (text := step.text).startswith(_REFUSED):
+        failed = bool(block.is_error)
+        step = Step("tool", key, record.timestamp, block.content, False, call.name, act, target, failed, cwd)
+        if failed and (text := step.text).startswith(_REFUSED):
             # Nothing ran, so nothing failed; but the user may have said why not.
             step.body, step.act, step.failed = "The user refused this call.", "other", False
             reason = text.partition(_REASON_GIVEN)[2]
             return [step, Step("user", key, record.timestamp, reason)] if reason else [step]
-        if act == "read" and target.endswith(".md") and "/memory/" in target and not block.is_error:
+        if act == "read" and target.endswith(".md") and "/memory/" in target and not failed:
             content = re.sub(r"(?m)^ {0,8}\d{1,8}[\t→]", "", step.text)
             return [step, Load(target, content, record.timestamp, on_demand=True)]
         return [step]
@@ -250,11 +236,8 @@ class ClaudeReader:
             return () if self._inline(record) else [_END]
         self._typed.clear()
         typed = not (record.is_sidechain or record.prompt_source == "system" or text.startswith(_NOT_TYPED))
-        return [
-            Step(
-                "user" if typed else "brief", key, record.timestamp, text, opens and not self._inline(record)
-            )
-        ]
+        opens = opens and not self._inline(record)
+        return [Step("user" if typed else "brief", key, record.timestamp, text, opens)]
 
     def _attachment(self, record: _Record) -> Sequence[Event]:
         attachment = record.attachment

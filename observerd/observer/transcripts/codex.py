@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from observerd.observer.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of
+from observerd.observer.transcripts.decoding import decoded, first_text, parse, text_of
 from observerd.observer.transcripts.reader import MAX_OPEN_CALLS, Format
 from observerd.observer.transcripts.records import Act, Compaction, Context, End, Event, Load, Skipped, Step
 from signals.homes import codex_home
@@ -98,13 +98,6 @@ _decode = msgspec.json.Decoder(_Record).decode
 _decode_bare = msgspec.json.Decoder(_Payload).decode
 
 
-def _bare_record(line: bytes) -> _Payload:
-    try:
-        return _decode_bare(line)
-    except FAILURES:
-        return forgiving(_decode_bare, line, "codex")
-
-
 def _command(words: object) -> str:
     if not isinstance(words, list):
         return first_text(words)
@@ -126,14 +119,11 @@ class CodexReader:
         self._timestamp = ""
 
     def read(self, line: bytes) -> Sequence[Event]:
-        try:
-            record = _decode(line)
-        except FAILURES:
-            record = forgiving(_decode, line, "codex")
+        record = decoded(_decode, line, "codex")
         self._line, self._timestamp = line, record.timestamp or self._timestamp
         payload = record.payload
         if payload is None:
-            return () if record.record_type else self._bare(_bare_record(line))
+            return () if record.record_type else self._bare(decoded(_decode_bare, line, "codex"))
         match record.type:
             case "event_msg":
                 return self._event(payload)
@@ -251,7 +241,9 @@ class CodexReader:
             text, failed = wrapped.output, wrapped.metadata.exit_code != 0
         else:
             failed = bool(re.search(r"(?m)^(?:Exit code:|Process exited with code) (?!0$)", text[:300]))
-        act: Act = "edit" if "apply_patch" in (name, command[:11]) else "run" if command else "other"
+        act: Act = "run" if command else "other"
+        if name == "apply_patch" or command.startswith("apply_patch"):
+            act = "edit"
         return self._tool(name, act, command, text, failed, os.path.join(self.context.cwd, cwd).rstrip("/"))
 
     def _prompt(self, text: str) -> Sequence[Event]:

@@ -22,9 +22,12 @@ class Unusable(Exception):
     """Its argument is the kind of fault, in our own words."""
 
 
-def forgiving(decode: Callable[[bytes], T], data: bytes, agent: str) -> T:
-    """Decode what msgspec refused: a byte order mark, NaN, half a surrogate pair, faulty UTF-8."""
-    clean = repaired(data)
+def decoded(decode: Callable[[bytes], T], line: bytes, agent: str) -> T:
+    """One record, repaired if msgspec refuses it. Raises Unusable."""
+    try:
+        return decode(line)
+    except FAILURES:
+        clean = repaired(line)
     if parse(clean, dict[str, Raw]) is None:
         raise Unusable(MALFORMED)
     try:
@@ -44,7 +47,8 @@ def records_in(line: bytes) -> tuple[list[bytes], bool]:
     while (start := text.find('{"', end)) >= 0 and tries < _MAX_TRIES:
         if text[end:start].strip():
             records, whole = [], False
-            tries += len(text) > MAX_VALUES  # the count below reads the rest of such a line
+            if len(text) > MAX_VALUES:  # the count below reads the rest of such a line
+                tries += 1
         # After a tear, what passed for the inside of a string turns out to be values.
         if not records and has_more_values(text[start:]):
             break

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
-from observerd.observer.transcripts.decoding import FAILURES, first_text, forgiving, parse, text_of
+from observerd.observer.transcripts.decoding import decoded, first_text, parse, text_of
 from observerd.observer.transcripts.reader import Format
 from observerd.observer.transcripts.records import Act, Context, Event, Skipped, Step
 from signals.homes import gemini_home
@@ -88,10 +88,7 @@ class GeminiReader:
         self._told: set[str] = set()
 
     def read(self, line: bytes) -> Sequence[Event]:
-        try:
-            record = _decode(line)
-        except FAILURES:
-            record = forgiving(_decode, line, "gemini")
+        record = decoded(_decode, line, "gemini")
         if record.type in ("user", "gemini"):
             key = record.id or digest(line)
             if key != self._message:

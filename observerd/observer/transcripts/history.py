@@ -28,14 +28,7 @@ def turns_in(path: str, agent: Agent) -> Iterator[Turn]:
     with open_source(path) as source:
         for event in Assembler(agent, first_context(agent, path)).events(source):
             if isinstance(event, Span):
-                yield Turn(
-                    id=event.id,
-                    agent=agent,
-                    transcript=path,
-                    context=event.context,
-                    at=event.at,
-                    events=events,
-                )
+                yield Turn(event.id, agent, path, event.context, event.at, events)
                 events = []
             elif not isinstance(event, Skipped):
                 events.append(event)

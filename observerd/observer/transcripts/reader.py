@@ -27,7 +27,7 @@ class Format(NamedTuple):
     roots: Callable[[], list[Path]]  # the folders that hold them, at some depth
     names_one: Callable[[str], bool]  # of a path below a root
     reader: Callable[[Context], Reader]
-    folder_of: Callable[[str], str] | None = None  # where a session started, if its records do not say
+    folder_of: Callable[[str], str] = lambda path: ""  # where a session started, if no record says
 
 
 def events_of(reader: Reader, line: bytes) -> Sequence[Event]:

@@ -100,7 +100,7 @@ class Span(Struct, frozen=True, gc=False):
     at: float
 
 
-class Turn(Struct, frozen=True, kw_only=True):
+class Turn(Struct, frozen=True):
     id: str
     agent: Agent
     transcript: str

@@ -4,8 +4,4 @@ from observerd.observer.transcripts import claude, codex, gemini
 from observerd.observer.transcripts.reader import Format
 from store.records import Agent
 
-FORMATS: dict[Agent, Format] = {
-    "claude": claude.FORMAT,
-    "codex": codex.FORMAT,
-    "gemini": gemini.FORMAT,
-}
+FORMATS: dict[Agent, Format] = {"claude": claude.FORMAT, "codex": codex.FORMAT, "gemini": gemini.FORMAT}

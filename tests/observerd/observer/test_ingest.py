@@ -240,7 +240,7 @@ def test_a_pass_over_one_project_leaves_the_others_for_later(world):
 
 def test_of_two_opposite_instructions_the_later_stands_and_a_repeat_confirms(world, db):
     chat = Claude(world, world.root)
-    for said, standing in (
+    for said, live in (
         ("Always use tabs.", ("Always use tabs.", 0)),
         ("Never use tabs.", ("Never use tabs.", 0)),
         ("From now on, use tabs!", ("Always use tabs.", 1)),
@@ -248,10 +248,10 @@ def test_of_two_opposite_instructions_the_later_stands_and_a_repeat_confirms(wor
     ):
         chat.turn(said)
         ingest(db, CONFIG)
-        assert [(finding.text, finding.confirmations) for finding in findings.latest(db, None)] == [standing]
+        assert [(finding.text, finding.confirmations) for finding in findings.latest(db, None)] == [live]
 
 
-def test_a_narrower_instruction_leaves_the_wider_one_standing(world, db):
+def test_a_narrower_instruction_leaves_the_wider_one_live(world, db):
     Claude(world, world.root).turn("Always use tabs.").turn("Never use tabs in YAML.")
     ingest(db, CONFIG)
     assert findings.count(db) == 2

@@ -37,7 +37,7 @@ def kept(message, headless=False):
         ("Stop adding emoji to commits.", "Stop adding emoji to commits."),
     ],
 )
-def test_a_standing_instruction_is_kept(message, text):
+def test_a_lasting_instruction_is_kept(message, text):
     assert kept(message) == [text]
 
 
