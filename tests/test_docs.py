@@ -15,6 +15,10 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("golden_
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 # These wait for ever, or reach outside the throw-away home.
 NOT_RUN = re.compile(r"observerd (run(?!.*--once)|review --web|service (un)?install)")
+SOURCE_FOLDERS = "observerd|adjudicator|signals|store|tools|tests|golden_set|docs"
+# A path with a <placeholder> is matched up to its folder.
+SOURCE_PATH = re.compile(rf"(?<![\w/.~-])(?:{SOURCE_FOLDERS})/[\w/.-]*")
+SOURCE_MODULE = re.compile(r"(?:-m |`)((?:tools|tests)(?:\.\w+)+)")
 
 
 def shown_commands(page):
@@ -54,6 +58,16 @@ def test_every_link_leads_somewhere(page):
                 file,
                 anchor,
             )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_source_path_exists(page):
+    text = page.read_text()
+    paths = [path.rstrip(".") for path in SOURCE_PATH.findall(text)]
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+    modules = [ROOT / name.replace(".", "/") for name in SOURCE_MODULE.findall(text)]
+    assert [path for path in modules if not path.is_dir() and not path.with_suffix(".py").exists()] == []
 
 
 def test_every_setting_is_listed_with_its_default():
