@@ -103,7 +103,9 @@ def _quoted(text: str, opening: re.Match[str], limit: int, before: str) -> Value
         return Value(start, start, quoted=True)  # the quote ends a prompt, as in `ask("Password: ")`
     if is_inside and quote == "`":
         return None
-    closing = re.escape(QUOTES.get(quote, quote)) + _AFTER_QUOTE
+    mark = re.escape(QUOTES.get(quote, quote))
+    is_last = rf"(?![^\w\s]{{0,6}}{mark}[^\w\s]{{0,6}}(?:\s|$))"  # of two such quotes in a word's tail
+    closing = mark + is_last + _AFTER_QUOTE
     end = min(limit, start + 20 * WINDOW)
     for body in _QUOTED_BODIES:
         if closed := re.compile(f"({body}){closing}").match(text, start, end):

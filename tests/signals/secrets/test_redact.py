@@ -52,6 +52,7 @@ SECRETS = [
     ("machine example.invalid login bob password {}", "hunter22"),
     ("| DB_PASSWORD | {} |", "n%K4*R#31DpwD"),
     ("SECRET_KEY='{}'", "[redacted:secret]&9#tail"),
+    ("SECRET_KEY = '{}'", "g+gh0kQA0l}&@~xl:]';`"),
     ("API_KEY={}", "$" + noise(9000)),
     ("{}", "dckr" + "_pat_" + noise(27)),
 ]
