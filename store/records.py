@@ -11,6 +11,7 @@ Action = Literal["supersede", "correct", "add"]
 Agent = str  # the name under which the reader of its transcripts is registered
 ClaimKind = Literal["sentence", "item", "row", "tree", "command", "code", "heading", "description", "entry"]
 AnchorKind = Literal["path", "symbol", "value", "command", "dependency", "version", "count", "commit"]
+Proof = str  # what a signal rests on: a row of the table in `signals.policy`
 Origin = str  # the name of the check that raised an alert
 
 
@@ -56,15 +57,20 @@ class Evidence(Struct, frozen=True):
 
 
 class Signal(Struct, frozen=True, kw_only=True):
-    """One observation about a claim. With no level it only moves the score."""
+    """One observation about a claim. `signals.policy` gives it a level; with none it only moves the score."""
 
     rule: str
-    level: Level | None
-    strength: float  # 0 to 1
     subject: str
     message: str
-    line: int | None = None  # the line that holds the false part; by default the claim's first
+    proof: Proof = "changed"
+    level: Level | None = None
+    strength: float = 0.5  # 0 to 1, among the signals of its level
+    kind: AnchorKind | None = None  # None if it is about the whole claim
+    span: tuple[int, int] | None = None  # where the false words stand in the claim's text
+    line: int | None = None  # the line that held them when it was observed; by default the claim's first
     broke_in: str | None = None
+    was_in: str | None = None  # the file that held the thing, or the old path; relative to the checkout
+    replacement: str | None = None  # what is true now: a name, a figure, or a path relative to the checkout
     fix: str | None = None  # replaces the claim's whole text
     evidence: tuple[Evidence, ...] = ()
 
