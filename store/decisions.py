@@ -33,7 +33,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     def file(self) -> str | None:
         if self.addition:
             return self.addition.note
-        return self.claim.file if self.claim else self.alert.file if self.alert else None
+        about = self.claim or self.alert
+        return about.file if about else None
 
 
 class Change(Struct, frozen=True):
@@ -144,7 +145,7 @@ def last_on_file(db: Store, file: str) -> Decision | None:
 
 
 def settled(db: Store, kind: Kind) -> set[tuple[str, str]]:
-    """The id and evidence hash of each proposal with a standing decision of this kind."""
+    """The id and evidence hash of each proposal with a decision of this kind in force."""
     query = """SELECT proposal_id, evidence_hash FROM standing_decisions
         JOIN decision_proposals ON decision_id = id WHERE kind = ?"""
     # The hash covers paths, so for a project that has moved it is made again.

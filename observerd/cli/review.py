@@ -241,7 +241,7 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
     from store import decisions
 
     with _opened() as (db, _):
-        standing = decisions.in_force(db, project_id=_project_id(db, project))[::-1]
+        in_force = decisions.in_force(db, project_id=_project_id(db, project))[::-1]
     if format == "json":
         entries = [
             {
@@ -251,18 +251,18 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
                 "items": [_item(proposal) for proposal in decision.proposals],
                 "archive": archive.folder(decision.id) if decision.changes else None,
             }
-            for decision in standing
+            for decision in in_force
         ]
         output.say_json({"decisions": entries})
         return
-    for decision, proposal in ((each, one) for each in standing for one in each.proposals):
+    for decision, proposal in ((each, one) for each in in_force for one in each.proposals):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(decision.at))
         verb = proposal.action if decision.kind == "approve" else decision.kind
         output.say((proposal.id, "bold"), f"  {when}  {verb:<9}  ", one_line(queue.place_of(proposal), 400))
         output.say(
             (" " * 12 + one_line(proposal.claim.text if proposal.claim else proposal.fix or ""), "dim")
         )
-    if not standing:
+    if not in_force:
         output.say("No decision stands.")
 
 

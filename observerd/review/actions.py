@@ -58,18 +58,11 @@ def plan_approval(
     db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None
 ) -> Changeset:
     """What approving these proposals as one decision would do. Nothing is written."""
-    return _draft_with_moves(db, config, proposals, to)[0]
-
-
-def _draft_with_moves(
-    db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None
-) -> tuple[Changeset, dict[str, str]]:
     _require_calm(db, proposals)
     changeset, root = _new_changeset(db, proposals[0].project_id), root_of(db, proposals[0].project_id)
-    brought: dict[str, str] = {}
-    for proposal in _last_first(proposals):
+    for proposal in sorted(proposals, key=_position, reverse=True):
         if is_stranded(proposal):
-            brought |= plan_memory_move(changeset, proposal, root)
+            changeset.brought |= plan_memory_move(changeset, proposal, root)
         elif proposal.addition:
             plan_addition(changeset, proposal, root, to or config.review.add_to)
         elif proposal.file:
@@ -81,7 +74,7 @@ def _draft_with_moves(
         if edited.before is not None and os.stat(edited.file).st_nlink > 1
     ]
     changeset.warnings += verifying.side_effects(changeset, root)
-    return changeset, brought
+    return changeset
 
 
 def _require_calm(db: Store, proposals: Sequence[Proposal]) -> None:
@@ -170,7 +163,9 @@ def _require_current(db: Store, group: Sequence[Proposal], waiting: dict[str, Pr
     displaced = {p.id for decision in decisions.in_force(db, "approve") for p in decision.displaced}
     for proposal in group:
         now = waiting.get(proposal.id)
-        if now.evidence_hash == proposal.evidence_hash if now else proposal.id in displaced:
+        if now and now.evidence_hash == proposal.evidence_hash:
+            continue
+        if now is None and proposal.id in displaced:
             continue
         if proposal.file and proposal.claim and claims.get(db, proposal.claim.id) is None:
             raise changed(proposal)
@@ -189,7 +184,7 @@ def _approve(
     shown: str | None,
 ) -> Receipt:
     with locks.exclusive(recovery.LOCK):
-        changeset, brought = _draft_with_moves(db, config, group, to)
+        changeset = plan_approval(db, config, group, to)
         if shown is not None and shown != fingerprint(changeset):
             raise UserError(
                 "The note has changed since this diff was made; nothing was written.",
@@ -207,9 +202,7 @@ def _approve(
             # With one of two equal lines gone, the other is no duplicate.
             if other.alert.level != "hygiene" or other.claim.id in {p.claim.id for p in group if p.claim}
         ]
-        decision = replace(
-            _decision("approve", group, changeset), displaced=tuple(displaced), brought=brought
-        )
+        decision = replace(_decision("approve", group, changeset), displaced=tuple(displaced))
         journal.carry_out(db, decision, changeset)
     return Receipt(
         group,
@@ -237,7 +230,7 @@ def _record(db: Store, kind: Kind, proposals: Sequence[Proposal], until: float |
 
 
 def undo(db: Store, config: Config, prefix: str) -> Receipt:
-    """Take back the latest standing decision on the proposal with this id or unique prefix."""
+    """Take back the latest decision in force on the proposal with this id or unique prefix."""
     recovery.reconcile(db)
     with locks.exclusive(recovery.LOCK):
         guards.require_present(db, _find_decision(db, prefix))
@@ -252,9 +245,9 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
 
 
 def _find_decision(db: Store, prefix: str) -> Decision:
-    standing = decisions.in_force(db)
-    by_proposal = {proposal.id: decision for decision in standing for proposal in decision.proposals}
-    if exact := next((decision for decision in standing if decision.id == prefix), None):
+    in_force = decisions.in_force(db)
+    by_proposal = {proposal.id: decision for decision in in_force for proposal in decision.proposals}
+    if exact := next((decision for decision in in_force if decision.id == prefix), None):
         return exact
     if match := queue.full_id(prefix, by_proposal):
         return by_proposal[match]
@@ -269,14 +262,16 @@ def _new_changeset(db: Store, project_id: str) -> Changeset:
 
 
 def _decision(kind: Kind, proposals: Sequence[Proposal], changeset: Changeset) -> Decision:
+    written = {rewrite.proposal_id: rewrite.became for rewrite in changeset.rewrites}  # redacted in its note
     return Decision(
         id=changeset.decision_id,
         project_id=changeset.project_id,
         kind=kind,
         at=time.time(),
-        proposals=tuple(replace(p, fix=p.fix and redact(p.fix)) for p in proposals),
+        proposals=tuple(replace(p, fix=p.fix and written.get(p.id, redact(p.fix))) for p in proposals),
         changes=changeset.changes(),
         rewrites=tuple(changeset.rewrites),
+        brought=changeset.brought,
     )
 
 
@@ -284,7 +279,3 @@ def _position(proposal: Proposal) -> tuple[bool, str, int]:
     """Edits are made from the end of a note, so that none moves the next; indexes come after their notes."""
     file = proposal.file or ""
     return os.path.basename(file) != INDEX, file, proposal.claim.start if proposal.claim else -1
-
-
-def _last_first(proposals: Sequence[Proposal]) -> list[Proposal]:
-    return sorted(proposals, key=_position, reverse=True)

@@ -27,9 +27,7 @@ def carry_out(db: Store, decision: Decision, changeset: Changeset) -> None:
             _require_writable(Path(edited.file))
     try:
         if edited_files:
-            archive.save(
-                decision, {s.file: s.before for s in edited_files}, {s.file: s.ledger for s in edited_files}
-            )
+            archive.save(decision, {edited.file: (edited.before, edited.ledger) for edited in edited_files})
     except OSError as error:
         shutil.rmtree(archive.folder(decision.id), ignore_errors=True)  # copies of notes that did not change
         raise _refusal(archive.folder(decision.id), error) from error
@@ -81,9 +79,7 @@ def _swap(change: Change, old: bytes | None, new: bytes | None) -> None:
 
 
 def _conclude(db: Store, decision: Decision) -> None:
-    undone = (
-        [d for d in decisions.in_force(db, "approve") if d.id == decision.undoes] if decision.undoes else []
-    )
+    undone = decision.undoes and any(d.id == decision.undoes for d in decisions.in_force(db, "approve"))
     with transaction(db, durable=True):
         for proposal in decision.proposals:
             if not (proposal.alert and proposal.claim and proposal.claim.finding_id):

@@ -42,7 +42,9 @@ def level_of(proposal: Proposal) -> str:
 
 
 def reason_for(proposal: Proposal) -> str:
-    return proposal.alert.message if proposal.alert else proposal.addition.reason if proposal.addition else ""
+    if proposal.alert:
+        return proposal.alert.message
+    return proposal.addition.reason if proposal.addition else ""
 
 
 def place_of(proposal: Proposal, name: Callable[[str], str] = short_path) -> str:

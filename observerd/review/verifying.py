@@ -11,8 +11,7 @@ from observerd.auditing.checks import rewritten
 from observerd.base.config import Config
 from observerd.base.display import plural, short_path
 from observerd.review import queue
-from observerd.review.edits.changeset import Changeset, read_exact
-from observerd.review.edits.locating import stored_form
+from observerd.review.edits.changeset import Changeset, read_exact, stored_form
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent, Trace
 from signals.loading.trace import AGENTS, trace
@@ -55,27 +54,24 @@ def _start_folders(files: Iterable[str], root: Path) -> list[Path]:
         checkout = checkout_of(path.parent)
         inside = checkout and (checkout == root or not root.is_relative_to(checkout))
         if checkout and inside and checkout != Path.home():
-            folders |= (
-                {checkout, path.parent}
-                if path.name.lower().endswith(("agents.md", "gemini.md"))
-                else {checkout}
-            )
+            folders.add(checkout)
+            if path.name.lower().endswith(("agents.md", "gemini.md")):
+                folders.add(path.parent)
         else:
             folders.add(root)
     return sorted(folders) or [root]
 
 
 def side_effects(changeset: Changeset, root: Path) -> list[str]:
-    """Warnings about files that the draft would switch on or off."""
+    """Warnings about files that the changeset would switch on or off."""
+    files = {edited.file for edited in changeset.touched()}
     warnings = []
-    for folder in (
-        _start_folders((edited.file for edited in changeset.touched()), root) if changeset.touched() else []
-    ):
+    for folder in _start_folders(files, root) if files else []:
         before, after = (
             {os.path.realpath(one.file) for one in trace(folder, "claude", edits=edits, nearby=False).loaded}
             for edits in ({}, changeset.new_texts())
         )
-        others = (before ^ after) - {edited.file for edited in changeset.touched()}
+        others = (before ^ after) - files
         warnings += [
             f"Claude Code will {'start' if file in after else 'stop'} loading {short_path(file)}"
             for file in sorted(others)
@@ -143,7 +139,8 @@ def _copies(decision: Decision, traces: Sequence[Trace]) -> tuple[list[Copy], li
 
 
 def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
-    present = [stored_form(claim) for claim in split_claims(decode(read_exact(file) or b"").text, file)]
+    note = decode(read_exact(file) or b"").text
+    present = [stored_form(claim, note) for claim in split_claims(note, file)]
     flat = comparing.plain(redact(sent))
     for alert, rewrite in rewritten.false_rewrites(decision):
         lines = [claim.line_start for claim in present if rewritten.repeats(claim, rewrite, alert.subject)]
@@ -183,7 +180,7 @@ def _neighbours(changeset: Changeset, before: Sequence[Trace], after: Sequence[T
     for edited in (edited for edited in changeset.touched() if not edited.ledger.removed_by):
         text = comparing.plain(redact(decode(now[edited.file] or b"").text))
         for claim in split_claims(edited.old_text or "", edited.file):
-            said = comparing.plain(redact(claim.text))
+            said = comparing.plain(stored_form(claim, edited.old_text or "").text)
             count += (edited.file, said) not in meant
             if (edited.file, said) not in meant and said not in text:
                 return Check("neighbours", "FAIL", f"{short_path(edited.file)}:{claim.line_start} is missing")

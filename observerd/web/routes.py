@@ -181,8 +181,8 @@ class Site:
         return self._page("findings", visit, **visit.part([*found]))
 
     def archive(self, visit: Visit) -> Response:
-        standing = decisions.in_force(visit.db, project_id=self.project_id)
-        return self._page("archive", visit, **visit.part([*reversed(standing)]))
+        in_force = decisions.in_force(visit.db, project_id=self.project_id)
+        return self._page("archive", visit, **visit.part([*reversed(in_force)]))
 
     def _deciding(self, decide: Callable[[Visit], Receipt]) -> Callable[[Visit], Response]:
         def view(visit: Visit) -> Response:

@@ -6,10 +6,21 @@ need no marker, and `files` the output in which every value is secret.
 """
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 from signals.secrets.spans import ANY_MARK, MARK, Secret, marked, merged
 
-__all__ = ["MARK", "Secret", "find_secrets", "may_hold_secret", "redact", "restore", "without_marks"]
+__all__ = [
+    "MARK",
+    "Secret",
+    "find_secrets",
+    "may_hold_secret",
+    "redact",
+    "restore",
+    "within",
+    "without_marks",
+]
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -21,8 +32,20 @@ def find_secrets(text: str) -> list[Secret]:
     return merged(secret for find in finders for secret in find(text, lowered))
 
 
-def redact(text: str) -> str:
+def redact(text: str, known: Sequence[Secret] = ()) -> str:
+    """`known` are secrets that only the surroundings of the text reveal; see `within`."""
+    text = marked(text, known)
     return marked(text, find_secrets(text))
+
+
+def within(secrets: Sequence[Secret], start: int, end: int) -> list[Secret]:
+    """Those secrets of a whole text that reach into a stretch of it, with offsets in that stretch."""
+    first = bisect_right(secrets, start, key=lambda secret: secret.end)
+    stop = bisect_left(secrets, end, key=lambda secret: secret.start)
+    return [
+        Secret(secret.kind, max(secret.start, start) - start, min(secret.end, end) - start)
+        for secret in secrets[first:stop]
+    ]
 
 
 def without_marks(redacted: str) -> str:
@@ -37,12 +60,12 @@ def may_hold_secret(redacted: str) -> bool:
     return MARK in redacted or any(map(is_noisy, re.findall(r"[A-Za-z0-9]{20,}+", redacted)))
 
 
-def restore(redacted_fix: str, exact_original: str) -> str | None:
+def restore(redacted_fix: str, exact_original: str, known: Sequence[Secret] = ()) -> str | None:
     """Put the original's secrets back into a rewrite of it; None if it is unclear which goes where."""
     wanted = re.findall(ANY_MARK, redacted_fix)
     if not wanted:
         return redacted_fix
-    secrets = find_secrets(exact_original)
+    secrets = merged([*known, *find_secrets(exact_original)])
     if wanted != [f"{MARK}{secret.kind}]" for secret in secrets]:
         return None
     values = (exact_original[secret.start : secret.end] for secret in secrets)

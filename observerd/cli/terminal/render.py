@@ -137,7 +137,7 @@ def refusal(error: UserError) -> Text:
 def receipt(done: Receipt) -> Text:
     files = ", ".join(short_path(change.file) for change in done.decision.changes) if done.decision else ""
     ids = done.proposals[0].id + (f" and {len(done.proposals) - 1} more" if done.proposals[1:] else "")
-    lines = [_text((done.headline, "bold"), f" {ids}", (f"  {files}" * bool(files), "dim"))]
+    lines = [_text((done.headline, "bold"), f" {ids}", (f"  {files}".rstrip(), "dim"))]
     for check in done.checks:
         result = (f" {check.result} ", f"bold {_RESULTS[check.result]}")
         lines.append(_text(result, QUESTIONS[check.question], (f" ({check.detail})", "dim")))

@@ -16,7 +16,7 @@ from store.errors import UserError
 
 
 @dataclass
-class Sitting:
+class Session:
     db: Store
     config: Config
     project_id: str | None
@@ -24,7 +24,7 @@ class Sitting:
     to: Destination
     console: Console = field(default_factory=render.open_console)
     receipts: list[Receipt] = field(default_factory=list)
-    passed: set[str] = field(default_factory=set)  # skipped or snoozed in this sitting
+    passed: set[str] = field(default_factory=set)  # skipped or snoozed in this session
     alone: set[str] = field(default_factory=set)  # taken out of their group
     upcoming: list[str] = field(default_factory=list)  # ids to show next, even if they are mere suspects
     fixes: dict[str, str] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class Sitting:
         return choices | ({"u": "undo"} if self.receipts else {}) | {"q": "quit"}
 
     def _ask(self, card: Card | None, waiting: int) -> bool:
-        """Show the card and act on one key. False ends the sitting."""
+        """Show the card and act on one key. False ends the session."""
         choices = self._choices(card)
         self.console.print(
             render.card(card, f"{self.seen + 1} of {self.seen + waiting}")
@@ -131,4 +131,4 @@ class Sitting:
 
 def review(db: Store, config: Config, project_id: str | None, everything: bool) -> None:
     with keyboard.single_keys():
-        Sitting(db, config, project_id, everything, config.review.add_to).run()
+        Session(db, config, project_id, everything, config.review.add_to).run()

@@ -1,4 +1,4 @@
-"""Drafts an addition: an auto-memory note with its index line, or one line of AGENTS.md."""
+"""Plans an addition: an auto-memory note with its index line, or one line of AGENTS.md."""
 
 import itertools
 import json

@@ -30,12 +30,13 @@ def _path(decision: Decision, file: str, suffix: str) -> Path:
     return next(named.parent.glob(f"{number}-*.{suffix}"), named) if decision.renames else named
 
 
-def save(decision: Decision, before: Mapping[str, bytes | None], ledgers: Mapping[str, Ledger]) -> None:
+def save(decision: Decision, files: Mapping[str, tuple[bytes | None, Ledger]]) -> None:
+    """`files` has each file's old bytes and its new ledger."""
     target = home.private_dir(folder(decision.id))
     summary = [f"{decision.kind} {' '.join(p.id for p in decision.proposals)}, {time.ctime(decision.at)}\n"]
     for change in decision.changes:
-        ledger = ledgers[change.file]
-        versions = {"before": before[change.file], "after": ledger.to_bytes()}
+        before, ledger = files[change.file]
+        versions = {"before": before, "after": ledger.to_bytes()}
         for suffix, data in (versions | {"ledger": msgspec.json.encode(ledger)}).items():
             if data is not None:
                 write_atomically(_path(decision, change.file, suffix), data)

@@ -1,17 +1,21 @@
-"""The files of one decision, edited in memory. Showing a diff and approving it start from the same draft."""
+"""The files of one decision, edited in memory. A diff and its approval start from the same changeset."""
 
 import contextlib
 import itertools
 import os
 import stat
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
+
+from msgspec.structs import replace
 
 from observerd.review.edits import archive, drift
 from observerd.review.edits.ledger import Edit, Ledger, begin
 from signals.notes.note import MAX_NOTE
 from signals.notes.split import split_claims
+from signals.secrets import Secret, find_secrets, redact, within
 from signals.text.files import Decoded, decode, read_bytes
 from store import decisions
 from store.db import Store
@@ -21,6 +25,7 @@ from store.ids import digest
 from store.records import Claim, ClaimKind
 
 NEW_FILE_MODE = 0o644
+_secrets_of = lru_cache(maxsize=4)(find_secrets)
 
 
 def read_exact(file: str) -> bytes | None:
@@ -37,13 +42,19 @@ def read_exact(file: str) -> bytes | None:
         return None
 
 
+def stored_form(claim: Claim, note: str) -> Claim:
+    """The claim as the store keeps it. Other text, such as a column's heading, can mark its secret."""
+    known = within(_secrets_of(note), claim.start, claim.end)
+    return replace(claim, text=redact(claim.text, known), context=tuple(map(redact, claim.context)))
+
+
 def digest_of(data: bytes | None) -> str:
     return "" if data is None else digest(data)
 
 
 @dataclass
 class EditedFile:
-    """One file of a draft."""
+    """One file of a changeset."""
 
     file: str
     before: bytes | None
@@ -63,6 +74,15 @@ class EditedFile:
 
     def claims(self) -> list[Claim]:
         return [] if self.ledger.removed_by else split_claims(self.ledger.text, self.file)
+
+    def stored(self, claim: Claim) -> Claim:
+        return stored_form(claim, self.ledger.text)
+
+    def secrets(self, start: int, end: int) -> list[Secret]:
+        return within(_secrets_of(self.ledger.text), start, end)
+
+    def redacted(self, start: int, end: int) -> str:
+        return redact(self.ledger.text[start:end], self.secrets(start, end))
 
     def after(self) -> bytes | None:
         encoding = self.ledger.encoding
@@ -102,24 +122,13 @@ class Changeset:
     edited_files: dict[str, EditedFile] = field(default_factory=dict)
     rewrites: list[Rewrite] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    brought: dict[str, str] = field(default_factory=dict)  # as in `Decision`
     _numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     def open(self, file: str | Path) -> EditedFile:
         file = str(file)
         if file not in self.edited_files:
-            data, last = read_exact(file), decisions.last_on_file(self.db, file)
-            ledger = None
-            with contextlib.suppress(UserError):  # a lost archive must not stop new approvals
-                ledger = ledger_since(last, file, data) if last else None
-            foreign = ledger is None
-            if ledger is None:
-                ledger = begin(decode(data or b""))
-                ledger.removed_by = "someone" if data is None else ""
-            modes = [change.mode for change in last.changes if change.file == file] if last else []
-            mode = [*modes, NEW_FILE_MODE][0] if data is None else stat.S_IMODE(os.stat(file).st_mode)
-            self.edited_files[file] = EditedFile(
-                file, data, mode, ledger, foreign, exact=_gives(ledger, data)
-            )
+            self.edited_files[file] = _load(file, decisions.last_on_file(self.db, file))
         return self.edited_files[file]
 
     def edit(
@@ -132,7 +141,7 @@ class Changeset:
         mark: str = "",
         follows: str = "",
     ) -> Edit:
-        """The name under which to change the sheet's ledger."""
+        """The name under which to change the file's ledger."""
         edited.touched = True
         return Edit(
             id=f"{self.decision_id}/{next(self._numbers)}",
@@ -153,7 +162,8 @@ class Changeset:
 
     def changes(self) -> tuple[Change, ...]:
         return tuple(
-            Change(s.file, digest_of(s.before), digest_of(s.after()), s.mode) for s in self.touched()
+            Change(one.file, digest_of(one.before), digest_of(one.after()), one.mode)
+            for one in self.touched()
         )
 
     def new_texts(self) -> dict[Path, str | None]:
@@ -161,6 +171,21 @@ class Changeset:
 
     def old_texts(self) -> dict[Path, str | None]:
         return {Path(edited.file): edited.old_text for edited in self.touched()}
+
+
+def _load(file: str, last: Decision | None) -> EditedFile:
+    data, ledger, mode = read_exact(file), None, NEW_FILE_MODE
+    if last:
+        mode = next(change.mode for change in last.changes if change.file == file)
+        with contextlib.suppress(UserError):  # a lost archive must not stop new approvals
+            ledger = ledger_since(last, file, data)
+    if data is not None:
+        mode = stat.S_IMODE(os.stat(file).st_mode)
+    foreign = ledger is None
+    if ledger is None:
+        ledger = begin(decode(data or b""))
+        ledger.removed_by = "someone" if data is None else ""
+    return EditedFile(file, data, mode, ledger, foreign, exact=_gives(ledger, data))
 
 
 def ledger_since(decision: Decision, file: str, data: bytes | None) -> Ledger | None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from observerd.review.edits import cutting, narrowing, trimming
 from observerd.review.edits.changeset import Changeset, EditedFile
-from observerd.review.edits.locating import stored_form
 from observerd.review.edits.markdown import MARK
 from observerd.review.edits.narrowing import Part
 from signals.notes import front_matter
@@ -125,9 +124,10 @@ def _echo_of_fix(summary: str, old: str, fix: str) -> str:
 
 def _reword(changeset: Changeset, edited: EditedFile, claim: Claim, new: str, follows: str = "") -> None:
     if new != claim.text:
-        edit = changeset.edit(edited, "rewrite", follows=follows)
+        old, edit = edited.stored(claim), changeset.edit(edited, "rewrite", follows=follows)
         edited.ledger.rewrite(edit, claim.start, claim.end, new)
-        changeset.rewrites.append(Rewrite(claim=stored_form(claim), became=redact(new), stale=()))
+        became = edited.redacted(claim.start, claim.start + len(new))
+        changeset.rewrites.append(Rewrite(claim=old, became=became, stale=()))
 
 
 def says_nothing(edited: EditedFile) -> bool:
@@ -141,7 +141,7 @@ def says_nothing(edited: EditedFile) -> bool:
 def retire(changeset: Changeset, edited: EditedFile, proposal_id: str, *, emptied: bool = False) -> None:
     """Move a whole note to the archive, and take out what points at it."""
     if not emptied:
-        said = [stored_form(claim) for claim in edited.claims()]
+        said = [edited.stored(claim) for claim in edited.claims()]
         changeset.rewrites += [Rewrite(claim=claim, became="", stale=()) for claim in said]
     if _FIXTURES.fullmatch(Path(edited.file).name):
         if not emptied and edited.ledger.text:

@@ -1,14 +1,12 @@
-"""Takes parts of a claim out of a draft, and says what else that costs."""
+"""Takes parts of a claim out of a changeset, and says what else that costs."""
 
 import os
 
 from observerd.base.display import plural
 from observerd.review.edits.changeset import Changeset, EditedFile
-from observerd.review.edits.locating import stored_form
 from observerd.review.edits.narrowing import Part
 from signals.anchors.extract import anchors_of
 from signals.notes.trees import entry_name
-from signals.secrets import redact
 from signals.text import comparing
 from store.decisions import Rewrite
 from store.records import Claim
@@ -26,6 +24,8 @@ def cut(
 ) -> None:
     """Without a proposal the cut only follows from another, so its words are not recorded as false."""
     whole = parts == [Part(0, len(claim.text))]
+    old = edited.stored(claim)
+    stale = tuple(edited.redacted(claim.start + part.start, claim.start + part.end) for part in parts)
     if whole and claim.kind == "tree":
         _cut_contents(changeset, edited, claim)
     for part in reversed(parts):
@@ -41,10 +41,11 @@ def cut(
         end -= gone.end - gone.start
         if edited.ledger.text[start:end] != left:
             edited.ledger.rewrite(changeset.edit(edited, "rewrite", follows=follows), start, end, left)
-    rest = "" if whole else next((c.text for c in edited.claims() if c.start == claim.start), "")
-    stale = tuple(redact(claim.text[part.start : part.end]) for part in parts) if proposal_id else ()
+    rest = (
+        "" if whole else next((edited.stored(c).text for c in edited.claims() if c.start == claim.start), "")
+    )
     changeset.rewrites.append(
-        Rewrite(claim=stored_form(claim), became=redact(rest), stale=stale, proposal_id=proposal_id)
+        Rewrite(claim=old, became=rest, stale=stale if proposal_id else (), proposal_id=proposal_id)
     )
 
 
@@ -66,7 +67,7 @@ def costs(claim: Claim, parts: list[Part], subject: str, children: int) -> list[
     warnings = []
     where = f"{os.path.basename(claim.file or '')}:{claim.line_start}"
     gone = " ".join(claim.text[part.start : part.end] for part in parts if not part.trim)
-    names = [a.value for a in anchors_of(stored_form(claim)) if a.kind in ("path", "symbol")]
+    names = [a.value for a in anchors_of(claim) if a.kind in ("path", "symbol")]
     others = [n for n in names if comparing.mentions(gone, n) and n not in subject and subject not in n]
     if others and claim.kind != "tree":
         warnings.append(
@@ -86,8 +87,8 @@ def _cut_contents(changeset: Changeset, edited: EditedFile, folder: Claim) -> No
             break
         inside.append(claim)
     for claim in reversed(inside):
+        changeset.rewrites.append(Rewrite(claim=edited.stored(claim), became="", stale=()))
         edited.ledger.cut(changeset.edit(edited, "cut", kind="tree"), claim.start, claim.end)
-        changeset.rewrites.append(Rewrite(claim=stored_form(claim), became="", stale=()))
     if inside:
         entries = plural(len(inside), "entry", "entries")
         changeset.warnings.append(f"This also removes {entries} listed inside {path}")

@@ -48,15 +48,16 @@ def file_diff(file: str, old_text: str | None, new_text: str | None) -> FileDiff
     for hunk in difflib.SequenceMatcher(None, old, new, autojunk=len(old) > 2_000).get_grouped_opcodes(
         _CONTEXT
     ):
-        rows += [Row("…", None)] * bool(rows)
+        if rows:
+            rows.append(Row("…", None))
         for verb, a, b, c, d in hunk:
             if verb == "equal":
                 rows += [Row(" ", i + 1, highlighted(old[i], ())) for i in range(a, b)]
             else:
                 rows += [*_changed("-", a, old[a:b], new[c:d]), *_changed("+", c, new[c:d], old[a:b])]
-    return FileDiff(
-        file, "created" if old_text is None else "archived" if new_text is None else "edited", rows
-    )
+    if old_text is None:
+        return FileDiff(file, "created", rows)
+    return FileDiff(file, "archived" if new_text is None else "edited", rows)
 
 
 def _changed(sign: str, first: int, lines: list[str], others: list[str]) -> Iterator[Row]:
@@ -82,7 +83,8 @@ def patch(edited_files: Iterable[EditedFile]) -> bytes:
         path, after = Path(edited.file), edited.after()
         base = checkout_of(path.parent) or path.parent
         if base != folder:
-            parts.append(b"# in " + _quoted(bytes(folder := base)) + b"\n")
+            folder = base
+            parts.append(b"# in " + _quoted(bytes(base)) + b"\n")
         old, new = (_quoted(side + bytes(path.relative_to(base))) for side in (b"a/", b"b/"))
         parts.append(b"diff --git %s %s\n" % (old, new))
         if edited.before is None or after is None:

@@ -25,16 +25,16 @@ def catch_up(ledger: Ledger, content: Decoded) -> None:
     new_text, ledger.open_end = closed(content.text, content.newline)
     words = {edit.id: ledger.words_of(edit) for edit in ledger.edits}
     old, new = lines_of(old_text), lines_of(new_text)
-    rows, ghosts = _rows(ledger.segments)
+    rows, hidden_lines = _rows(ledger.segments)
     match = _match(old, new)
     new_rows = [[Segment(line)] for line in new]
     for before, after in match.items():
         new_rows[after] = _carry(rows[before], old[before], new[after])
     new_rows.append([])
-    for before in sorted(ghosts, reverse=True):
+    for before in sorted(hidden_lines, reverse=True):
         marked = before < len(rows) and bool(rows[before][0].added)
         if (place := _place(before, old, new, match, marked)) is not None:
-            new_rows[place][:0] = ghosts[before]
+            new_rows[place][:0] = hidden_lines[before]
     ledger.segments = _joined([segment for row in new_rows for segment in row])
 
     for edit in list(ledger.edits):
@@ -54,9 +54,9 @@ def _follow_line_ends(ledger: Ledger, content: Decoded) -> None:
 
 
 def _rows(segments: list[Segment]) -> tuple[list[Row], dict[int, Row]]:
-    """The pieces of each visible line, and the wholly hidden lines that stand before each."""
+    """The segments of each visible line, and the wholly hidden lines that stand before each."""
     rows: list[Row] = []
-    ghosts: dict[int, Row] = {}
+    hidden_lines: dict[int, Row] = {}
     row: Row = []
     for segment in segments:
         for line in lines_of(segment.text):
@@ -67,9 +67,9 @@ def _rows(segments: list[Segment]) -> tuple[list[Row], dict[int, Row]]:
                 rows.append(row)
                 row = []
             elif all(part.removed for part in row):
-                ghosts.setdefault(len(rows), []).extend(row)
+                hidden_lines.setdefault(len(rows), []).extend(row)
                 row = []
-    return rows, ghosts
+    return rows, hidden_lines
 
 
 def _match(old: list[str], new: list[str]) -> dict[int, int]:
@@ -93,7 +93,7 @@ def _match(old: list[str], new: list[str]) -> dict[int, int]:
 
 
 def _carry(row: Row, old: str, new: str) -> Row:
-    """The row of an edited line: its unchanged start and end keep their pieces."""
+    """The row of an edited line: its unchanged start and end keep their segments."""
     if old == new:
         return row
     before, after = tokens(old), tokens(new)

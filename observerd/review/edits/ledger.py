@@ -1,6 +1,6 @@
 """A note's text with every review edit still in it, so that any one of them can be taken back.
 
-The text is a row of pieces. Removed pieces stay in place, hidden, and each piece names the edit that added or
+The text is a row of segments. Removed ones stay in place, hidden, and each names the edit that added or
 removed it. An edit's own words carry its id; the Markdown tidied around them carries the id and `TIDY`.
 """
 
@@ -74,7 +74,7 @@ class Ledger(Struct, kw_only=True):
     def rewrite(self, edit: Edit, start: int, end: int, new: str) -> None:
         """Only the words that differ are touched, so that another correction can stand beside this one."""
         old = edit.old = self.text[start:end]
-        splices = [_with_foothold(old, splice) for splice in differences(old, new)]
+        splices = [_with_edge_word(old, splice) for splice in differences(old, new)]
         if any(first.end > second.start for first, second in pairwise(splices)):
             splices = [Splice(0, len(old), new)]
         self.edits.append(edit)
@@ -82,7 +82,9 @@ class Ledger(Struct, kw_only=True):
 
     def append(self, edit: Edit, lines: str, gap: str = "") -> None:
         self.edits.append(edit)
-        self.segments += [Segment(gap, edit.id + TIDY)] * bool(gap) + [Segment(lines, edit.id)]
+        if gap:
+            self.segments.append(Segment(gap, edit.id + TIDY))
+        self.segments.append(Segment(lines, edit.id))
 
     def take_back(self, edit: Edit) -> None:
         """Make the text what it would be had this edit never been made. Ask `blocker` first.
@@ -143,7 +145,7 @@ class Ledger(Struct, kw_only=True):
                 self.segments.insert(first, Segment(splice.new, added=tag))
 
     def _boundary(self, offset: int) -> int:
-        """The index of the visible piece that starts at `offset`, splitting one if need be."""
+        """The index of the visible segment that starts at `offset`, splitting one if need be."""
         for index, segment, start in self._placed():
             if not segment.removed and offset < start + len(segment.text):
                 if offset == start:
@@ -178,7 +180,7 @@ class Ledger(Struct, kw_only=True):
         return removed, "".join(segment.text for segment in self.segments if segment.added == edit.id)
 
 
-def _with_foothold(old: str, splice: Splice) -> Splice:
+def _with_edge_word(old: str, splice: Splice) -> Splice:
     """An insertion at either end of a claim takes in one of its words, to stay on that claim's side."""
     if splice.end == 0:
         word = tokens(old)[0]
@@ -191,8 +193,9 @@ def _with_foothold(old: str, splice: Splice) -> Splice:
 
 def closed(text: str, newline: str) -> tuple[str, bool]:
     """The text with its last line ended, and whether that took a line end."""
-    open_end = bool(text) and not text.endswith(("\n", "\r"))
-    return text + newline * open_end, open_end
+    if text and not text.endswith(("\n", "\r")):
+        return text + newline, True
+    return text, False
 
 
 def begin(content: Decoded) -> Ledger:

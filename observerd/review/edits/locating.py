@@ -3,19 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from observerd.review.edits.changeset import Changeset
-from signals.secrets import redact
 from signals.text import comparing
 from store import claims, decisions
 from store.decisions import Proposal, Rewrite
 from store.errors import UserError
 from store.records import Claim
-
-
-def stored_form(claim: Claim) -> Claim:
-    return replace(claim, text=redact(claim.text), context=tuple(map(redact, claim.context)))
 
 
 def locate(changeset: Changeset, proposal: Proposal) -> tuple[Claim, str | None] | None:
@@ -26,23 +19,24 @@ def locate(changeset: Changeset, proposal: Proposal) -> tuple[Claim, str | None]
     assert proposal.claim is not None
     wanted, fix = proposal.claim, proposal.fix
     edited = changeset.open(wanted.file or "")
-    present = edited.claims()
+    exact = {edited.stored(claim): claim for claim in edited.claims()}
+    present = list(exact)
     stored = claims.live(changeset.db, proposal.project_id, edited.file)
     ours = [
         r for r in (*_rewrites_since(changeset, proposal), *changeset.rewrites) if r.claim.file == edited.file
     ]
     if all(r.claim.key != wanted.key for r in ours) and (found := _find(present, wanted, stored)):
-        return found, fix
+        return exact[found], fix
     text = wanted.text
     for rewrite in ours:
         text = rewrite.became if rewrite.claim.text == text else text
     if not text or (edited.ledger.removed_by and ours):
         return None
-    heirs = [claim for claim in present if text != wanted.text and redact(claim.text) == text]
+    heirs = [claim for claim in present if text != wanted.text and claim.text == text]
     if not heirs:
         raise changed(proposal)
     heir = min(heirs, key=lambda claim: abs(claim.start - wanted.start))
-    return _for_heir(proposal, heir, text)
+    return _for_heir(proposal, exact[heir], text)
 
 
 def _for_heir(proposal: Proposal, heir: Claim, text: str) -> tuple[Claim, str | None] | None:
@@ -65,18 +59,18 @@ def _for_heir(proposal: Proposal, heir: Claim, text: str) -> tuple[Claim, str | 
 
 def _rewrites_since(changeset: Changeset, proposal: Proposal) -> list[Rewrite]:
     """What approvals have done since one of them took this proposal off the queue."""
-    standing = decisions.in_force(changeset.db, "approve", proposal.project_id)
-    for index, decision in enumerate(standing):
+    approvals = decisions.in_force(changeset.db, "approve", proposal.project_id)
+    for index, decision in enumerate(approvals):
         if any((other.id, other.claim) == (proposal.id, proposal.claim) for other in decision.displaced):
-            return [rewrite for later in standing[index:] for rewrite in later.rewrites]
+            return [rewrite for later in approvals[index:] for rewrite in later.rewrites]
     return []
 
 
 def _find(present: Sequence[Claim], wanted: Claim, stored: Sequence[Claim]) -> Claim | None:
     """The same text can stand in a note twice and be true once, so a doubtful match is no match."""
-    twins = [claim for claim in present if redact(claim.text) == wanted.text]
+    twins = [claim for claim in present if claim.text == wanted.text]
     known = [claim for claim in stored if claim.text == wanted.text]
-    alike = [claim for claim in twins if wanted.context in (claim.context, stored_form(claim).context)]
+    alike = [claim for claim in twins if claim.context == wanted.context]
     by_key = next((claim for claim in twins if claim.key == wanted.key), None)
     if by_key and (by_key in alike or (len(twins) == len(known) and wanted in known)):
         return by_key

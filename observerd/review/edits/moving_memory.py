@@ -1,4 +1,4 @@
-"""Drafts the move of stranded auto-memory into the folder that Claude Code loads now."""
+"""Plans the move of stranded auto-memory into the folder that Claude Code loads now."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""Drafts the edit for one alert: the false words go or are corrected, and the true ones stay."""
+"""Plans the edit for one alert: the false words go or are corrected, and the true ones stay."""
 
 import json
 import re
@@ -6,11 +6,11 @@ from pathlib import Path
 
 from observerd.review.edits import companions, cutting, narrowing
 from observerd.review.edits.changeset import Changeset, EditedFile
-from observerd.review.edits.locating import changed, locate, stored_form
+from observerd.review.edits.locating import changed, locate
 from signals.git.command import GitError, git
 from signals.git.locate import checkout_of
 from signals.notes import front_matter
-from signals.secrets import redact, restore
+from signals.secrets import restore
 from signals.text import comparing
 from signals.text.comparing import Splice
 from store.decisions import Proposal, Rewrite
@@ -48,7 +48,8 @@ def plan_alert(changeset: Changeset, proposal: Proposal, *, marks: bool) -> None
 
 
 def _correct(changeset: Changeset, edited: EditedFile, claim: Claim, fix: str, proposal_id: str) -> None:
-    exact = restore(fix, claim.text)
+    old = edited.stored(claim)
+    exact = restore(fix, claim.text, edited.secrets(claim.start, claim.end))
     if exact is None:
         raise UserError(
             f"The fix of proposal {proposal_id} moves a hidden secret; nothing was written.",
@@ -63,10 +64,8 @@ def _correct(changeset: Changeset, edited: EditedFile, claim: Claim, fix: str, p
     edited.ledger.rewrite(
         changeset.edit(edited, "rewrite", proposal_id=proposal_id), claim.start, claim.end, new
     )
-    old = stored_form(claim)
-    changeset.rewrites.append(
-        Rewrite(claim=old, became=redact(new), stale=(old.text,), proposal_id=proposal_id)
-    )
+    became = edited.redacted(claim.start, claim.start + len(new))
+    changeset.rewrites.append(Rewrite(claim=old, became=became, stale=(old.text,), proposal_id=proposal_id))
 
 
 def _fitted(edited: EditedFile, claim: Claim, fix: str) -> str:
@@ -104,7 +103,7 @@ def _cut(
     children = len(cutting.children_of(edited, claim))
     hook = companions.false_hook(edited, claim, subject)
     parts = hook or narrowing.false_parts(claim, subject, has_children=bool(children))
-    changeset.warnings += cutting.costs(claim, parts, subject, children)
+    changeset.warnings += cutting.costs(edited.stored(claim), parts, subject, children)
     cutting.cut(changeset, edited, claim, parts, proposal_id=proposal_id, mark=mark)
 
 

@@ -1,9 +1,8 @@
-"""Drafts the reverse of an approval, on the notes as they are now."""
+"""Plans the reverse of an approval, on the notes as they are now."""
 
 from observerd.review.edits import archive
 from observerd.review.edits.changeset import Changeset, EditedFile, ledger_since
 from observerd.review.edits.ledger import Edit, Ledger
-from observerd.review.edits.locating import stored_form
 from store import decisions
 from store.decisions import Decision
 from store.errors import UserError
@@ -65,7 +64,7 @@ def _is_back(edited: EditedFile, decision: Decision, edit: Edit) -> bool:
         for r in decision.rewrites
         if (r.claim.file, r.proposal_id) == (edited.file, edit.proposal_id)
     }
-    return old <= {(claim.text, claim.context[-1:]) for claim in map(stored_form, edited.claims())}
+    return old <= {(claim.text, claim.context[-1:]) for claim in map(edited.stored, edited.claims())}
 
 
 def _bring_back(changeset: Changeset, edited: EditedFile, undone: Decision) -> None:

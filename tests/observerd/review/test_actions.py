@@ -38,9 +38,9 @@ def test_random_approvals_and_undos_in_any_order_give_the_bytes_back(world, db, 
     before = contents(memory), (repo.root / "CLAUDE.md").read_bytes()
     desk, made = Desk(db, repo), []
     for _ in range(7):
-        standing = [claim for claim in desk.claims() if "about a" not in claim.text]
-        if standing and (not made or rng.random() < 0.75):
-            claim = rng.choice(standing)
+        present = [claim for claim in desk.claims() if "about a" not in claim.text]
+        if present and (not made or rng.random() < 0.75):
+            claim = rng.choice(present)
             fix = claim.text.replace("x", "y") if "x" in claim.text and rng.random() < 0.3 else None
             receipt = actions.supersede_claim(db, config.load(), desk.project.id, claim, "False.", fix)
             assert results(receipt)["neighbours"] == "PASS"
@@ -292,6 +292,23 @@ def test_a_secret_is_kept_in_the_note_and_the_private_archive_only(world, db):
     holders = [name for name, data in contents(world.state).items() if secret.encode() in data]
     assert {name.partition("/")[0] for name in holders} == {"archive"}
     assert all((world.state / name).stat().st_mode & 0o077 == 0 for name in holders)
+    for proposal in waiting:
+        desk.undo(proposal)
+    assert desk.read() == note
+
+
+def test_a_row_whose_secret_only_its_column_marks_is_edited_and_stays_hidden(world, db):
+    secret = "Tr0ub4dor3xq"
+    head = "| Part | Password |\n|---|---|\n"
+    note = f"{head}| `src/cart.py` | {secret} |\n| `scripts/deploy.sh` | {secret}2 |\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
+    waiting = [desk.about("src/cart.py"), desk.about("scripts/deploy.sh")]
+    for proposal in waiting:
+        assert secret not in repr(card_for(db, config.load(), [proposal]))
+        assert set(results(desk.approve(proposal)).values()) == {"PASS"}
+    assert desk.read() == f"{head}| `src/basket.py` | {secret} |\n"
+    holders = [name for name, data in contents(world.state).items() if secret.encode() in data]
+    assert {name.partition("/")[0] for name in holders} == {"archive"}
     for proposal in waiting:
         desk.undo(proposal)
     assert desk.read() == note
