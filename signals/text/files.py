@@ -11,8 +11,8 @@ from pathlib import Path
 from store.errors import UserError
 
 MAX_DEPTH = 200  # of nesting, in any format
-# Such a line says nothing about the encoding, and many of them outvote the few lines that do.
-_ASCII_LINE = re.compile(rb"^[\t -~]*+\r?\n", re.MULTILINE)
+# Lines of plain ASCII would outvote the few that show the encoding. One of each run is left as context.
+_ASCII_LINES = re.compile(rb"^(?:[\t -~]*+\r?\n(?=[\t -~]*+\r?\n))++", re.MULTILINE)
 # Python's "utf-16" would write its own byte order, so a mark is kept apart from the text that follows it.
 _AFTER_MARK = {
     codecs.BOM_UTF8: "utf-8",
@@ -48,7 +48,7 @@ def decode(data: bytes) -> Decoded:
     import chardet
 
     detected = chardet.detect(
-        _ASCII_LINE.sub(b"", data),
+        _ASCII_LINES.sub(b"", data),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=["shift_jis_2004"],  # it reads a backslash as a yen sign; cp932 does not
         max_bytes=len(data) + 1,

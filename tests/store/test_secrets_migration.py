@@ -127,7 +127,7 @@ def test_a_verdict_on_a_line_that_leaked_is_not_bought_again(old, model):
 
 KILLED = """
 import os, signal, sys
-from observerd.home import open_store
+from observerd.base.opening import open_store
 from store.migrations import m005_secrets, traces
 setattr(globals()[sys.argv[1]], sys.argv[2], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 with open_store():

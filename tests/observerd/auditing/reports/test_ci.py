@@ -11,7 +11,7 @@ from tests.support.world import OBSERVERD, Repo
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 
 
 @pytest.fixture
