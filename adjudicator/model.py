@@ -73,12 +73,12 @@ class Model:
             max_tokens=min(max_tokens or self.settings.max_output_tokens, self.settings.max_output_tokens),
             cache=cache,
         )
-        completion = self._persist(request, purpose, project_id or "")
+        completion = self._with_retries(request, purpose, project_id or "")
         if completion.fault:
             raise BadReply(f"{self.label} gave no usable reply: {completion.fault}.")
         return replies.parse(completion.text, reply)
 
-    def _persist(self, request: Request, purpose: str, project_id: str) -> Completion:
+    def _with_retries(self, request: Request, purpose: str, project_id: str) -> Completion:
         """A one-off run waits out a short rate limit. The daemon backs off, and gets on with other work."""
         attempt = 0
         while True:
@@ -86,8 +86,8 @@ class Model:
                 return self._attempt(request, purpose, project_id)
             except Unavailable as error:
                 wait = error.retry_after
-                spare = attempt < self.settings.retries and not self._budget.daily and self.calls_left
-                if not spare or wait is None or wait > LONGEST_WAIT:
+                may_retry = attempt < self.settings.retries and not self._budget.daily and self.calls_left
+                if not may_retry or wait is None or wait > LONGEST_WAIT:
                     raise
                 time.sleep(min(wait * 2**attempt, LONGEST_WAIT))
                 attempt += 1

@@ -1,6 +1,7 @@
-"""Groups waiting claims into hearings, in an order that starves none of them."""
+"""Groups waiting claims into batches, in an order that starves none of them."""
 
 import itertools
+import math
 import time
 from collections.abc import Iterator, Sequence
 
@@ -32,24 +33,28 @@ def is_parked(case: Case, prober: Prober, setup: str) -> bool:
 
 
 def room(settings: ModelSettings) -> int:
-    """Characters that the claims of one hearing may take up."""
+    """Characters that the claims of one batch may take up."""
     fixed = sizes.INSTRUCTIONS + sizes.FRAMING + sizes.BASE_EVIDENCE + sizes.BASE_OUTLINE
     return int(settings.max_input_tokens * estimate.CHARS_PER_TOKEN) - fixed
 
 
 def weight(case: Case) -> int:
-    """The most characters that one claim adds to a hearing."""
+    """The most characters that one claim adds to a batch."""
     signals = sum(bool(signal.level) for signal in case.assessment.signals)
     share = sizes.EVIDENCE_PER_CLAIM + sizes.OUTLINE_PER_CLAIM
     return len(case.claim.text) + brief.MARGIN + min(signals, 2) * brief.MAX_SIGNAL + share
 
 
 def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> Iterator[Batch]:
-    """As few hearings as hold the claims, of even size. After a failure they are half as large."""
+    """As few batches as hold the claims, of even size. After a failure they are half as large."""
     for failed in (False, True):
         group = [case for case in cases if bool(case.state.failures) == failed]
-        most = max(1, min(MAX_CLAIMS, settings.max_output_tokens // sizes.OUTPUT_PER_CLAIM) // (1 + failed))
-        even = -(-len(group) // -(-len(group) // most)) if group else 0
+        if not group:
+            continue
+        most = min(MAX_CLAIMS, settings.max_output_tokens // sizes.OUTPUT_PER_CLAIM)
+        if failed:
+            most = max(1, most // 2)
+        even = math.ceil(len(group) / math.ceil(len(group) / most))
         chosen: list[Case] = []
         used = 0
         for case in group:
@@ -58,12 +63,13 @@ def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> I
                 chosen, used = [], 0
             chosen.append(case)
             used += weight(case)
-        if chosen:
-            yield Batch(prober, tuple(chosen))
+        yield Batch(prober, tuple(chosen))
 
 
 def in_turn(waiting: Sequence[Batch]) -> list[Batch]:
     """The longest waiting and the most suspect, by turns."""
     oldest = sorted(waiting, key=lambda batch: min(case.state.waiting_since for case in batch.cases))
-    direst = sorted(waiting, key=lambda batch: -max(case.assessment.score for case in batch.cases))
-    return list({id(batch): batch for batch in itertools.chain(*zip(oldest, direst, strict=True))}.values())
+    most_suspect = sorted(waiting, key=lambda batch: -max(case.assessment.score for case in batch.cases))
+    return list(
+        {id(batch): batch for batch in itertools.chain(*zip(oldest, most_suspect, strict=True))}.values()
+    )

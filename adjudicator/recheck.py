@@ -19,7 +19,7 @@ MAX_EARLIER = 12  # verdicts on one question that are tried for a match
 
 
 def update(db: Store, prober: Prober, assessments: Mapping[str, Assessment]) -> list[Case]:
-    """Bring the docket of each of the scene's claims up to its commit."""
+    """Bring each claim's verdict state up to the commit that it is judged against."""
     project_id = prober.claim_set.project.id
     stored = verdicts.states(db, project_id)
     cases, now = [], time.time()
@@ -70,4 +70,6 @@ def _recheck(db: Store, prober: Prober, case: Case, now: float) -> Case:
 def stands(verdict: Verdict, prober: Prober, since: str) -> bool | None:
     """Whether every probe gives what it gave at the commit `since`. None if one could not run."""
     answers = {prober.unchanged(kept, since) for kept in verdict.measurements}
-    return False if False in answers else None if None in answers else True
+    if False in answers:
+        return False
+    return None if None in answers else True

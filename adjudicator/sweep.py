@@ -39,13 +39,15 @@ def plan(db: Store, claim_sets: Iterable[ClaimSet], settings: ModelSettings) -> 
     """Re-run the probes that commits could affect, put the alerts right, and list what is left. No call."""
     planned = Plan()
     asked: set[str] = set()
-    for prober in (
-        Prober(claim_set, claim_set.repo) for claim_set in claim_sets if claim_set.repo and claim_set.claims
-    ):
+    for claim_set in claim_sets:
+        if not claim_set.repo or not claim_set.claims:
+            continue
+        prober = Prober(claim_set, claim_set.repo)
         due = _due(db, prober)
         own = [case for case in due if case.state.question not in asked]
         asked |= {case.state.question for case in own}
-        planned.followers += [prober] if len(own) < len(due) else []
+        if len(own) < len(due):
+            planned.followers.append(prober)
         _add(planned, own, prober, settings)
     planned.batches = queue.in_turn(planned.batches)
     return planned
@@ -82,7 +84,7 @@ def _add(planned: Plan, due: Sequence[Case], prober: Prober, settings: ModelSett
 
 
 def run(db: Store, plan: Plan, model: Model) -> list[Problem]:
-    """Hold the hearings until they are done, a cap is reached or the model is out of reach.
+    """Judge the batches until they are done, a cap is reached or the model is out of reach.
 
     The problem that stopped the run, if one did, has `model.label` as its source. The others name notes.
     """
@@ -90,7 +92,7 @@ def run(db: Store, plan: Plan, model: Model) -> list[Problem]:
     for batch in plan.batches:
         adjudication, cause, spent = Adjudication(batch, model), _UNANSWERED, model.spent.calls
         try:
-            found = opinions.weigh(adjudication, rulings.verdicts(adjudication, adjudication.hold()))
+            found = opinions.weigh(adjudication, rulings.verdicts(adjudication, adjudication.run()))
         except (BadReply, GitError) as error:
             found, cause = {}, error.message
         except (OverBudget, Unavailable) as error:
@@ -100,7 +102,7 @@ def run(db: Store, plan: Plan, model: Model) -> list[Problem]:
         _record(db, adjudication, found, cause)
         unknown = [case for number, case in adjudication.cases.items() if number not in found]
         problems += _unjudged(unknown, batch.prober, cause, "They count as unknown, and stay pending.")
-    for prober in plan.followers if plan.batches else ():  # with no hearing, none went first
+    for prober in plan.followers if plan.batches else ():  # with no batch, none went first
         problems += _unjudged(_due(db, prober), prober, "another checkout went first.", "Audit again.")
     return problems
 
@@ -126,9 +128,9 @@ def _record(db: Store, adjudication: Adjudication, found: Mapping[int, Verdict],
 
 
 def _put_off(db: Store, adjudication: Adjudication, error: Unavailable) -> None:
-    """Send a hearing to the back of the queue, in case it is this very question that hangs."""
+    """Send a batch to the back of the queue, in case it is this very question that hangs."""
     cases, now = adjudication.batch.cases, time.time()
-    lost = max(case.state.lost_calls for case in cases) + error.billed
+    lost = max(case.state.lost_calls for case in cases) + (1 if error.billed else 0)
     if lost >= queue.MAX_LOST_CALLS:
         _record(db, adjudication, {}, error.message)
     else:
@@ -139,6 +141,8 @@ def _put_off(db: Store, adjudication: Adjudication, error: Unavailable) -> None:
 def _unjudged(cases: Iterable[Case], prober: Prober, cause: str, hint: str) -> list[Problem]:
     counts = Counter(case.claim.file or prober.claim_set.project.root for case in cases)
     return [
-        Problem(source, f"{source}: no verdict on {count} claim{'s' * (count > 1)}: {cause}", hint)
+        Problem(
+            source, f"{source}: no verdict on {count} {'claim' if count == 1 else 'claims'}: {cause}", hint
+        )
         for source, count in counts.items()
     ]

@@ -1,4 +1,4 @@
-"""Claims that are heard together, and the room that their hearing gets."""
+"""Claims that are judged together, and the room that they get."""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The opening of a hearing: the numbered claims in their notes, and what the rules noticed."""
+"""The first message: the numbered claims in their notes, and what the rules noticed."""
 
 import itertools
 import os
@@ -55,7 +55,7 @@ def _excerpts(text: str, claims: Mapping[int, Claim]) -> str:
     return "".join([*parts, _after(text, position)]).strip()
 
 
-@lru_cache(maxsize=2)  # a long note is heard in many batches
+@lru_cache(maxsize=2)  # a long note is judged in many batches
 def _masked(text: str) -> str:
     """Secrets go first, and offsets stay: an excerpt's edge could part a secret from what gives it away."""
     characters = list(text)

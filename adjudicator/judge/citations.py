@@ -23,7 +23,8 @@ class Proof(NamedTuple):
             return Evidence(self.line.path, self.line.number, self.line.text.strip())
         whole = result.remark or " ".join(line.text.strip() for line in result.lines)
         found = self.line.text.strip() if self.line else whole[:300]
-        path = self.line.path if self.line else "" if re.search(r"[*?{ ]", probe.path) else probe.path
+        searched = "" if re.search(r"[*?{ ]", probe.path) else probe.path
+        path = self.line.path if self.line else searched
         return Evidence(path, None, f"{self.output.command}: {found}")
 
 
@@ -42,7 +43,8 @@ def check(citation: Citation, outputs: Mapping[int, ProbeOutput]) -> Proof | Non
     if quote and (line := _quoted(citation.quote, output)):
         return Proof(output, line)
     if quote in _plain(str(output)):  # nothing, the remark, or a run of names
-        return Proof(output, None) if _shows_absence(output) and not 0 < len(quote) < SHORTEST_QUOTE else None
+        too_short = 0 < len(quote) < SHORTEST_QUOTE
+        return Proof(output, None) if _shows_absence(output) and not too_short else None
     for other in outputs.values():  # the right line under the wrong number
         if line := _quoted(citation.quote, other):
             return Proof(other, line) if line.number else None
@@ -54,14 +56,14 @@ def _shows_absence(output: ProbeOutput) -> bool:
 
 
 def _quoted(quote: str, output: ProbeOutput) -> Line | None:
-    """The first line of the quote, if all its lines are in the exhibit."""
-    found = [_line_with(piece, output) for piece in quote.split("\n") if piece.strip()]
+    """The first line of the quote, if all its lines are in the output."""
+    found = [_line_with(part, output) for part in quote.split("\n") if part.strip()]
     return found[0] if found and all(found) else None
 
 
-def _line_with(piece: str, output: ProbeOutput) -> Line | None:
-    unnumbered = re.sub(r"^\s*(\S+:\s*)?\d+:", "", piece)
-    for wanted in (_plain(piece), _plain(unnumbered)):
+def _line_with(part: str, output: ProbeOutput) -> Line | None:
+    unnumbered = re.sub(r"^\s*(\S+:\s*)?\d+:", "", part)
+    for wanted in (_plain(part), _plain(unnumbered)):
         exact = [line for line in output.lines if wanted and wanted in (_plain(line.text), line.path)]
         within = [
             line for line in output.lines if len(wanted) >= SHORTEST_QUOTE and wanted in _plain(line.text)

@@ -1,4 +1,4 @@
-"""The rounds of a hearing: the model asks, the code measures, and the model answers."""
+"""The rounds of an adjudication: the model asks, the code measures, and the model answers."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ MAX_PROBES = 60  # in one round
 SHARES = (0.62, 0.75, 1.0)  # of the allowance still left, for each round
 CHARS_PER_PROBE = 330  # a result that is worth having, on average
 ROUND_SECONDS = 120.0  # no probe starts later than this
-_PAID = "hearing-replies-1"
+_REPLY_CACHE = "hearing-replies-1"
 
 
 class Adjudication:
@@ -35,7 +35,7 @@ class Adjudication:
         self.outputs: dict[int, ProbeOutput] = {}
         self._room = batch.allowance
 
-    def hold(self) -> Reply:
+    def run(self) -> Reply:
         """The model's verdicts, still unchecked. Raises what `Model.ask` raises."""
         prober = self.batch.prober
         layout = fence("top-level files; folders(files)", tree.outline(prober.repo, self.batch.outline_size))
@@ -61,10 +61,10 @@ class Adjudication:
         return reply
 
     def ask(self, parts: Sequence[str], probes: int, voter: Model | None = None) -> Reply:
-        """Replies are kept, so a hearing that a cap or a kill cut short resumes for free."""
+        """Replies are kept, so a batch that a cap or a kill cut short resumes for free."""
         claim_set, model = self.batch.prober.claim_set, voter or self.model
         key = digest(model.label, SYSTEM, *parts, str(max(c.state.tried for c in self.batch.cases)))
-        if paid := claim_set.cache.get(_PAID, key):
+        if paid := claim_set.cache.get(_REPLY_CACHE, key):
             return msgspec.json.decode(paid, type=Reply)
         reply = model.ask(
             system=SYSTEM,
@@ -76,7 +76,7 @@ class Adjudication:
             cache=not voter,
             bounds=bounds(len(self.cases), probes),
         )
-        claim_set.cache.put(_PAID, key, msgspec.json.encode(reply))
+        claim_set.cache.put(_REPLY_CACHE, key, msgspec.json.encode(reply))
         return reply
 
     def _rerun(self) -> str:

@@ -33,8 +33,13 @@ def verdicts(adjudication: Adjudication, reply: Reply) -> dict[int, Verdict]:
         for number, mentions in _by_claim(members).items():
             if case := adjudication.cases.get(number):
                 answers[number].append(_clear(adjudication, case, outcome, mentions))
-    agreed = {n: given for n, given in answers.items() if len({v is None or v.accuses for v in given}) == 1}
-    return {number: first for number, given in agreed.items() if (first := next(filter(None, given), None))}
+    found = {}
+    for number, given in answers.items():
+        valid = [verdict for verdict in given if verdict]
+        sides = {verdict is None or verdict.accuses for verdict in given}  # None is a rejected accusation
+        if valid and len(sides) == 1:
+            found[number] = valid[0]
+    return found
 
 
 def _by_claim(groups: Iterable[Group]) -> dict[int, list[Group]]:
@@ -126,7 +131,7 @@ def _keep(adjudication: Adjudication, grounds: Sequence[ProbeOutput]) -> tuple[M
 
 
 def _inherited(adjudication: Adjudication, case: Case) -> tuple[Measurement, ...]:
-    """The last verdict's probes, run now. With none, a shrug would hide that verdict on every branch."""
+    """The last verdict's probes, run now. With none, this one would hide it on every branch."""
     earlier = case.last.measurements if case.last else ()
     return tuple(adjudication.batch.prober.keep(kept.probe, kept.shown) for kept in earlier)
 

@@ -91,7 +91,8 @@ class Prober:
         if probe.tool == "manifest":
             readable = frozenset(filter(paths.is_manifest, readable))
         if not readable:
-            raise ProbeError("nothing there can be searched" + " as a manifest" * (probe.tool == "manifest"))
+            how = " as a manifest" if probe.tool == "manifest" else ""
+            raise ProbeError(f"nothing there can be searched{how}")
         name = _identifier(probe.pattern)
         pattern = _word(name) if probe.tool == "symbol" else probe.pattern
         found = search.counts(self.repo, pattern, readable, selection.pathspecs)
@@ -106,11 +107,9 @@ class Prober:
                 self.repo, name, search.hits(self.repo, pattern, found), sum(found.values())
             )
         result = search.grep(self.repo, pattern, found, probe.context)
-        return (
-            dataclasses.replace(result, aside=self._unsearched(readable, selection))
-            if result.lacks
-            else result
-        )
+        if not result.lacks:
+            return result
+        return dataclasses.replace(result, aside=self._unsearched(readable, selection))
 
     def _unsearched(self, readable: frozenset[str], selection: paths.Selection) -> str:
         """Qualifies an absence. Where much could not be searched, there is no absence to report."""
@@ -141,7 +140,8 @@ class Prober:
                 continue
             if state and "/" not in name and extension(name) not in _FILE_TYPES:
                 state = self._word_state(name, readable, selection)
-            absent += [f"{name}: {state}"] if state else []
+            if state:
+                absent.append(f"{name}: {state}")
         if any(state.endswith(_NO_WORD) for state in absent):
             unknown += filter(None, [self._unsearched(readable, selection)])
         return Result(

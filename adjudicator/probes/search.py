@@ -154,11 +154,9 @@ def grep(repo: Snapshot, pattern: str, found: dict[str, int], context: int) -> R
     turns = itertools.zip_longest(*(_unborrowed(some)[:share] for some in ranked))
     best = {(hit.path, hit.number): hit for turn in turns for hit in turn if hit}
     result = limited(shown(repo, list(best.values()), context), more=sum(found.values()) - len(best))
-    return (
-        dataclasses.replace(result, remark=f"no match for {'|'.join(absent)}", lacks=True)
-        if absent
-        else result
-    )
+    if not absent:
+        return result
+    return dataclasses.replace(result, remark=f"no match for {'|'.join(absent)}", lacks=True)
 
 
 def _unborrowed(found: list[Hit]) -> list[Hit]:
@@ -171,7 +169,7 @@ def _alternatives(pattern: str) -> list[str]:
     flags = "(?i)" if pattern.startswith("(?i)") else ""
     options, depth = [flags], 0
     for token in re.findall(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*+\]|.", pattern.removeprefix(flags)):
-        depth += (token == "(") - (token == ")")
+        depth += {"(": 1, ")": -1}.get(token, 0)
         if token == "|" and not depth:
             options.append(flags)
         else:

@@ -93,4 +93,6 @@ def outline(repo: Snapshot, size: int) -> str:
 
 def _obscurity(folder: str) -> int:
     depth = folder.count("/")
-    return depth and depth + paths.rank(f"{folder}/") + 2 * folder.startswith(".")
+    if depth == 0:
+        return 0
+    return depth + paths.rank(f"{folder}/") + (2 if folder.startswith(".") else 0)

@@ -111,11 +111,8 @@ def unset(key: Key) -> None:
 def validate() -> None:
     """Check the settings file."""
     _check_rules(list(config.load().rules.levels))
-    say(
-        f"{home.config_file()} is valid."
-        if home.config_file().exists()
-        else "No settings file: the defaults apply."
-    )
+    file = home.config_file()
+    say(f"{file} is valid." if file.exists() else "No settings file: the defaults apply.")
 
 
 def _check_rules(names: list[str]) -> None:

@@ -48,12 +48,14 @@ class ChangeDetector:
     def rescan(self, *, only_unwatched: bool = False) -> list[Job]:
         folders = set(self.refused)
         jobs = self._jobs_for(self._watcher.repair())
-        blind = not folders.isdisjoint(self.roots)
+        transcripts_unwatched = not folders.isdisjoint(self.roots)
         for project_id, watched_paths in self.watched_by_project.items():
-            polled = not only_unwatched or blind or not folders.isdisjoint(watched_paths.watches())
+            polled = (
+                not only_unwatched or transcripts_unwatched or not folders.isdisjoint(watched_paths.watches())
+            )
             if polled and watched_paths.fingerprint() != self._seen.get(project_id):
                 jobs.append(Job("audit", project_id))
-        if (blind or not only_unwatched) and _transcripts() != self._seen.get(""):
+        if (transcripts_unwatched or not only_unwatched) and _transcripts() != self._seen.get(""):
             jobs.append(Job("ingest"))
         return jobs
 

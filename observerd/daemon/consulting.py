@@ -24,14 +24,13 @@ class Consultation:
         self.problems: list[Problem] = []
         self._db, self._project, self._config, self._flags = db, project, order.config, order.flags
 
-    def hold(self) -> None:
+    def run(self) -> None:
         """Read new turns, then judge claims, the new findings among them."""
         try:
             with locks.exclusive(f"model-{self._project.id}"):
                 self._take(OBSERVER_SHARE, self._observe)
-                self._take(
-                    ADJUDICATOR_SHARE * (1 + self._config.model.second_opinion.wanted), self._adjudicate
-                )
+                votes = self._config.model.second_opinion.wanted
+                self._take(ADJUDICATOR_SHARE * (1 + votes), self._adjudicate)
         except UserError as error:
             self._block(Problem("model", error.message, error.hint))
 

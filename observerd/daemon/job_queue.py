@@ -50,9 +50,9 @@ class JobQueue:
         self._waiting[job.kind, job.project_id] = _Waiting(job, min(now + quiet, latest), latest, urgent)
 
     def next_due(self) -> float | None:
-        return (
-            None if self.running else min((waiting.due for waiting in self._waiting.values()), default=None)
-        )
+        if self.running:
+            return None
+        return min((waiting.due for waiting in self._waiting.values()), default=None)
 
     def busy(self, now: float) -> bool:
         return self.running is not None or any(waiting.due <= now for waiting in self._waiting.values())
@@ -61,7 +61,7 @@ class JobQueue:
         """Start the next job that is due, or let an idle worker go."""
         if self.running:
             if now - self.since > LONGEST_JOB:
-                self._signal(signal.SIGKILL)
+                self._kill()
             return
         due = [waiting for waiting in self._waiting.values() if waiting.due <= now]
         if self._served >= JOBS_PER_WORKER or (not due and now - self.since > idle_seconds):
@@ -114,12 +114,12 @@ class JobQueue:
         try:
             self._worker.wait(GRACE_SECONDS)
         except subprocess.TimeoutExpired:
-            self._signal(signal.SIGKILL)
+            self._kill()
             self._worker.wait()
         self._worker.stdout.close()
         self._worker, self._served = None, 0
 
-    def _signal(self, number: int) -> None:
+    def _kill(self) -> None:
         if self._worker:
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._worker.pid, number)
+                os.killpg(self._worker.pid, signal.SIGKILL)

@@ -83,18 +83,15 @@ def _audit(db: Store, order: Order) -> Outcome:
 
 def _consult(db: Store, order: Order) -> Outcome:
     project = _project(db, order)
-    if (
-        project is None
-        or project not in projects.placed(db)
-        or not _flags_now(db, order).consents(project.root, order.config)
-    ):
+    in_place = project is not None and project in projects.placed(db)
+    if not (project and in_place and _flags_now(db, order).consents(project.root, order.config)):
         problems.replace(db, f"model:{order.job.project_id}", [])
         return Outcome()
     from observerd.daemon.consulting import Consultation
 
     before = _stale(db, project, order.config)
     turn = Consultation(db, project, order)
-    turn.hold()
+    turn.run()
     problems.replace(db, f"model:{project.id}", turn.problems)
     waiting = turns.backlog(db, [project.id], headless=order.config.observer.read_headless).pending
     return Outcome(

@@ -24,9 +24,7 @@ class Observed:
     backfill: bool
     extracted: "Extracted | None" = None
     unread: turns.Backlog = field(default_factory=turns.Backlog)
-    not_allowed: list[str] = field(
-        default_factory=list
-    )  # roots with turns that the configured model may not see
+    not_allowed: list[str] = field(default_factory=list)  # roots whose turns the model may not see
     turns: int = 0  # in the store
     findings: int = 0
     unknown: dict[str, int] = field(default_factory=dict)
@@ -61,16 +59,13 @@ def observe(
         observed.problems += observed.extracted.problems
     touched = ingested.project_ids | (observed.extracted.project_ids if observed.extracted else set())
     for project in chosen:
-        if project.id in touched and (
-            findings.latest(db, project.id, limit=1) or failed_attempts.latest(db, project.id, 1)
-        ):
+        if project.id not in touched:
+            continue
+        if findings.latest(db, project.id, limit=1) or failed_attempts.latest(db, project.id, 1):
             observed.problems += _audit(db, project, config)  # puts what the turns showed in the review queue
     observed.unread = turns.backlog(db, ids, headless=headless)
-    observed.turns, observed.findings, observed.unknown = (
-        turns.count(db),
-        findings.count(db),
-        turns.unknown_records(db),
-    )
+    observed.turns, observed.findings = turns.count(db), findings.count(db)
+    observed.unknown = turns.unknown_records(db)
     return observed
 
 

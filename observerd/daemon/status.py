@@ -106,6 +106,5 @@ def gather(db: Store) -> Status:
 def _daemon(beat: Beat | None) -> Daemon:
     if beat is None:
         return Daemon(False, None, "stopped")
-    return Daemon(
-        True, beat.pid, "stalled" if beat.age > STALLED_AFTER else "running", round(beat.age, 1), beat.jobs
-    )
+    stalled = beat.age > STALLED_AFTER
+    return Daemon(True, beat.pid, "stalled" if stalled else "running", round(beat.age, 1), beat.jobs)

@@ -34,9 +34,9 @@ class Supervisor:
         self._flags, self._config, self._heartbeat = flags, settings, heartbeat
         self._wake_read, self._wake_write = os.pipe()
         os.set_blocking(self._wake_write, False)
-        # Three lanes, so that neither a long transcript nor a slow model delays a commit's audit.
+        # Three queues, so that neither a long transcript nor a slow model delays a commit's audit.
         audits, reading = JobQueue(), JobQueue()
-        self._job_queues = {
+        self._queues = {
             "discover": audits,
             "audit": audits,
             "ingest": reading,
@@ -46,6 +46,7 @@ class Supervisor:
         }
         self._manager, self._desktop, self._journal = ServiceManager(), Desktop(), Journal()
         self._detector = ChangeDetector(self._wake)
+        self._watched = self._detector.watched_by_project
         self._failures: dict[tuple[str, str], Problem] = {}
         self._retries: dict[tuple[str, str], int] = {}
         self._stamps = {path: fingerprint([path]) for path in (str(home.config_file()), _locks())}
@@ -66,8 +67,8 @@ class Supervisor:
                 self._step()
         finally:
             self._manager.tell("STOPPING=1")
-            for job_queue in set(self._job_queues.values()):
-                job_queue.stop()
+            for queue in set(self._queues.values()):
+                queue.stop()
             self._detector.stop()
         log.info("stopped")
 
@@ -79,21 +80,19 @@ class Supervisor:
             os.write(self._wake_write, b"!")
 
     def _step(self) -> None:
-        job_queues = set(self._job_queues.values())
+        queues = set(self._queues.values())
         if self._now >= self._next_tick:
             self._tick()
-        self._hint(self._detector.events())
-        for job_queue in job_queues:
-            job_queue.advance(self._now, self._order, self._config.daemon.worker_idle_seconds)
-        self._show_life()
-        due = min(
-            [self._next_tick, *(at for job_queue in job_queues if (at := job_queue.next_due()) is not None)]
-        )
+        self._add_debounced(self._detector.events())
+        for queue in queues:
+            queue.advance(self._now, self._order, self._config.daemon.worker_idle_seconds)
+        self._beat()
+        due = min([self._next_tick, *(at for queue in queues if (at := queue.next_due()) is not None)])
         with selectors.PollSelector() as selector:
             selector.register(self._wake_read, selectors.EVENT_READ)
-            for job_queue in job_queues:
-                if (descriptor := job_queue.descriptor()) is not None:
-                    selector.register(descriptor, selectors.EVENT_READ, job_queue)
+            for queue in queues:
+                if (descriptor := queue.descriptor()) is not None:
+                    selector.register(descriptor, selectors.EVENT_READ, queue)
             ready = selector.select(due - time.monotonic())
         self._now = time.monotonic()
         for key, _ in ready:
@@ -108,7 +107,7 @@ class Supervisor:
         if self._touched(str(home.config_file())):
             self._reload()
         if self._touched(_locks()):  # a command has audited a project for the first time
-            self._job_queues["discover"].add(Job("discover"), self._now, quiet=1)
+            self._queues["discover"].add(Job("discover"), self._now, quiet=1)
         offset, self._offset = self._offset, time.time() - self._now
         slept = abs(offset - self._offset) > CLOCK_JUMP
         if slept or self._now - self._scanned > self._config.daemon.rescan_seconds:
@@ -117,7 +116,7 @@ class Supervisor:
         elif self._detector.refused and self._now - self._polled > self._config.daemon.poll_seconds:
             self._polled = self._now
             self._add(*self._detector.rescan(only_unwatched=True))
-        self._note(("watch", ""), _polling(self._detector.refused))
+        self._set_problem(("watch", ""), _polling(self._detector.refused))
         if reason := self._desktop.flush(self._now):
             log.warning("notification_failed", reason=reason)
 
@@ -129,22 +128,17 @@ class Supervisor:
         try:
             self._config = config.load()
         except UserError as error:
-            self._note(
+            self._set_problem(
                 ("config", ""),
                 Problem("config", error.message, f"{error.hint} Until then no model is called."),
             )
             return
-        self._note(("config", ""), None)
+        self._set_problem(("config", ""), None)
         self._retries.clear()
         log.info("settings_reloaded")
         self._add(Job("discover"), Job("ingest"))
-        self._add(
-            *(
-                Job(kind, known)
-                for known in self._detector.watched_by_project
-                for kind in ("audit", "consult")
-            )
-        )
+        for project_id in self._watched:
+            self._add(Job("audit", project_id), Job("consult", project_id))
 
     def _order(self, job: Job) -> Order:
         self._detector.starting(job)
@@ -154,17 +148,17 @@ class Supervisor:
 
     def _add(self, *jobs: Job) -> None:
         for job in jobs:
-            self._job_queues[job.kind].add(job, self._now)
+            self._queues[job.kind].add(job, self._now)
 
-    def _hint(self, jobs: Iterable[Job]) -> None:
+    def _add_debounced(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
             quiet, longest = _DEBOUNCE[job.kind]
-            self._job_queues[job.kind].add(job, self._now, quiet=quiet, longest=longest, urgent=True)
+            self._queues[job.kind].add(job, self._now, quiet=quiet, longest=longest, urgent=True)
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         key = job.kind, job.project_id
-        is_new = job.project_id not in self._detector.watched_by_project
-        watched_paths = outcome.watched_paths or self._detector.watched_by_project.get(job.project_id)
+        is_new = job.project_id not in self._watched
+        watched_paths = outcome.watched_paths or self._watched.get(job.project_id)
         self._journal.record(job, outcome, watched_paths.root if watched_paths else "")
         self._failures.pop(key, None)
         if self._config.review.notify:
@@ -178,13 +172,7 @@ class Supervisor:
             if outcome.changed or is_new:
                 self._consult(job.project_id, quiet=1)
         elif job.kind == "discover":
-            self._add(
-                *(
-                    Job("audit", found)
-                    for found in outcome.project_ids
-                    if found not in self._detector.watched_by_project
-                )
-            )
+            self._add(*(Job("audit", found) for found in outcome.project_ids if found not in self._watched))
         elif job.kind == "consult":
             self._consulted(job, outcome)
         else:
@@ -195,7 +183,7 @@ class Supervisor:
             self._add(Job("audit", project_id))
             self._consult(project_id, quiet=self._config.daemon.model_quiet_seconds)
         if outcome.again_in:
-            self._job_queues["settle"].add(Job("settle"), self._now, quiet=outcome.again_in)
+            self._queues["settle"].add(Job("settle"), self._now, quiet=outcome.again_in)
 
     def _consulted(self, job: Job, outcome: Outcome) -> None:
         if outcome.calls:
@@ -204,10 +192,10 @@ class Supervisor:
             self._consult(job.project_id, quiet=outcome.again_in)
 
     def _consult(self, project_id: str, quiet: float) -> None:
-        watched_paths = self._detector.watched_by_project.get(project_id)
+        watched_paths = self._watched.get(project_id)
         held_back = ("consult", project_id) in self._retries
         if watched_paths and self._flags.consents(watched_paths.root, self._config) and not held_back:
-            self._job_queues["consult"].add(
+            self._queues["consult"].add(
                 Job("consult", project_id), self._now, quiet=quiet, longest=10 * quiet
             )
 
@@ -217,26 +205,24 @@ class Supervisor:
             self._failures[key] = failure
         attempts = self._retries[key] = self._retries.get(key, 0) + 1
         delay = min(2.0 ** min(attempts, 20), _LONGEST_RETRY.get(job.kind, 300.0))
-        self._job_queues[job.kind].add(job, self._now, quiet=delay)
+        self._queues[job.kind].add(job, self._now, quiet=delay)
 
-    def _note(self, key: tuple[str, str], problem: Problem | None) -> None:
+    def _set_problem(self, key: tuple[str, str], problem: Problem | None) -> None:
         self._journal.problems(*key, [problem] if problem else [])
         self._failures.pop(key, None)
         if problem:
             self._failures[key] = problem
 
-    def _show_life(self) -> None:
+    def _beat(self) -> None:
         jobs = tuple(
-            name for name in ("audit", "ingest", "consult") if self._job_queues[name].busy(self._now + 0.5)
+            name for name in ("audit", "ingest", "consult") if self._queues[name].busy(self._now + 0.5)
         )
         problems = tuple(dict.fromkeys(self._failures.values()))[:5]
-        self._heartbeat.beat(jobs=jobs, watching=len(self._detector.watched_by_project), problems=problems)
+        self._heartbeat.beat(jobs=jobs, watching=len(self._watched), problems=problems)
         if not jobs and not self._caught_up:
             self._caught_up = True
-            if self._detector.watched_by_project:
-                log.info(
-                    "caught_up", projects=len(self._detector.watched_by_project), next="observerd review"
-                )
+            if self._watched:
+                log.info("caught_up", projects=len(self._watched), next="observerd review")
             else:
                 hint = "Waiting for an agent's transcript; --project PATH names a project now."
                 log.info("nothing_to_watch", looked_in=", ".join(self._detector.roots), hint=hint)

@@ -9,7 +9,7 @@ from adjudicator import queue
 from adjudicator.judge import rounds
 from adjudicator.probes import search
 from store import spend
-from tests.support.judge import Court, Judge, citing, numbers, probe
+from tests.support.judge import Judge, Sweeper, citing, numbers, probe
 from tests.support.model_server import HANG, Failure, Page, Stopped
 from tests.support.world import Repo, wait_for
 
@@ -28,20 +28,20 @@ def repo(world):
 
 
 @pytest.fixture
-def court(db, repo, model):
+def sweeper(db, repo, model):
     model.respond = CLEARS
-    return Court(db, repo)
+    return Sweeper(db, repo)
 
 
-def break_it(court, model):
-    court.repo.commit({"jobs.py": "RETRIES = 5\n"})
+def break_it(sweeper, model):
+    sweeper.repo.commit({"jobs.py": "RETRIES = 5\n"})
     model.respond = ACCUSES
-    court.sweep()
-    assert [alert.level for alert in court.alerts] == ["stale"]
+    sweeper.sweep()
+    assert [alert.level for alert in sweeper.alerts] == ["stale"]
 
 
-def test_only_a_commit_that_changes_a_result_costs_a_call(repo, court, model):
-    court.sweep()
+def test_only_a_commit_that_changes_a_result_costs_a_call(repo, sweeper, model):
+    sweeper.sweep()
     for change in (
         {},
         {"other.py": "x = 1\n"},
@@ -49,79 +49,81 @@ def test_only_a_commit_that_changes_a_result_costs_a_call(repo, court, model):
         {"CLAUDE.md": f"\n\n{NOTE}"},
     ):
         repo.commit(change)
-        assert court.pending() == 0
+        assert sweeper.pending() == 0
     assert len(model.requests) == 2
 
-    break_it(court, model)
+    break_it(sweeper, model)
     assert len(model.requests) == 3, "the kept probe is shown at once"
 
 
-def test_a_claim_of_absence_is_triggered_by_a_new_file(repo, court, model):
+def test_a_claim_of_absence_is_triggered_by_a_new_file(repo, sweeper, model):
     model.respond = Judge(probe("grep", "webhook"))
-    court.sweep()
+    sweeper.sweep()
     repo.commit({"api/hooks.py": "def webhook(): ...\n"})
-    assert court.pending() == 1
-    assert court.verdicts == []
+    assert sweeper.pending() == 1
+    assert sweeper.verdicts == []
 
 
 def test_a_probe_that_git_cannot_finish_neither_confirms_a_verdict_nor_buys_another(
-    repo, court, model, monkeypatch
+    repo, sweeper, model, monkeypatch
 ):
-    break_it(court, model)
+    break_it(sweeper, model)
     repo.commit({"jobs.py": "RETRIES = 5\nx = 1\n"})
     with monkeypatch.context() as patch:
         patch.setattr(search, "SECONDS", 0)
-        assert court.pending() == 0
-        assert [alert.level for alert in court.alerts] == ["suspect"]
-    assert court.pending() == 0
-    assert [alert.level for alert in court.alerts] == ["stale"]
+        assert sweeper.pending() == 0
+        assert [alert.level for alert in sweeper.alerts] == ["suspect"]
+    assert sweeper.pending() == 0
+    assert [alert.level for alert in sweeper.alerts] == ["stale"]
 
 
-def test_a_measured_file_that_leaves_git_reopens_its_verdict(repo, court, model):
+def test_a_measured_file_that_leaves_git_reopens_its_verdict(repo, sweeper, model):
     model.respond = Judge(probe("read", path="jobs.py"))
-    court.sweep()
+    sweeper.sweep()
     repo.commit({"jobs.py": None, ".gitignore": "jobs.py\n"})
-    assert court.pending() == 1
+    assert sweeper.pending() == 1
 
 
-def test_switching_branches_buys_no_verdict_twice(repo, court, model):
-    court.sweep()
+def test_switching_branches_buys_no_verdict_twice(repo, sweeper, model):
+    sweeper.sweep()
     repo.git("switch", "-qc", "side")
-    break_it(court, model)
+    break_it(sweeper, model)
     for branch, alerts in (("main", 0), ("side", 1), ("main", 0)):
         repo.git("switch", "-q", branch)
-        assert court.pending() == 0
-        assert len(court.alerts) == alerts
+        assert sweeper.pending() == 0
+        assert len(sweeper.alerts) == alerts
 
 
 @pytest.mark.parametrize("asked", [probe("grep", "RETRIES"), probe("read", path="jobs.py")])
 @pytest.mark.parametrize("side", ["RETRIES = int(env)\n", None])
-def test_a_shrug_on_a_side_branch_does_not_hide_an_accusation_for_good(repo, court, model, asked, side):
+def test_an_unverifiable_on_a_side_branch_does_not_hide_an_accusation_for_good(
+    repo, sweeper, model, asked, side
+):
     repo.commit({"jobs.py": "RETRIES = 5\nSLEEP = 1\n"})
     model.respond = Judge(asked, stale=ACCUSES.stale)
-    court.sweep()
+    sweeper.sweep()
     repo.git("switch", "-qc", "side")
     repo.commit({"jobs.py": side})
     model.reply({"unverifiable": [{"claims": [1]}]})
-    court.sweep()
+    sweeper.sweep()
     for branch, alerts in (("main", 1), ("side", 0)):
         repo.git("switch", "-q", branch)
-        assert court.pending() == 0
-        assert len(court.alerts) == alerts
+        assert sweeper.pending() == 0
+        assert len(sweeper.alerts) == alerts
 
 
-def test_worktrees_share_a_verdict(world, repo, court, model):
+def test_worktrees_share_a_verdict(world, repo, sweeper, model):
     repo.git("worktree", "add", "-q", str(world.root / "second"))
-    assert court.sweep() == []
-    assert (len(court.verdicts), len(model.requests)) == (2, 2)
+    assert sweeper.sweep() == []
+    assert (len(sweeper.verdicts), len(model.requests)) == (2, 2)
 
 
-def test_a_parked_question_does_not_tell_a_worktree_to_audit_again(world, repo, court, model):
+def test_a_parked_question_does_not_tell_a_worktree_to_audit_again(world, repo, sweeper, model):
     repo.git("worktree", "add", "-q", str(world.root / "second"))
     model.respond = lambda request: "Sure!"
     for _ in range(queue.MAX_TRIES):
-        court.sweep()
-    [problem] = court.sweep()
+        sweeper.sweep()
+    [problem] = sweeper.sweep()
     assert "twice" in problem.message
 
 
@@ -130,141 +132,141 @@ def test_shared_memory_that_may_hold_in_another_checkout_is_only_a_suspect(world
     repo.remember({"MEMORY.md": NOTE})
     repo.git("worktree", "add", "-q", str(world.root / "second"))
     repo.commit({"jobs.py": "RETRIES = 5\n"})
-    court, model.respond = Court(db, repo), ACCUSES
-    court.sweep()
-    assert [alert.level for alert in court.alerts] == ["suspect"]
+    sweeper, model.respond = Sweeper(db, repo), ACCUSES
+    sweeper.sweep()
+    assert [alert.level for alert in sweeper.alerts] == ["suspect"]
 
     Repo(world, world.root / "second").git("merge", "-q", "main")
-    assert court.pending() == 0
-    assert [alert.level for alert in court.alerts] == ["stale"]
+    assert sweeper.pending() == 0
+    assert [alert.level for alert in sweeper.alerts] == ["stale"]
 
 
-def test_evidence_follows_its_line_and_stays_the_same_evidence(repo, court, model):
-    break_it(court, model)
-    [before] = court.alerts
+def test_evidence_follows_its_line_and_stays_the_same_evidence(repo, sweeper, model):
+    break_it(sweeper, model)
+    [before] = sweeper.alerts
     repo.commit({"jobs.py": "import os\n\nRETRIES = 5\n"})
-    court.plan()
-    [after] = court.alerts
+    sweeper.plan()
+    [after] = sweeper.alerts
     assert (after.evidence[0].line, after.evidence_hash) == (3, before.evidence_hash)
 
 
 @pytest.mark.parametrize("failure", [Failure(429), Failure(529), Stopped("{"), "I cannot help."])
-def test_a_failure_neither_clears_an_accusation_nor_confirms_it(repo, court, model, failure):
-    break_it(court, model)
+def test_a_failure_neither_clears_an_accusation_nor_confirms_it(repo, sweeper, model, failure):
+    break_it(sweeper, model)
     repo.commit({"jobs.py": "RETRIES = int(env)\n"})
     model.respond = lambda request: failure
 
-    assert court.sweep()
+    assert sweeper.sweep()
 
-    [alert] = court.alerts
+    [alert] = sweeper.alerts
     assert (alert.level, alert.fix) == ("suspect", None)
     assert "awaits a new one" in alert.remarks[0]
     model.respond = CLEARS
-    assert court.sweep() == court.alerts == []
+    assert sweeper.sweep() == sweeper.alerts == []
 
 
-def test_a_hearing_that_a_cap_cut_short_resumes_without_paying_again(court, model):
-    capped = court.model(max_calls=1)
-    [problem] = court.sweep(capped)
+def test_a_batch_that_a_cap_cut_short_resumes_without_paying_again(sweeper, model):
+    capped = sweeper.model(max_calls=1)
+    [problem] = sweeper.sweep(capped)
     assert problem.source == capped.label
-    assert court.sweep() == []
+    assert sweeper.sweep() == []
     assert len(model.requests) == 2
 
 
-def test_votes_that_a_cap_cut_short_are_not_bought_again(world, repo, court, model):
+def test_votes_that_a_cap_cut_short_are_not_bought_again(world, repo, sweeper, model):
     world.configure("[model.second_opinion]\nvotes = 3")
     repo.commit({"jobs.py": "RETRIES = 5\n"})
     model.respond = ACCUSES
     for _ in range(3):
-        court.sweep(court.model(max_calls=2))
-    assert ([alert.level for alert in court.alerts], len(model.requests)) == (["stale"], 5)
+        sweeper.sweep(sweeper.model(max_calls=2))
+    assert ([alert.level for alert in sweeper.alerts], len(model.requests)) == (["stale"], 5)
 
 
 @pytest.mark.parametrize(("reply", "calls"), [(Page('{"content": [{"ty'), 6), (Failure(401), 7)])
-def test_calls_that_are_paid_for_and_lost_end_but_an_outage_parks_nothing(court, model, reply, calls):
+def test_calls_that_are_paid_for_and_lost_end_but_an_outage_parks_nothing(sweeper, model, reply, calls):
     model.respond = lambda request: reply
     for _ in range(7):
-        assert court.sweep()
+        assert sweeper.sweep()
     assert len(model.requests) == calls
 
 
-def test_no_probe_starts_once_a_round_has_used_up_its_time(court, model, monkeypatch):
+def test_no_probe_starts_once_a_round_has_used_up_its_time(sweeper, model, monkeypatch):
     monkeypatch.setattr(rounds, "ROUND_SECONDS", -1)
-    court.sweep()
+    sweeper.sweep()
     assert "used up the time" in model.requests[-1].text
-    assert [verdict.outcome for verdict in court.verdicts] == ["unverifiable"]
+    assert [verdict.outcome for verdict in sweeper.verdicts] == ["unverifiable"]
 
 
 @pytest.mark.parametrize("remedy", ['name = "claude-opus-5-6"', "max_output_tokens = 32_000"])
-def test_a_question_that_keeps_failing_is_parked_in_plain_sight(world, repo, court, model, remedy):
+def test_a_question_that_keeps_failing_is_parked_in_plain_sight(world, repo, sweeper, model, remedy):
     model.respond = lambda request: Stopped("")
     for _ in range(4):
-        [problem] = court.sweep()
+        [problem] = sweeper.sweep()
         repo.commit()
     assert len(model.requests) == queue.MAX_TRIES
     assert "failed on them twice" in problem.message
     assert "max_tokens" in problem.message
 
     world.configure(f"[model]\n{remedy}")
-    court.sweep()
-    assert court.pending() == 1
+    sweeper.sweep()
+    assert sweeper.pending() == 1
 
 
-def test_a_claim_on_uncommitted_work_waits(repo, court):
+def test_a_claim_on_uncommitted_work_waits(repo, sweeper):
     repo.commit({"CLAUDE.md": "- Retries are set in `jobs.py`.\n"})
     repo.write({"jobs.py": "RETRIES = 4\n"})
-    assert court.pending() == 0
+    assert sweeper.pending() == 0
     repo.commit()
-    assert court.pending() == 1
+    assert sweeper.pending() == 1
 
 
-def test_holds_does_not_outlast_an_alert_that_the_model_never_saw(repo, court):
+def test_holds_does_not_outlast_an_alert_that_the_model_never_saw(repo, sweeper):
     repo.commit(
         {"CLAUDE.md": "- Retries are logged by `src/log.py`.\n", "src/log.py": "x = 1\n", "src/a.py": ""}
     )
-    court.sweep()
-    assert len(court.verdicts) == 1
+    sweeper.sweep()
+    assert len(sweeper.verdicts) == 1
     repo.commit({"src/log.py": None})
-    assert court.pending() == 0
-    assert court.verdicts == []
+    assert sweeper.pending() == 0
+    assert sweeper.verdicts == []
 
 
-def test_a_flood_of_suspects_does_not_starve_a_plain_claim(world, repo, court, model):
-    world.configure("[model]\nmax_output_tokens = 128")  # two claims to a hearing
+def test_a_flood_of_suspects_does_not_starve_a_plain_claim(world, repo, sweeper, model):
+    world.configure("[model]\nmax_output_tokens = 128")  # two claims to a batch
     repo.commit({"CLAUDE.md": "".join(f"- Plain fact number {n}.\n" for n in range(6))})
-    court.plan()
+    sweeper.plan()
     for turn in range(3):
         names = [f"src/part_{turn}_{n}.py" for n in range(4)]
         note = "".join(f"- See `{name}`.\n" for name in names)
         repo.commit({f".claude/rules/{turn}.md": note, "src/a.py": ""} | dict.fromkeys(names, "x = 1\n"))
         repo.commit(dict.fromkeys(names))
-        court.sweep(court.model(max_calls=2))
-    heard = {text for request in model.requests for text in numbers(request).values()}
-    assert sum(text.startswith("Plain") for text in heard) == 6
+        sweeper.sweep(sweeper.model(max_calls=2))
+    asked = {text for request in model.requests for text in numbers(request).values()}
+    assert sum(text.startswith("Plain") for text in asked) == 6
 
 
-def test_a_claim_too_long_for_one_question_is_named_and_the_rest_go_on(world, repo, court):
+def test_a_claim_too_long_for_one_question_is_named_and_the_rest_go_on(world, repo, sweeper):
     world.configure("[model]\nmax_input_tokens = 5000")
     repo.commit({"CLAUDE.md": f"{NOTE}- {'word ' * 3_000}\n"})
-    [problem] = court.sweep()
+    [problem] = sweeper.sweep()
     assert "too long" in problem.message
-    assert len(court.verdicts) == 1
+    assert len(sweeper.verdicts) == 1
 
 
-def test_a_secret_in_a_note_is_neither_sent_nor_kept(world, repo, court, model):
+def test_a_secret_in_a_note_is_neither_sent_nor_kept(world, repo, sweeper, model):
     token = "ghp_" + "aB3dE6gH9" * 4
     repo.commit({"CLAUDE.md": f"{NOTE}- Deploy with {token} today.\n<!-- {token} -->\n"})
-    court.sweep()
+    sweeper.sweep()
     assert token[4:] not in str([request.body for request in model.requests])
 
 
-def test_a_secret_file_is_sent_neither_as_an_import_nor_in_a_rule_s_message(repo, court, model):
+def test_a_secret_file_is_sent_neither_as_an_import_nor_in_a_rule_s_message(repo, sweeper, model):
     note = "@secrets.txt\n\n- `API_SALT` is `old` in `secrets.json`.\n"
     repo.commit(
         {"CLAUDE.md": note, "secrets.txt": "Ours is swordfish.\n", "secrets.json": '{"API_SALT": "old"}'}
     )
     repo.commit({"secrets.json": '{"API_SALT": "swordfish"}'})
-    court.sweep()
+    sweeper.sweep()
     assert "API_SALT" in model.requests[0].text
     assert "swordfish" not in str([request.body for request in model.requests])
 
@@ -288,7 +290,7 @@ def test_an_audit_over_its_cap_makes_no_call(repo, model):
     assert model.requests == []
 
 
-def test_a_kill_in_mid_call_leaves_the_call_counted_and_the_claim_pending(world, db, repo, court, model):
+def test_a_kill_in_mid_call_leaves_the_call_counted_and_the_claim_pending(world, db, repo, sweeper, model):
     repo.commit({"jobs.py": "RETRIES = 5\n"})
     model.respond = lambda request: ACCUSES(request) if len(model.requests) != 2 else HANG
     audit = world.start("audit", "--backend", "anthropic", cwd=repo.root)
@@ -298,7 +300,7 @@ def test_a_kill_in_mid_call_leaves_the_call_counted_and_the_claim_pending(world,
 
     assert spend.today(db).calls == 2
     assert spend.today(db).usd > 0.08
-    assert court.alerts == court.verdicts == []
+    assert sweeper.alerts == sweeper.verdicts == []
     [alert] = repo.alerts("--backend", "anthropic", level="stale")
     assert alert["fix"] == "A failed job is retried five times."
     assert len(model.requests) == 3

@@ -14,7 +14,7 @@ def probe(tool, pattern="", path="", **more):
 
 
 def numbers(request):
-    """The claims of a hearing: their first line by number."""
+    """The claims of a batch: their first line by number."""
     notes = request.text.partition('<data name="rule signals">')[0].partition('<data name="probe results">')[
         0
     ]
@@ -52,7 +52,7 @@ def citing(quote, number=1, **fields):
     return {"evidence": [{"probe": number, "quote": quote}], **fields}
 
 
-class Court:
+class Sweeper:
     """One repository's sweeps, through the real SDK and the scripted server."""
 
     def __init__(self, db, repo):

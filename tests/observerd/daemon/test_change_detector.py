@@ -53,8 +53,10 @@ def test_at_the_watch_limit_polling_finds_commits_and_turns(world, watch, monkey
 
 def test_lost_events_cause_a_rescan(world, watch, monkeypatch):
     repo = world.repo(SHOP)
-    hear = Watcher.on_any_event
-    monkeypatch.setattr(Watcher, "on_any_event", lambda self, _: hear(self, EventsLostEvent(str(repo.root))))
+    handle = Watcher.on_any_event
+    monkeypatch.setattr(
+        Watcher, "on_any_event", lambda self, _: handle(self, EventsLostEvent(str(repo.root)))
+    )
     detector = watch(repo)
     repo.commit({"src/cart.py": None})
     assert AUDIT in wait_for(detector.events)
