@@ -30,20 +30,21 @@ def main() -> None:
     gc.set_threshold(200_000)  # the default spends a tenth of a short command on collecting nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                errors="backslashreplace"
-            )  # a note may hold what the terminal's encoding cannot
-    if sys.argv[1:] == ["--worker"]:  # started by the daemon
-        from observerd.daemon.worker import serve
+            stream.reconfigure(errors="backslashreplace")  # the terminal may lack a note's characters
+    try:
+        if sys.argv[1:] == ["--worker"]:  # started by the daemon
+            from observerd.daemon.worker import serve
 
-        serve()
-    else:
-        from observerd.cli.app import run
+            serve()
+        else:
+            from observerd.cli.app import run
 
-        try:
             run(sys.argv[1:])
-        finally:
-            gc.freeze()  # or the interpreter goes through every object once more before it exits
+    finally:
+        from signals.git.command import stop_all
+
+        stop_all()
+        gc.freeze()  # or the interpreter goes through every object once more before it exits
 
 
 if __name__ == "__main__":

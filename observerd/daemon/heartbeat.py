@@ -1,6 +1,5 @@
 """The lock that admits one daemon, and the sign of life that it keeps in the locked file."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from observerd.base import home
+from observerd.base import home, locks
 from store.errors import UserError
 from store.records import Problem
 
@@ -52,10 +51,9 @@ class Heartbeat:
 @contextmanager
 def sole_daemon() -> Iterator[Heartbeat]:
     home.private_dir(home.data_dir())
-    descriptor = os.open(_file(), os.O_CREAT | os.O_RDWR, 0o600)
-    try:
+    with locks.opened(_file(), os.O_CREAT | os.O_RDWR) as descriptor:
         deadline = time.monotonic() + 0.5  # `status` holds the lock for a moment to test it
-        while not _try_lock(descriptor, fcntl.LOCK_EX):
+        while not locks.try_lock(descriptor):
             if time.monotonic() > deadline:
                 raise UserError(
                     f"observerd is already running (pid {_read(descriptor).pid}) on {home.data_dir()}.",
@@ -65,28 +63,15 @@ def sole_daemon() -> Iterator[Heartbeat]:
         heartbeat = Heartbeat(descriptor)
         heartbeat.beat(jobs=("start",))
         yield heartbeat
-    finally:
-        os.close(descriptor)
 
 
 def last_beat() -> Beat | None:
     """None if no daemon is running."""
     try:
-        descriptor = os.open(_file(), os.O_RDONLY)
+        with locks.opened(_file()) as descriptor:
+            return None if locks.try_lock(descriptor, shared=True) else _read(descriptor)
     except FileNotFoundError:
         return None
-    try:
-        return None if _try_lock(descriptor, fcntl.LOCK_SH) else _read(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def _try_lock(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _read(descriptor: int) -> Beat:

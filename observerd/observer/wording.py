@@ -4,15 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from signals.text.english import STOP_WORDS, stem
+
 # The share of a text's words that one statement of a note must have, to make it an echo.
 ECHO = 0.85
 
 _WORD = re.compile(r"[^\W_]++")
-_EMPTY = frozenset(
-    """a an the and or but if so as of to in on at by for from with into is are was were be been it its this
-    that these those we you i our your they do does did have has had will would can should must always please
-    use uses using used run here there then than when because also just only s t""".split()  # noqa: SIM905
-)
+_EMPTY = STOP_WORDS | {"run"}
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|avoid|without)\b|n['’]t\b")
 
 
@@ -22,7 +20,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> frozenset[str]:
-    return frozenset(word.removesuffix("s")[:7] for word in words(_NEGATION.sub(" ", text)))
+    return frozenset(stem(word) for word in words(_NEGATION.sub(" ", text)))
 
 
 def negative(text: str) -> bool:
@@ -31,9 +29,7 @@ def negative(text: str) -> bool:
 
 def _denied(text: str) -> frozenset[str]:
     """What directly follows each negation: in "use a, not b", it is b."""
-    return frozenset(
-        word.removesuffix("s")[:7] for rest in _NEGATION.split(text)[1:] for word in words(rest[:60])[:1]
-    )
+    return frozenset(stem(word) for rest in _NEGATION.split(text)[1:] for word in words(rest[:60])[:1])
 
 
 class Statements:
@@ -43,15 +39,15 @@ class Statements:
         self.texts = list(texts)
         self._holding: dict[str, list[int]] = {}
         for index, text in enumerate(self.texts):
-            for stem in stems(text):
-                self._holding.setdefault(stem, []).append(index)
+            for word in stems(text):
+                self._holding.setdefault(word, []).append(index)
 
     def state(self, text: str, share: float) -> bool:
         """Whether one of them has this share of the text's words, and does not say the opposite."""
         wanted = stems(text)
         if len(wanted & self._holding.keys()) < share * len(wanted):
             return False
-        shared = Counter(index for stem in wanted for index in self._holding.get(stem, ()))
+        shared = Counter(index for word in wanted for index in self._holding.get(word, ()))
         return any(
             count >= share * len(wanted) and _agree(text, self.texts[index])
             for index, count in shared.items()
@@ -60,8 +56,9 @@ class Statements:
     def nearest(self, text: str, limit: int) -> list[int]:
         """The positions of those that share the rarest words with the text."""
         scores: dict[int, float] = {}
-        for stem in sorted(stems(text)):
-            for index in (holders := self._holding.get(stem, ())):
+        for word in sorted(stems(text)):
+            holders = self._holding.get(word, ())
+            for index in holders:
                 scores[index] = scores.get(index, 0) + 1 / len(holders)
         return sorted(scores, key=lambda index: -scores[index])[:limit]
 

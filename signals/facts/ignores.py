@@ -38,7 +38,13 @@ class Ignores:
 
 
 def _is_safe(pattern: str) -> bool:
-    """Many stars make a slow expression. The library refuses stray escapes, bad ranges and a lone `!`."""
-    has_bad_range = any(low > high for low, high in re.findall(r"(?=(.)-(.))", pattern.partition("[")[2]))
-    is_odd = "\\" in pattern or pattern.strip() == "!" or has_bad_range
-    return len(pattern) <= _MAX_PATTERN and pattern.replace("**", "*").count("*") <= 3 and not is_odd
+    """Many stars make a slow expression, and one pattern that the library refuses must not spoil the rest."""
+    from pathspec import GitIgnoreSpec
+
+    if len(pattern) > _MAX_PATTERN or pattern.replace("**", "*").count("*") > 3:
+        return False
+    try:
+        GitIgnoreSpec.from_lines([pattern], backend="simple")
+    except (ValueError, re.error):
+        return False
+    return True

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from signals.foreign.entries import Entry
 from signals.hygiene.similar import NEGATIONS, content, words_of
+from signals.text.english import stem
 
 _OPPOSITES = {
     "dislike": "like",
@@ -86,11 +88,17 @@ def _compatible(one: Hashable, other: Hashable) -> bool:
 
 
 def _stems(text: str) -> list[str]:
-    words = (word for word in content(words_of(text)) if word not in _EMPHASIS)
-    return [
-        word[:-1] if len(word) > 3 and word.endswith("s") and word not in NEGATIONS else word
-        for word in words
-    ]
+    return [_stem(word) for word in content(words_of(text)) if word not in _EMPHASIS]
+
+
+def _stem(word: str) -> str:
+    """The past keeps its ending, since "lived in" does not contradict "lives in"."""
+    return word if word.endswith("ed") or word in NEGATIONS else stem(word)
+
+
+@cache
+def _stemmed_tables() -> list[dict[str, str]]:
+    return [{_stem(word): _stem(other) for word, other in table.items()} for table in (_OPPOSITES, _SYNONYMS)]
 
 
 def _stances(entry: Entry) -> Iterator[tuple[str, Hashable, Hashable]]:
@@ -100,8 +108,9 @@ def _stances(entry: Entry) -> Iterator[tuple[str, Hashable, Hashable]]:
         yield "subject-conflict", question, frozenset(stems)
     if len(entry.text) > _MAX_STATEMENT:
         return
-    denied = sum(stem in NEGATIONS or stem in _OPPOSITES for stem in stems) % 2
-    gist = tuple(_OPPOSITES.get(stem) or _SYNONYMS.get(stem, stem) for stem in stems if stem not in NEGATIONS)
+    opposites, synonyms = _stemmed_tables()
+    denied = sum(word in NEGATIONS or word in opposites for word in stems) % 2
+    gist = tuple(opposites.get(word) or synonyms.get(word, word) for word in stems if word not in NEGATIONS)
     if len(gist) > 1:
         yield "entry-conflict", gist, denied
     text = _MOVED.sub("lives in", " ".join(entry.text.split()))

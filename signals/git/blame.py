@@ -1,14 +1,14 @@
 """The commit that last wrote each line of a file."""
 
 import re
+from concurrent.futures import Future
 
-from signals.git.ahead import Ahead
 from signals.git.snapshot import Snapshot
 
 _HUNK = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
 
 
-def ask_blame(repo: Snapshot, path: str) -> Ahead[bytes]:
+def ask_blame(repo: Snapshot, path: str) -> Future[bytes]:
     return repo.ask("blame", "-w", "--incremental", repo.commit, "--", path, timeout=20)
 
 

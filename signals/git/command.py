@@ -1,13 +1,14 @@
 """The one way to run git: read-only, and without any program that the repository names.
 
-This wraps `subprocess` directly. GitPython's wrapper costs as much to import as a whole repeated audit,
-fails to import where git is missing, and can only add to the environment, not scrub it.
+Only GitPython's command wrapper is used. Its `Repo` keeps child processes, and is not safe with threads.
 """
 
 import os
-import subprocess
+import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
+from weakref import WeakValueDictionary
 
 from store.errors import UserError
 
@@ -38,28 +39,23 @@ _FLAGS = {
     "show": _NO_DRIVERS,
     "diff": _NO_DRIVERS,
     "diff-tree": _NO_DRIVERS,
-    "blame": ("--no-textconv", "--ignore-revs-file="),
+    "blame": ("--no-textconv", "--no-ignore-revs-file"),
     "grep": ("--no-textconv",),
 }
+_VARIABLES = {
+    "GIT_ALLOW_PROTOCOL": "",  # with the next, stops the lazy fetch of a partial clone
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+# These say where the user's own configuration is, and with it `safe.directory`.
+_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+
+_started: WeakValueDictionary[int, Popen[bytes]] = WeakValueDictionary()
 
 
 class GitError(UserError):
     """Git could not answer. That is "unknown", never "no"."""
-
-
-def environment(config: Mapping[str, str]) -> dict[str, str]:
-    """Our environment without its GIT_ variables, with `config` outranking every configuration file."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    for index, (key, value) in enumerate(config.items()):
-        env[f"GIT_CONFIG_KEY_{index}"], env[f"GIT_CONFIG_VALUE_{index}"] = key, value
-    return env | {
-        "GIT_CONFIG_COUNT": str(len(config)),
-        "GIT_ALLOW_PROTOCOL": "",  # with the next, stops the lazy fetch of a partial clone
-        "GIT_NO_LAZY_FETCH": "1",
-        "GIT_OPTIONAL_LOCKS": "0",
-        "GIT_TERMINAL_PROMPT": "0",
-        "LC_ALL": "C",
-    }
 
 
 def git(
@@ -78,42 +74,82 @@ def git(
     Pathspecs are literal unless told otherwise. Put text from outside after `--` or `-e`, or on stdin.
     Name a commit for `blame`, `diff` and `grep`: on the work tree they run the repository's filters.
     """
-    options = ["--no-pager", "--literal-pathspecs"] if literal else ["--no-pager"]
-    try:
-        done = subprocess.run(
-            ["git", *options, "-C", str(folder), command, *_FLAGS.get(command, ()), *args],
-            input=stdin,
-            capture_output=True,
-            timeout=timeout,
-            env=environment({**_CONFIG, **(config or {})}) | dict(env or {}),
-        )
-    except FileNotFoundError as error:
-        raise GitError("git was not found on PATH.", hint="Install git 2.31 or newer.") from error
-    except subprocess.TimeoutExpired as error:
-        message = f"git {command} took over {timeout:.0f} s in {folder}."
-        raise GitError(message, hint="Run `git gc` there, and try again.") from error
-    except (OSError, ValueError) as error:
-        raise GitError(f"git {command} could not start in {folder}: {error}.") from error
-    if done.returncode not in ok:
-        cause = text(done.stderr).strip().partition("\n")[0] or f"exit code {done.returncode}"
+    with start(folder, command, *args, config=config, env=env, literal=literal) as process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except TimeoutExpired as error:
+            message = f"git {command} took over {timeout:.0f} s in {folder}."
+            raise GitError(message, hint="Run `git gc` there, and try again.") from error
+        finally:
+            process.kill()
+    if process.returncode not in ok:
+        cause = text(errors).strip().partition("\n")[0] or f"exit code {process.returncode}"
         raise GitError(
             f"git {command} failed in {folder}: {cause}", hint="Check the repository with `git fsck`."
         )
-    return done.stdout
+    return output
 
 
-def start(folder: Path, command: str, *args: str) -> "subprocess.Popen[bytes]":
-    """Start a git command that is fed and read through pipes. The caller ends it."""
+def start(
+    folder: Path,
+    command: str,
+    *args: str,
+    config: Mapping[str, str] | None = None,
+    env: Mapping[str, str] | None = None,
+    literal: bool = True,
+) -> Popen[bytes]:
+    """Start a git command with three pipes. The caller ends it."""
+    if not shutil.which("git"):
+        raise GitError("git was not found on PATH.", hint="Install git 2.31 or newer.")
     try:
-        return subprocess.Popen(
-            ["git", "--no-pager", "-C", str(folder), command, *args],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment(_CONFIG),
+        from git import Git, GitCommandNotFound
+    except ImportError as error:  # the import runs `git version`
+        cause = str(error).partition("\n")[0]
+        hint = "Check that `git version` works, and unset GIT_PYTHON_GIT_EXECUTABLE."
+        raise GitError(f"git could not start: {cause}", hint=hint) from error
+
+    variables = {**_VARIABLES, **_as_variables({**_CONFIG, **(config or {})}), **(env or {})}
+    options = ["--no-pager", "--literal-pathspecs"] if literal else ["--no-pager"]
+    line = ["git", *options, "-C", str(folder), command, *_FLAGS.get(command, ()), *args]
+    try:
+        started = Git().execute(
+            [*_unsetting(kept={*variables, *_INHERITED}), *line], istream=PIPE, as_process=True, env=variables
         )
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, GitCommandNotFound) as error:
         raise GitError(f"git {command} could not start in {folder}: {error}.") from error
+    process, started.proc = started.proc, None  # or GitPython ends it when the wrapper is collected
+    assert process is not None
+    _started[process.pid] = process
+    return process
+
+
+def stop_all() -> None:
+    """End the commands that were started ahead of need, so that exit does not wait for them."""
+    for reference in _started.valuerefs():
+        if process := reference():
+            process.kill()
+
+
+def _unsetting(kept: Collection[str]) -> list[str]:
+    """The prefix that hides our GIT_ variables, such as a hook's GIT_DIR, from one command.
+
+    GitPython can only add variables. Ours stay as they are, for the programs that we start for the user.
+    """
+    hidden = [f"-u{name}" for name in os.environ if name.startswith("GIT_") and name not in kept]
+    return ["/usr/bin/env", *hidden] if hidden else []
+
+
+def _as_variables(config: Mapping[str, str]) -> dict[str, str]:
+    """Settings given this way outrank every file. Of the user's own, only `safe.directory` is kept."""
+    settings = list(config.items())
+    count = os.environ.get("GIT_CONFIG_COUNT", "")
+    for index in range(min(int(count), len(os.environ)) if count.isdecimal() else 0):
+        if os.environ.get(f"GIT_CONFIG_KEY_{index}", "").lower() == "safe.directory":
+            settings.append(("safe.directory", os.environ.get(f"GIT_CONFIG_VALUE_{index}", "")))
+    variables = {"GIT_CONFIG_COUNT": str(len(settings))}
+    for index, (key, value) in enumerate(settings):
+        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return variables
 
 
 def text(output: bytes) -> str:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from concurrent.futures import Future
 from functools import cached_property
 
 import msgspec
 
-from signals.git.ahead import Ahead
 from signals.git.command import GitError, git, text
 from signals.git.snapshot import Snapshot
 from signals.secrets import redact
@@ -153,7 +153,7 @@ def _save(log: _Log, cache: Cache, key: str) -> None:
     cache.put("history-2", key, msgspec.msgpack.encode(log))
 
 
-def ask_log(repo: Snapshot, *limits: str) -> Ahead[bytes]:
+def ask_log(repo: Snapshot, *limits: str) -> Future[bytes]:
     flags = (
         "-z",
         "--date-order",

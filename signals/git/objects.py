@@ -39,7 +39,7 @@ class ObjectReader:
 
     def read(self, ids: Sequence[str], limit: int) -> dict[str, bytes]:
         """Blobs that are missing or over `limit` bytes are left out."""
-        process = self._process = self._process or start(self._root, "cat-file", "--batch")
+        process = self._process or self._start()
         deadline = threading.Timer(_TIMEOUT, process.kill)
         deadline.daemon = True
         deadline.start()
@@ -54,6 +54,13 @@ class ObjectReader:
         finally:
             deadline.cancel()
 
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._process = start(self._root, "cat-file", "--batch")
+        assert self._process.stderr is not None
+        # Complaints about damaged objects would fill the pipe, and git would wait.
+        threading.Thread(target=self._process.stderr.read, daemon=True).start()
+        return self._process
+
     def close(self) -> None:
         if process := self._process:
             self._process = None
@@ -62,7 +69,7 @@ class ObjectReader:
 
 
 def _exchange(
-    process: "subprocess.Popen[bytes]", ids: Sequence[str], limit: int
+    process: subprocess.Popen[bytes], ids: Sequence[str], limit: int
 ) -> Iterator[tuple[str, bytes]]:
     assert process.stdin is not None
     assert process.stdout is not None

@@ -1,15 +1,17 @@
 """One pinned commit of a repository."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from signals.git.ahead import Ahead
 from signals.git.command import GitError, fields, git, text
 from signals.git.objects import ObjectReader
 
 MAX_BLOB = 2 * 1024 * 1024
+
+_ahead = ThreadPoolExecutor(max_workers=16)  # git runs in other processes, so it can work while we do
 
 
 class Snapshot:
@@ -20,7 +22,7 @@ class Snapshot:
         self.commit = commit
         self.ref = ref  # how the commit was chosen, for messages
         self._blobs: dict[str, bytes] = {}
-        self._asked: dict[tuple[str, ...], Ahead[bytes]] = {}
+        self._asked: dict[tuple[str, ...], Future[bytes]] = {}
         self._reader: ObjectReader | None = None
         self._others: dict[str, Snapshot] = {commit: self}
 
@@ -31,11 +33,11 @@ class Snapshot:
             other._blobs, other._others = self._blobs, self._others
         return self._others[commit]
 
-    def ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,), timeout: float = 60) -> Ahead[bytes]:
+    def ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,), timeout: float = 60) -> Future[bytes]:
         """Start a git command, unless it was started before. Its output is kept."""
         key = (command, *args)
         if key not in self._asked:
-            self._asked[key] = Ahead(lambda: git(self.root, command, *args, ok=ok, timeout=timeout))
+            self._asked[key] = _ahead.submit(git, self.root, command, *args, ok=ok, timeout=timeout)
         return self._asked[key]
 
     def read_ahead(self) -> None:
@@ -43,7 +45,7 @@ class Snapshot:
         _ = self._files, self._status
 
     @property
-    def _tree(self) -> Ahead[bytes]:
+    def _tree(self) -> Future[bytes]:
         return self.ask("ls-tree", "-r", "-z", "--full-tree", self.commit)
 
     @cached_property
@@ -52,10 +54,12 @@ class Snapshot:
         return self._files.result()
 
     @cached_property
-    def _files(self) -> Ahead[dict[str, str]]:
+    def _files(self) -> Future[dict[str, str]]:
         """Parsed on a thread too, while the caller waits for other git commands."""
         tree, tab = self._tree, 12 + len(self.commit)  # "100644 blob <id>\t<path>"
-        return Ahead(lambda: {row[tab + 1 :]: row[12:tab] for row in fields(tree.result()) if row[7] == "b"})
+        return _ahead.submit(
+            lambda: {row[tab + 1 :]: row[12:tab] for row in fields(tree.result()) if row[7] == "b"}
+        )
 
     @cached_property
     def submodules(self) -> frozenset[str]:
@@ -132,8 +136,8 @@ class Snapshot:
         return self._status.result()
 
     @cached_property
-    def _status(self) -> Ahead[frozenset[str]]:
-        return Ahead(self._read_status)
+    def _status(self) -> Future[frozenset[str]]:
+        return _ahead.submit(self._read_status)
 
     def _read_status(self) -> frozenset[str]:
         # No option stops `status` from running clean filters, so each one is blanked by name.

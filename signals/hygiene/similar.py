@@ -7,17 +7,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from signals.text.english import FILLER, word_set
+
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_DENIALS = "not no never cannot without avoid dont doesnt isnt 不 没 别 勿 禁"
-NEGATIONS = frozenset(_DENIALS.split())
+NEGATIONS = word_set("not no never cannot without avoid dont doesnt isnt 不 没 别 勿 禁")
 _WORD = re.compile(r"\w+(?:[./-]\w+)*[+#]*")
 _CONTRACTED = re.compile(r"n['’]t\b")
 _NAME = re.compile(r"`([^`]+)`|(?<=[\w,] )([A-Z][\w-]+)")
 _LITERAL = re.compile(r"[\d_./]")
 _ORDERING = frozenset({"over", "than", "before", "after", "instead", "from", "not"})
-_SMALL_WORDS = """a an the is are was were be been do does did to of in on at by with as and that this it its
-their very really also just please s"""
-_FILLER = frozenset(_SMALL_WORDS.split())
 # A word in at most this many texts is a key by itself; a commoner one, only with a second word.
 _RARE = 24
 _PARTNERS = 3
@@ -42,7 +40,7 @@ def words_of(text: str) -> list[str]:
 
 
 def content(words: Sequence[str]) -> list[str]:
-    return [word for word in words if word not in _FILLER]
+    return [word for word in words if word not in FILLER]
 
 
 def copies(texts: Sequence[str], threshold: float) -> dict[int, Copy]:
@@ -65,7 +63,7 @@ def copies(texts: Sequence[str], threshold: float) -> dict[int, Copy]:
             common = len(bag & bags[other])
             similarity = common / (len(bag) + len(bags[other]) - common)
             if similarity >= threshold and _agree(texts[other], texts[position], bags[other], bag):
-                found[position] = Copy(other, similarity, bag - _FILLER <= bags[other])
+                found[position] = Copy(other, similarity, bag - FILLER <= bags[other])
                 break
         else:
             for key in (*keys, bag) if bag else ():

@@ -23,13 +23,13 @@ def visible_lines(text: str) -> list[Line]:
 
 
 def _without_comments(lines: list[Line]) -> list[Line]:
-    from markdown_it import MarkdownIt
+    from signals.notes.blocks import html_blocks
 
     kept: list[Line] = []
     position = 0
-    for token in MarkdownIt("commonmark").disable("inline").parse(joined(lines)):
-        comment = token.type == "html_block" and token.content.lstrip().startswith("<!--")
-        if not comment or token.level or not token.map or "-->" not in token.content:
+    for token in html_blocks(joined(lines)):
+        is_comment = token.content.lstrip().startswith("<!--") and "-->" in token.content
+        if not is_comment or not token.map:
             continue
         first, end = token.map
         kept += lines[position:first]

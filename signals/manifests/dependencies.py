@@ -20,7 +20,9 @@ LOCK_FILES = {
     "bun.lockb": "bun",
 }
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]{0,100})\s*(?:\[[^\]]{0,200}\])?\s*([<>=~!][^;#]{0,100})?")
+# What may follow a requirement on its line: a marker, a comment, an option of pip's or a continuation.
+_AFTER_REQUIREMENT = re.compile(r"[;#\\]|\s--")
+_MAX_REQUIREMENT = 500
 
 
 def dependencies(path: str, text: str) -> dict[str, str]:
@@ -63,9 +65,15 @@ def _json_package(path: str, text: str) -> Pairs:
 
 
 def _requirements(_: str, text: str) -> Pairs:
+    from packaging.requirements import InvalidRequirement, Requirement
+
     for line in text.splitlines():
-        if found := _REQUIREMENT.match(line):
-            yield found[1], found[2] or ""
+        try:
+            wanted = Requirement(_AFTER_REQUIREMENT.split(line[:_MAX_REQUIREMENT])[0].strip())
+        except InvalidRequirement:
+            continue
+        as_written = sorted(map(str, wanted.specifier), key=line.replace(" ", "").find)
+        yield wanted.name, ",".join(as_written)
 
 
 def _pyproject(path: str, text: str) -> Pairs:

@@ -14,7 +14,7 @@ _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\\0]){1,1000})")
 
 def imports_of(path: Path, text: str) -> list[Path]:
     """The absolute paths that the note at `path` imports, in order. They need not exist."""
-    if "@" not in text:
+    if not _IMPORT.search(text):
         return []
     names = (name.partition("#")[0] for name in _IMPORT.findall(prose_only(text[body_start(text) :])))
     targets = (_target(path, name.replace("\\ ", " ")) for name in names if re.match(r"[\w.]|~?/.", name))

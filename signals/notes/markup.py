@@ -1,10 +1,11 @@
-"""Lines, comments and code in Markdown, found without a full parse. Blanking keeps every offset."""
+"""Lines, comments and code in Markdown. Blanking keeps every offset."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
 _INLINE = re.compile(r"``(?:[^`\r\n]|`(?!`)){1,500}``|`[^`\r\n]{1,500}`|<!--")
 _VISIBLE = re.compile(r"[^\r\n]")
 
@@ -32,13 +33,6 @@ def comments(text: str) -> list[tuple[int, int]]:
     return [(start, end) for start, end, comment in _regions(text) if comment] if "<!--" in text else []
 
 
-def ends_in_fence(text: str) -> bool:
-    """Whether a line added to the text would be code."""
-    if "```" not in text and "~~~" not in text:
-        return False
-    return any(end > len(text) + 1 for _, end, _ in _regions(f"{text}\nx"))
-
-
 def prose_only(text: str) -> str:
     """The text with its comments, fences and code spans blanked."""
     return _blanked(text, [(start, end) for start, end, _ in _regions(text)])
@@ -52,23 +46,49 @@ def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(parts) + text[position:]
 
 
+def has_fence_marks(text: str) -> bool:
+    return "```" in text or "~~~" in text
+
+
 def _regions(text: str) -> Iterator[tuple[int, int, bool]]:
     """Each stretch of code or comment in order: start, end, and whether it is a comment."""
-    fence, done, last_close = "", 0, text.rfind("-->")
-    for line in _LINE.finditer(text):
-        mark = _FENCE.match(line[0]) if line.start() >= done else None
-        if fence or mark:
-            if not fence and mark:
-                fence = mark[1]
-            elif mark and mark[1].startswith(fence) and not line[0][mark.end() :].strip():
-                fence = ""
-            yield line.start(), line.end(), False
-            continue
-        done = max(done, line.start())
-        while found := _INLINE.search(text, done, line.end()):
+    done = 0
+    for start, end in (*_fences(text), (len(text), len(text))):
+        while found := _INLINE.search(text, done, start):
             done = found.end()
             if found[0] != "<!--":
                 yield found.start(), done, False
-            elif done - 2 <= last_close:
+            elif done - 2 <= _last_close(text):
                 done = text.index("-->", done - 2) + 3
                 yield found.start(), done, True
+        if done <= start < end:
+            yield start, end, False
+            done = end
+
+
+def _fences(text: str) -> list[tuple[int, int]]:
+    return _parsed_fences(text) if has_fence_marks(text) else []
+
+
+@lru_cache(maxsize=64)
+def _parsed_fences(text: str) -> list[tuple[int, int]]:
+    from signals.notes.blocks import fenced_lines
+
+    starts = [0, *accumulate(map(len, lines_of(text)))]
+    return [(starts[first], starts[stop]) for first, stop in fenced_lines(text, _comment_end)]
+
+
+def _comment_end(text: str, start: int, end: int) -> int:
+    """Where the comment ends that the line from `start` to `end` leaves open; 0 if it leaves none."""
+    while found := _INLINE.search(text, start, end):
+        start = found.end()
+        if found[0] == "<!--":
+            if start - 2 > _last_close(text):
+                return 0
+            start = text.index("-->", start - 2) + 3
+    return start if start > end else 0
+
+
+@lru_cache(maxsize=1)
+def _last_close(text: str) -> int:
+    return text.rfind("-->")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from signals.notes import front_matter
-from signals.notes.markup import breaks_in, comments, ends_in_fence, lines_of, without_comments
+from signals.notes.markup import breaks_in, comments, has_fence_marks, lines_of, without_comments
 
 # A list item or a sentence with a code span, or a heading after an empty line. Code has few of these.
 _PROSE = re.compile(
@@ -27,12 +27,12 @@ def unclosed(text: str, file: str) -> Iterator[Unclosed]:
         if following > 0 and _PROSE.search(text, start, following):
             yield Unclosed("comment", breaks_in(text[:start]) + 1)
             break
-    if ends_in_fence(text) and (line := _open_fence(without_comments(text), file)):
+    if has_fence_marks(text) and (line := _open_fence(without_comments(text), file)):
         yield Unclosed("code fence", line)
 
 
 def _open_fence(text: str, file: str) -> int | None:
-    """The parser has the last word: the end of a list item or a quote closes a fence too."""
+    """The line where it opens. The end of a list item or a quote closes a fence too."""
     from signals.notes.blocks import block_tokens
 
     tokens = block_tokens(text, file)

@@ -1,6 +1,5 @@
 """A run's folder: its manifest, the results and errors that are appended to it, and its summary."""
 
-import fcntl
 import json
 import os
 import time
@@ -12,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from observerd import __version__
-from observerd.base import home
+from observerd.base import home, locks
 from observerd.base.files import write_atomically
 from observerd.extras.diagnose.results import Method, Result
 from store.errors import UserError
@@ -63,13 +62,10 @@ def completed(path: Path, method: Method) -> dict[str, Result]:
 @contextmanager
 def open_run(path: Path, method: Method, files: tuple[str, ...]) -> Iterator[RunFolder]:
     """Start a run in `path`, or resume the one that is there."""
-    descriptor = os.open(home.private_dir(path), os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
+    with locks.opened(home.private_dir(path)) as descriptor:
+        if not locks.try_lock(descriptor):
             message = f"Another run is writing to {path}."
-            raise UserError(message, hint="Wait for it, or give --output another folder.") from error
+            raise UserError(message, hint="Wait for it, or give --output another folder.")
         old = _read_manifest(path, method)
         manifest = old or _Manifest(version=__version__, started_at=time.time(), method=method, files=())
         every_file = tuple(dict.fromkeys(manifest.files + files))
@@ -77,8 +73,6 @@ def open_run(path: Path, method: Method, files: tuple[str, ...]) -> Iterator[Run
         for name in (RESULTS, ERRORS):
             (path / name).touch(mode=0o600)
         yield RunFolder(path)
-    finally:
-        os.close(descriptor)
 
 
 def _read_manifest(path: Path, method: Method) -> _Manifest | None:

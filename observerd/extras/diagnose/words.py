@@ -5,20 +5,17 @@ import unicodedata
 from collections.abc import Set
 from dataclasses import dataclass
 
+from signals.text.english import QUALIFIERS, STOP_WORDS, stem, word_set
+
 # A version or decimal is one term; so is each character of a script that has no spaces.
 _TERM = re.compile(r"\d+(?:\.\d+)+|\d+|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+")
 _THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}(?!\d))")
-_ENDING = re.compile(r"(?<=\w{3})(?:(?<=([bgmnprt]))\1(?=ing|ed)|[yi])?(?:e[sd]?|ings?|(?<!s)s)?$")
 _DENIAL = re.compile(r"\b(?:no|not|none|never|unknown|cannot)\b|n['’]t\b")
 _YES_OR_NO = re.compile(r"\W*(yes|no)\s*(?:[,.;:!—–-]|$)", re.IGNORECASE)
-_FILLER = """a about after all also always an and any are as at be because been before being both but by can
-could d did do does don for from had has have he her here his how i if in into is it its kind likely ll
-m many me much must my need never no not now of on one only or our out re s shall she should so t than that
-the their them then there these they this those through to type us use used uses using ve via was we were what
-when where which who why will with would yes you your"""
+_CHAT = "d don he her his kind likely ll m many me much my no now re shall she them through type us ve yes"
 _COMMON = """monday tuesday wednesday thursday friday saturday sunday january february march april may june
 july august september october november december true false main default day week month year hour minute"""
-_STOP = frozenset(_FILLER.split())
+_STOP = STOP_WORDS | QUALIFIERS | word_set(_CHAT)
 
 # What an answer turns on, if it has any: code, a path, a flag, a name such as MAX_SIZE, a number.
 _EXACT = re.compile(r"[`\d]|\w[_/.]\w|--\w")
@@ -31,7 +28,7 @@ STATED = 2  # the least weight of a text that states the fact
 def terms(text: str) -> frozenset[str]:
     """The words that carry meaning, without case and endings."""
     plain = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold())
-    stems = {_ENDING.sub("", word, count=1) for word in set(_TERM.findall(plain)) - _STOP}
+    stems = {stem(word) for word in set(_TERM.findall(plain)) - _STOP}
     return frozenset(stems | {NOT} if _DENIAL.search(plain) else stems)
 
 
@@ -72,7 +69,8 @@ class Fact:
     def may_be_in(self, text: str) -> bool:
         """A fast test that spares most texts the splitting into terms."""
         lower = text.casefold()
-        return any((term[-3:] if term.isdigit() else term) in lower for term in self.key)
+        # A stem may end in letters that its word lacks: "policy" becomes "polici".
+        return any((term[-3:] if term.isdigit() else term.rstrip("eily")) in lower for term in self.key)
 
     @property
     def distinctive(self) -> bool:

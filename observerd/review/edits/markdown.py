@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
+from signals.notes.blocks import block_tokens
 from signals.notes.front_matter import body_start
 from signals.notes.markup import blank, lines_of, without_comments
 from signals.notes.trees import drawing_width
@@ -36,14 +35,11 @@ class _Page:
         self.lines = lines_of(text)
         self.starts = [0, *accumulate(map(len, self.lines))]
         body = body_start(text)
-        parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
         visible = blank(text[:body]) + without_comments(text[body:])
         if wrapper := _WRAPPER.match(visible):  # a note pasted from a chat, fence and all
             visible = blank(wrapper[0]) + visible[wrapper.end() :].rstrip().removesuffix("```")
-        parsed = parser.parse(visible)
-        self.blocks = [
-            Block(t.type, t.map[0], t.map[1], t.level) for t in parsed if t.map and t.type != "inline"
-        ]
+        tokens = block_tokens(visible, "The note")
+        self.blocks = [Block(t.type, t.map[0], t.map[1], t.level) for t in tokens if t.map]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
