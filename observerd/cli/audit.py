@@ -4,10 +4,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
-
 from observerd.base.output import complain, say, say_json
-from observerd.cli.options import Backend, MaxCalls, ModelName, Yes
+from observerd.cli.options import Argument, Backend, MaxCalls, ModelName, Option, Yes
 from store.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,30 +18,26 @@ _TEAMS, _STORES = "Continuous integration", "Other stores"
 def command(
     path: Annotated[
         Path | None,
-        typer.Argument(help="A project or a memory export. Default: this repository, else every known one."),
+        Argument(help="A project or a memory export. Default: this repository, else every known one."),
     ] = None,
-    note: Annotated[list[Path] | None, typer.Option(help="Audit only this file; may be repeated.")] = None,
-    repo: Annotated[
-        Path | None, typer.Option(help="The code to check the notes or the export against.")
-    ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="List every claim, with its score.")] = False,
-    fetch: Annotated[bool, typer.Option("--fetch", help="Run git fetch first.")] = False,
+    note: Annotated[list[Path] | None, Option(help="Audit only this file; may be repeated.")] = None,
+    repo: Annotated[Path | None, Option(help="The code to check the notes or the export against.")] = None,
+    everything: Annotated[bool, Option("--all", help="List every claim, with its score.")] = False,
+    fetch: Annotated[bool, Option("--fetch", help="Run git fetch first.")] = False,
     output: Annotated[
-        Literal["text", "json", "sarif", "github"], typer.Option("--format", help="How to print the result.")
+        Literal["text", "json", "sarif", "github"], Option("--format", help="How to print the result.")
     ] = "text",
     fail_on: Annotated[
         Literal["stale", "suspect", "hygiene", "never"],
-        typer.Option(help="Exit 1 on an alert of this level, or a graver one.", rich_help_panel=_TEAMS),
+        Option(help="Exit 1 on an alert of this level, or a graver one.", rich_help_panel=_TEAMS),
     ] = "stale",
     since: Annotated[
         str | None,
-        typer.Option(
-            metavar="REF", help="Report only what the commits after REF broke.", rich_help_panel=_TEAMS
-        ),
+        Option(metavar="REF", help="Report only what the commits after REF broke.", rich_help_panel=_TEAMS),
     ] = None,
     max_stale_rate: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="Let this share of the claims be stale.", rich_help_panel=_TEAMS),
+        Option(min=0, max=1, help="Let this share of the claims be stale.", rich_help_panel=_TEAMS),
     ] = None,
     backend: Backend = None,
     model: ModelName = None,
@@ -51,18 +45,14 @@ def command(
     yes: Yes = False,
     advice: Annotated[
         bool,
-        typer.Option(
-            "--advice", help="Also ask the model for junk and hasty rules.", rich_help_panel="Model"
-        ),
+        Option("--advice", help="Also ask the model for junk and hasty rules.", rich_help_panel="Model"),
     ] = False,
     table: Annotated[
-        str | None, typer.Option(help="The table of an SQLite store.", rich_help_panel=_STORES)
+        str | None, Option(help="The table of an SQLite store.", rich_help_panel=_STORES)
     ] = None,
-    plan: Annotated[
-        bool, typer.Option("--plan", help="Print a plan of fixes.", rich_help_panel=_STORES)
-    ] = False,
+    plan: Annotated[bool, Option("--plan", help="Print a plan of fixes.", rich_help_panel=_STORES)] = False,
     plan_file: Annotated[
-        Path | None, typer.Option(help="Write that plan to a new file.", rich_help_panel=_STORES)
+        Path | None, Option(help="Write that plan to a new file.", rich_help_panel=_STORES)
     ] = None,
 ) -> None:
     """Check a project's notes against its code and history. It never changes a note.
@@ -119,7 +109,7 @@ def command(
         _print(report, output, complete=complete)
         if output == "text":
             _suggest(report, settings, used_model=(backend or settings.model.backend) != "none")
-    raise typer.Exit(2 if report.incomplete else int(report.fails(fail_on, max_stale_rate)))
+    raise SystemExit(2 if report.incomplete else int(report.fails(fail_on, max_stale_rate)))
 
 
 def _print(report: "Report", output: str, *, complete: bool) -> None:

@@ -1,6 +1,6 @@
-"""Reads a plain command line without Typer's value parser.
+"""Reads a plain command line without Typer.
 
-That parser loads pydantic, which takes longer than all the rest of `status` or of a repeated `audit`.
+Loading it, and pydantic with it, takes longer than all the rest of `status` or of a repeated `audit`.
 The command's signature stays the one definition of its options, and anything unusual (help, a mistake,
 a number) is left to Typer.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from typer.models import ArgumentInfo
+from observerd.cli.options import Argument
 
 
 def parse(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any] | None:
@@ -23,11 +23,10 @@ def parse(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any] 
         flag, equals, text = word.partition("=")
         if flag in options:
             name, kind = options[flag]
-            value = (
-                (None if equals else True)
-                if kind is bool
-                else _convert(kind, text if equals else next(rest, ""))
-            )
+            if kind is bool:
+                value: object = None if equals else True
+            else:
+                value = _convert(kind, text if equals else next(rest, ""))
         elif positional and not word.startswith("-"):
             name, kind = positional.pop(0)
             value = _convert(kind, word)
@@ -45,13 +44,11 @@ def _parameters(command: Callable[..., None]) -> tuple[dict[str, tuple[str, Any]
         kind, info = get_args(parameter.annotation)
         if get_origin(kind) in (Union, UnionType):
             kind = get_args(kind)[0]  # without the None
-        if isinstance(info, ArgumentInfo):
+        if isinstance(info, Argument):
             positional.append((name, kind))
-        else:  # inside Annotated, an Option's first argument is its flag
-            options[info.default if isinstance(info.default, str) else f"--{name.replace('_', '-')}"] = (
-                name,
-                kind,
-            )
+        else:
+            flag = info.default if isinstance(info.default, str) else f"--{name.replace('_', '-')}"
+            options[flag] = name, kind
     return options, positional
 
 

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from observerd import __version__
 from observerd.cli import shortcut
 from observerd.cli.app import COMMANDS, QUICK
+from observerd.cli.options import for_typer
 
 WORDS = """--format json --format=text --format=yaml --note a.md --note=b.md --all --all=1 --fetch --plan
 --fail-on never --since -x --repo . --project p --once --yes --backend none --max-calls 3 --model=m --"""
@@ -20,7 +21,7 @@ def test_the_shortcut_reads_a_command_line_as_typer_does_or_not_at_all(name):
     command = importlib.import_module(f"observerd.cli.{name}").command
     defaults = {key: parameter.default for key, parameter in inspect.signature(command).parameters.items()}
     app, calls, chance = typer.Typer(), [], random.Random(5)
-    app.command()(functools.wraps(command)(lambda **given: calls.append(given)))
+    app.command()(for_typer(functools.wraps(command)(lambda **given: calls.append(given))))
 
     lines = {tuple(chance.choices(WORDS.split(), k=chance.randrange(5))) for _ in range(1_500)}
     taken = [(line, given) for line in sorted(lines) if (given := shortcut.parse(command, line)) is not None]
@@ -38,6 +39,7 @@ def test_the_daily_commands_load_nothing_heavy_when_nothing_changed(world, comma
     loaded = {line.rpartition("|")[2].strip() for line in listing.splitlines()}
     assert "sqlite3" in loaded
     assert not loaded & {"pydantic", "anthropic", "rich", "structlog", "markdown_it", "yaml", "ast_grep_py"}
+    assert not loaded & {"typer", "snowballstemmer", "packaging"}
 
 
 def test_help_starts_with_the_daily_commands_and_lists_all(world):
