@@ -20,9 +20,7 @@ def differences(repo: Snapshot, old: str, new: str) -> list[Difference]:
     found = []
     for header, path in zip(items[::2], items[1::2], strict=True):
         _, _, before, after, _ = header.split()
-        found.append(
-            Difference(path, before if before.strip("0") else None, after if after.strip("0") else None)
-        )
+        found.append(Difference(path, *(blob if blob.strip("0") else None for blob in (before, after))))
     return found
 
 

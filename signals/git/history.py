@@ -154,13 +154,8 @@ def _save(log: _Log, cache: Cache, key: str) -> None:
 
 
 def ask_log(repo: Snapshot, *limits: str) -> Future[bytes]:
-    flags = (
-        "-z",
-        "--date-order",
-        "--name-status",
-        "--no-renames",
-        "--format=%x00%H %ct %P%x01%<(100,trunc)%s",
-    )
+    columns = "--format=%x00%H %ct %P%x01%<(100,trunc)%s"
+    flags = ("-z", "--date-order", "--name-status", "--no-renames", columns)
     return repo.ask("log", *flags, f"-{MAX_COMMITS}", repo.commit, *limits, "--", ok=(0, 128))
 
 

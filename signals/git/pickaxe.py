@@ -27,16 +27,10 @@ def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -
     """Newest first. With no paths, in all files."""
     escaped = re.sub(r"[.\[\]\\(){}*+?^$|]", r"\\\g<0>", word)
     pattern = f"(^|[^A-Za-z0-9_]){escaped}([^A-Za-z0-9_]|$)"
-    flags = (
-        "-p",
-        "-U0",
-        "--no-renames",
-        "--no-prefix",
-        "--format=%x00%H",
-        f"-{_MAX_COMMITS}",
-        f"-G{pattern}",
+    flags = ("-p", "-U0", "--no-renames", "--no-prefix", "--format=%x00%H", f"-{_MAX_COMMITS}")
+    output = text(
+        git(repo.root, "log", *flags, f"-G{pattern}", f"{since}..{until}", "--", *paths, timeout=20)
     )
-    output = text(git(repo.root, "log", *flags, f"{since}..{until}", "--", *paths, timeout=20))
     found = []
     for record in output.split("\0")[1:]:
         commit, *files = record.split("\ndiff --git ")

@@ -118,13 +118,11 @@ class Snapshot:
         """The paths that differ from `commit`, or None if that commit can no longer be read."""
         if commit == self.commit:
             return frozenset()
+        flags = ("-r", "-z", "--name-only", "--no-renames")
         try:
-            listing = git(
-                self.root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, self.commit
-            )
+            return frozenset(fields(git(self.root, "diff-tree", *flags, commit, self.commit)))
         except GitError:
             return None
-        return frozenset(fields(listing))
 
     @cached_property
     def shallow(self) -> bool:

@@ -17,7 +17,7 @@ from signals.notes.markup import without_comments
 from signals.notes.note import Note
 from signals.secrets import redact
 from signals.text.spelling import as_on_disk
-from store.records import Claim, Evidence
+from store.records import Action, Claim, Evidence
 
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.md\b", re.IGNORECASE)
 
@@ -105,6 +105,8 @@ def _dangling(index: Note, entry: IndexLine, claim: Claim | None, moved: list[Pa
             fix = claim.text.replace(f"]({entry.target}", f"]({quote(name)}")
     # Only a line that is nothing but this entry can go without taking other facts with it.
     is_entry = bool(claim and claim.line_start == claim.line_end and claim.text.lstrip("*")[:1] == "[")
+    can_go = is_entry and not moved
+    without_fix: Action | None = "supersede" if can_go else None
     return Fault(
         file=str(index.path),
         subject=entry.target,
@@ -112,6 +114,6 @@ def _dangling(index: Note, entry: IndexLine, claim: Claim | None, moved: list[Pa
         strength=0.6,
         line=entry.line,
         claim=claim,
-        action="correct" if fix else "supersede" if is_entry and not moved else None,
+        action="correct" if fix else without_fix,
         fix=fix,
     )

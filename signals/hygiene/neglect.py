@@ -39,11 +39,10 @@ def _neglected(project_notes: ProjectNotes, note: Note, repo: Snapshot) -> Itera
         float(git(repo.root, "log", "-1", "--format=%ct", repo.commit, "--", name)) if tracked else note.mtime
     )
     days = int((project_notes.now - edited) / _DAY)
-    if (
-        days < IDLE_DAYS
-        or (tracked and name in repo.uncommitted)
-        or not (paths := _named(project_notes, note, repo))
-    ):
+    if days < IDLE_DAYS or (tracked and name in repo.uncommitted):
+        return
+    paths = _named(project_notes, note, repo)
+    if not paths:
         return
     since = f"--since=@{int(edited) + 1} +0000"
     commits = int(git(repo.root, "rev-list", "--count", since, repo.commit, "--", *paths))

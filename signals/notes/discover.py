@@ -9,7 +9,7 @@ from pathlib import Path
 from signals.git.command import GitError, git
 from signals.git.locate import git_dir
 from signals.homes import claude_home, codex_home, gemini_home
-from signals.notes.imports import MAX_HOPS, imports_of
+from signals.notes.imports import MAX_HOPS, imports_of, may_import_a_file
 from signals.notes.memory import memory_dir
 from signals.notes.note import MAX_NOTE, NoteSource, Scope
 from signals.notes.personal import holds_home
@@ -194,7 +194,10 @@ def _with_imports(notes: list[Path], within: Path | None) -> list[Path]:
     found = dict.fromkeys(notes)
     frontier = [p for p in notes if p.name.lower().startswith(_IMPORTERS) or "/.claude/rules/" in str(p)]
     for _ in range(MAX_HOPS):
-        targets = _real(target for path in frontier for target in imports_of(path, _text(path)))
+        notes_read = ((path, _text(path)) for path in frontier)
+        targets = _real(
+            target for note in notes_read if may_import_a_file(*note) for target in imports_of(*note)
+        )
         frontier = [
             path
             for path in targets
