@@ -29,9 +29,9 @@ def _leaves(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
 
 
 def spell(value: object) -> str:
-    return (
-        "{}" if value == {} else tomlkit.item(list(value) if isinstance(value, tuple) else value).as_string()
-    )
+    if value == {}:
+        return "{}"
+    return tomlkit.item(list(value) if isinstance(value, tuple) else value).as_string()
 
 
 def check_key(key: str) -> None:

@@ -5,7 +5,11 @@ Only GitPython's command wrapper is used. Its `Repo` keeps child processes, and 
 
 import os
 import shutil
+import sys
+import threading
 from collections.abc import Collection, Mapping
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from subprocess import PIPE, Popen, TimeoutExpired
 from weakref import WeakValueDictionary
@@ -51,6 +55,7 @@ _VARIABLES = {
 # These say where the user's own configuration is, and with it `safe.directory`.
 _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
+_loading = threading.Lock()
 _started: WeakValueDictionary[int, Popen[bytes]] = WeakValueDictionary()
 
 
@@ -101,12 +106,9 @@ def start(
     """Start a git command with three pipes. The caller ends it."""
     if not shutil.which("git"):
         raise GitError("git was not found on PATH.", hint="Install git 2.31 or newer.")
-    try:
-        from git import Git, GitCommandNotFound
-    except ImportError as error:  # the import runs `git version`
-        cause = str(error).partition("\n")[0]
-        hint = "Check that `git version` works, and unset GIT_PYTHON_GIT_EXECUTABLE."
-        raise GitError(f"git could not start: {cause}", hint=hint) from error
+    _load_gitpython()
+    from git.cmd import Git
+    from git.exc import GitCommandNotFound
 
     variables = {**_VARIABLES, **_as_variables({**_CONFIG, **(config or {})}), **(env or {})}
     options = ["--no-pager", "--literal-pathspecs"] if literal else ["--no-pager"]
@@ -121,6 +123,20 @@ def start(
     assert process is not None
     _started[process.pid] = process
     return process
+
+
+def _load_gitpython() -> None:
+    """Load the command wrapper without the package's `__init__`, which is a sixth of an unchanged audit.
+
+    That would load `Repo` with all its parts, and run `git version` twice.
+    """
+    with _loading:
+        if "git.cmd" not in sys.modules and (package := find_spec("git")):
+            sys.modules["git"] = module_from_spec(package)
+            try:
+                import_module("git.cmd")
+            finally:
+                del sys.modules["git"]  # a later `import git` gets the whole package
 
 
 def stop_all() -> None:

@@ -37,9 +37,8 @@ def is_tree(lines: Sequence[str]) -> bool:
 
 def entry_name(text: str) -> str:
     found = _NAME.match(text)
-    return (
-        found[1].removesuffix("**") if found and not found[1].endswith("/**") else found[1] if found else ""
-    )
+    name = found[1] if found else ""
+    return name if name.endswith("/**") else name.removesuffix("**")
 
 
 def entries(lines: Sequence[str]) -> Iterator[Entry]:

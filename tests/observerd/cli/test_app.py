@@ -39,7 +39,7 @@ def test_the_daily_commands_load_nothing_heavy_when_nothing_changed(world, comma
     loaded = {line.rpartition("|")[2].strip() for line in listing.splitlines()}
     assert "sqlite3" in loaded
     assert not loaded & {"pydantic", "anthropic", "rich", "structlog", "markdown_it", "yaml", "ast_grep_py"}
-    assert not loaded & {"typer", "snowballstemmer", "packaging"}
+    assert not loaded & {"typer", "snowballstemmer", "packaging", "git.repo"}
 
 
 def test_help_starts_with_the_daily_commands_and_lists_all(world):
