@@ -19,9 +19,14 @@ def differences(repo: Snapshot, old: str, new: str) -> list[Difference]:
     items = fields(git(repo.root, "diff-tree", "-r", "-z", "--raw", "--no-renames", old, new))
     found = []
     for header, path in zip(items[::2], items[1::2], strict=True):
-        _, _, before, after, _ = header.split()
-        found.append(Difference(path, *(blob if blob.strip("0") else None for blob in (before, after))))
+        old_mode, new_mode, before, after, _ = header.removeprefix(":").split()
+        found.append(Difference(path, _blob(old_mode, before), _blob(new_mode, after)))
     return found
+
+
+def _blob(mode: str, name: str) -> str | None:
+    """A submodule's entry names a commit of another repository, which this one does not have."""
+    return None if mode in ("000000", "160000") else name
 
 
 def renames(repo: Snapshot, cache: Cache, commit: str) -> dict[str, str]:

@@ -172,6 +172,17 @@ def test_a_claim_in_a_submodule_is_unknown_and_no_failure(world):
     assert "submodule" in str(repo.json("audit")["unknown"])
 
 
+def test_a_submodule_that_was_updated_is_no_missing_object(world):
+    repo = world.repo({"cart.py": "def add_item():\n    pass\n", "CLAUDE.md": "Call `add_item`.\n"})
+    for digit, files in (("1", {"CLAUDE.md": "Call `add_item()`.\n"}), ("2", {"cart.py": "A = 1\n"})):
+        repo.write(files)
+        repo.git("add", *files)
+        repo.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},lib")
+        repo.git("commit", "-qm", "Update the submodule")
+    result = repo.json("audit", code=1)
+    assert ([alert["subject"] for alert in result["alerts"]], result["complete"]) == (["add_item"], True)
+
+
 def test_the_cap_on_commits_is_stated_and_is_no_missing_history(world, monkeypatch):
     monkeypatch.setattr(history, "MAX_COMMITS", 3)
     repo = world.repo({**CODE, "CLAUDE.md": NOTE + "- Tax is in `src/tax.py`.\n"})
