@@ -166,7 +166,24 @@ class _Server(Client):
         self._ask("DELETE", f"/memories/{quote(memory, safe='')}")
 
     def delete_all(self, user: str) -> None:
-        self._ask("DELETE", f"/memories?{urlencode({'user_id': user})}")
+        try:
+            self._ask("DELETE", f"/memories?{urlencode({'user_id': user})}")
+        except urllib.error.HTTPError as error:
+            if error.code != 403:
+                raise
+            raise UserError(
+                "Mem0's server erases a whole subject only for an admin's key in MEM0_API_KEY"
+            ) from error
+
+    def remove_user(self, user: str) -> None:
+        """By id: `delete_all` needs an admin's key. A listing is one page, and may ignore its filter."""
+        deleted: set[str] = set()
+        while (
+            left := {str(each["id"]) for each in self.memories(user) if each.get("user_id") == user} - deleted
+        ):
+            for memory in sorted(left):
+                self.delete(memory)
+            deleted |= left
 
     def _read(self, path: str) -> Any:
         try:

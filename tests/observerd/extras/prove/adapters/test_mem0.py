@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.json_server import JsonServer, route
+from tests.support.json_server import JsonServer, Refusal, route
 from tests.support.memory_stores import KEY, REAL, Mem0Platform, Mem0Server
 from tests.support.proving import all_text, assertion, run_with_extras, scenario, statuses
 from tests.support.world import wait_for
@@ -47,6 +47,22 @@ def test_a_server_that_ignores_its_filter_fails_isolation_and_loses_nothing(worl
         run(world, store, 0)
 
     assert store.texts == [REAL]
+
+
+class WithoutAdminKey(Mem0Server):
+    def dispatch(self, line, request):
+        if line == "DELETE /memories":
+            raise Refusal(403)
+        return super().dispatch(line, request)
+
+
+@pytest.mark.parametrize(("intent", "code"), [("object_delete", 0), ("subject_erase", 2)])
+def test_a_key_that_is_not_an_admin_s_leaves_no_canary(world, intent, code):
+    with WithoutAdminKey(keeps_history=False) as store:
+        results = run(world, store, code, erase={"intent": intent})
+
+    assert store.texts == [REAL]
+    assert ("admin" in str(results)) == (intent == "subject_erase")
 
 
 class Stalling(Mem0Server):
