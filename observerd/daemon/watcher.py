@@ -2,13 +2,13 @@
 
 import contextlib
 import os
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from watchdog import events
-from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from watchdog import events, observers
+from watchdog.observers.api import BaseObserver, ObservedWatch
 
 MAX_PENDING = 20_000
 # Not opens and closes: our own reads would wake us.
@@ -41,7 +41,7 @@ class Watcher(events.FileSystemEventHandler):
         self._wanted: dict[str, bool] = {}
         self._active: dict[str, _Active] = {}
         self._awaited: list[str] = []  # absent, and no event would tell of their arrival
-        self._observer = Observer()
+        self._observer = _observer()
         self._observer.start()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -106,6 +106,15 @@ class Watcher(events.FileSystemEventHandler):
     def stop(self) -> None:
         self._observer.stop()
         self._observer.join(2)
+
+
+def _observer() -> BaseObserver:
+    if sys.platform == "darwin":
+        with contextlib.suppress(ImportError):  # without its native part, watchdog has other ways
+            from observerd.daemon import fsevents
+
+            return fsevents.Observer()
+    return observers.Observer()
 
 
 def ancestors(path: str) -> list[str]:

@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+import time
 
 from observerd.base.files import write_atomically
 from observerd.base.program import own_command
@@ -11,6 +12,7 @@ from observerd.daemon.service.manager import MARK, Manager, environment
 from store.errors import UserError
 
 MANAGERS: dict[str, Manager] = {"systemd": systemd, "launchd": launchd}
+STOP_SECONDS = 45.0  # the daemon gets 30 to exit, and launchd takes some more to forget it
 
 
 def manager_named(name: str | None) -> Manager:
@@ -24,10 +26,10 @@ def definition(manager: Manager) -> str:
 def install(manager: Manager, *, start: bool) -> None:
     text = definition(manager)
     if _is_installed(manager) and start:
-        _run(manager.stop_commands())  # it may not be running
+        _run(manager, manager.stop_commands())  # it may not be running
     manager.file().parent.mkdir(parents=True, exist_ok=True)
     write_atomically(manager.file(), text.encode(), mode=0o644)
-    if start and (failure := _run(manager.start_commands())):
+    if start and (failure := _run(manager, manager.start_commands())):
         by_hand = " && ".join(map(shlex.join, manager.start_commands()))
         raise UserError(
             f"{manager.file()} was written, but the service did not start: {failure}",
@@ -39,7 +41,7 @@ def uninstall(manager: Manager) -> str | None:
     """Remove the definition and nothing else. Returns why the service could not be stopped, if so."""
     if not _is_installed(manager):
         return None
-    failure = _run(manager.stop_commands())
+    failure = _run(manager, manager.stop_commands())
     manager.file().unlink()
     return failure
 
@@ -54,13 +56,11 @@ def _is_installed(manager: Manager) -> bool:
     return path.exists()
 
 
-def _run(commands: list[list[str]]) -> str | None:
+def _run(manager: Manager, commands: list[list[str]]) -> str | None:
     """Why the first command that failed did so."""
     for command in commands:
         try:
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120
-            )
+            done = _run_when_stopped(manager, command)
         except FileNotFoundError:
             return f"{command[0]} was not found."
         except (OSError, subprocess.TimeoutExpired) as error:
@@ -68,3 +68,12 @@ def _run(commands: list[list[str]]) -> str | None:
         if done.returncode:
             return f"`{shlex.join(command)}` said: {done.stderr.strip() or f'exit code {done.returncode}'}"
     return None
+
+
+def _run_when_stopped(manager: Manager, command: list[str]) -> subprocess.CompletedProcess[str]:
+    deadline = time.monotonic() + STOP_SECONDS
+    while True:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
+        if not manager.is_still_stopping(command, done.returncode) or time.monotonic() > deadline:
+            return done
+        time.sleep(0.25)

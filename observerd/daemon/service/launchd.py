@@ -7,6 +7,7 @@ from pathlib import Path
 from observerd.daemon.service.manager import MARK
 
 LABEL = "dev.observerd.daemon"
+_STILL_LOADED = 5  # launchctl calls it "Input/output error"
 
 
 def file() -> Path:
@@ -39,3 +40,8 @@ def start_commands() -> list[list[str]]:
 
 def stop_commands() -> list[list[str]]:
     return [["launchctl", "bootout", f"gui/{os.getuid()}/{LABEL}"]]
+
+
+def is_still_stopping(command: list[str], exit_code: int) -> bool:
+    """`bootout` returns before the job is gone."""
+    return command[1] == "bootstrap" and exit_code == _STILL_LOADED

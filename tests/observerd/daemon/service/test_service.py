@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from observerd.daemon.service import systemd
+from observerd.daemon.service import installing, systemd
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -87,3 +87,53 @@ def test_somebody_elses_unit_is_left_alone(world, calls):
         assert "not written by observerd" in world.run("service", verb, "--manager", "systemd", code=2).stderr
     assert systemd.file().read_text() == "[Service]\n"
     assert not calls.exists()
+
+
+# As on macOS, the job stays loaded for a while after `bootout`, and `bootstrap` fails until it is gone.
+SLOW_LAUNCHD = """#!/bin/sh
+cd "$HOME"
+case "$1" in
+bootout) rm -f running; touch leaving-1 leaving-2 ;;
+bootstrap)
+    for mark in leaving-1 leaving-2 stuck; do
+        if [ -e $mark ]; then rm -f leaving-2; [ $mark = leaving-1 ] && mv leaving-1 leaving-2
+            echo "Bootstrap failed: 5: Input/output error" >&2; exit 5; fi
+    done
+    touch running ;;
+esac
+"""
+
+
+def test_installing_again_waits_for_launchd_to_let_the_old_job_go(world, calls, monkeypatch):
+    (world.root / "bin/launchctl").write_text(SLOW_LAUNCHD)
+    for _ in range(2):
+        world.run("service", "install", "--manager", "launchd")
+        assert (world.home / "running").exists()
+
+    (world.home / "stuck").touch()
+    monkeypatch.setattr(installing, "STOP_SECONDS", 0)
+    assert "Input/output error" in world.run("service", "install", "--manager", "launchd", code=2).stderr
+
+
+@pytest.mark.parametrize("manager", ["systemd", "launchd"])
+def test_the_service_keeps_certificates_proxies_and_the_provider_but_no_credential(world, manager):
+    kept = {
+        "SSL_CERT_FILE": "/etc/firm.pem",
+        "NODE_EXTRA_CA_CERTS": "/etc/node.pem",
+        "ALL_PROXY": "http://127.0.0.1:3128",
+        "CLAUDE_CODE_USE_BEDROCK": "true",
+        "AWS_PROFILE": "ada@firm",
+        "ANTHROPIC_WORKSPACE_ID": "wrkspc_1",
+    }
+    keys = (
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_BEARER_TOKEN_BEDROCK",
+        "ANTHROPIC_AUTH_TOKEN",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+    )
+    text = world.run("service", "print", "--manager", manager, env=kept | dict.fromkeys(keys, "hush")).stdout
+    assert all(name in text and value in text for name, value in kept.items())
+    assert "hush" not in text
+
+    refused = world.run("service", "print", env={"ALL_PROXY": "http://ada:hush@127.0.0.1:3128"}, code=2)
+    assert "hush" not in refused.stdout + refused.stderr
