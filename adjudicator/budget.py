@@ -11,6 +11,7 @@ from msgspec import Struct
 from adjudicator.errors import OverBudget, Unavailable
 from store import cursors, spend
 from store.db import Store, connect, transaction
+from store.errors import UserError
 from store.spend import Spend
 
 FIRST_PAUSE, LONGEST_PAUSE = 30.0, 3_600.0
@@ -38,6 +39,7 @@ class Budget:
         self.max_calls = max_calls
         self.daily = daily
         self.spent = Spend()  # through this object
+        self.outcomes: list[UserError | None] = []
         self._file = spend.file_of(db)
         self._lock = threading.Lock()
 
@@ -63,10 +65,23 @@ class Budget:
                     hint="Run it again, or raise the cap with --max-calls.",
                 )
             if self.daily:
+                self._check_affordable(self.daily, usd)
                 _check_day(spend.today(db), self.daily, usd)
                 _check_pause(db, model)
             self.spent += Spend(calls=1)
             return spend.reserve(db, project_id=project_id, purpose=purpose, model=model, usd=usd)
+
+    def _check_affordable(self, caps: DailyCaps, usd: float) -> None:
+        if usd <= caps.usd:
+            return
+        error = OverBudget(
+            f"One model call could cost ${usd:.2f}, more than the whole daily cap of ${caps.usd:.2f}, "
+            "so waiting will not help.",
+            hint="For a model that you run yourself: `observerd config set model.free true`. Otherwise "
+            "raise `model.daily_usd`, lower `model.max_output_tokens`, or set `model.prices`.",
+        )
+        self.outcomes.append(error)
+        raise error
 
     def settle(self, call: int, bill: Spend) -> None:
         with self._store() as db:
@@ -106,15 +121,9 @@ def _check_day(today: Spend, caps: DailyCaps, usd: float) -> None:
             f"Today's cap of {caps.calls} model calls is reached; the rest waits for tomorrow.",
             hint="To allow more: `observerd config set model.daily_calls N`.",
         )
-    if usd > caps.usd:
-        raise OverBudget(
-            f"One model call could cost ${usd:.2f}, more than the whole daily cap of ${caps.usd:.2f}, "
-            "so waiting will not help.",
-            hint="Raise `model.daily_usd`, lower `model.max_output_tokens`, or set `model.prices`.",
-        )
     if usd and today.usd + usd > caps.usd:
         raise OverBudget(
             f"The next model call could pass today's cap of ${caps.usd:.2f}; the rest waits.",
             hint="To allow more: `observerd config set model.daily_usd N`. "
-            "A model that is not in `model.prices` is counted at a high price.",
+            "A model of unknown price counts at a high one: see `model.prices` and `model.free`.",
         )

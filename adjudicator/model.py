@@ -1,5 +1,6 @@
 """The one way to ask a model: redacted, counted against the budget, and answered in a known shape."""
 
+import dataclasses
 import json
 import time
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from adjudicator.errors import BadReply, Unavailable
 from adjudicator.settings import ModelSettings
 from signals.secrets import redact
 from signals.text.files import well_formed
+from store.errors import UserError
 from store.spend import Spend
 
 T = TypeVar("T")
@@ -41,6 +43,11 @@ class Model:
     @property
     def spent(self) -> Spend:
         return self._budget.spent
+
+    @property
+    def outcomes(self) -> Sequence[UserError | None]:
+        """How each attempt ended, the second opinions' too. None is a usable reply."""
+        return self._budget.outcomes
 
     @property
     def calls_left(self) -> int:
@@ -74,9 +81,15 @@ class Model:
             cache=cache,
         )
         completion = self._with_retries(request, purpose, project_id or "")
-        if completion.fault:
-            raise BadReply(f"{self.label} gave no usable reply: {completion.fault}.")
-        return replies.parse(completion.text, reply)
+        try:
+            if completion.fault:
+                raise BadReply(f"{self.label} gave no usable reply: {completion.fault}.")
+            answer = replies.parse(completion.text, reply)
+        except BadReply as error:
+            self._budget.outcomes.append(error)
+            raise
+        self._budget.outcomes.append(None)
+        return answer
 
     def _with_retries(self, request: Request, purpose: str, project_id: str) -> Completion:
         """A one-off run waits out a short rate limit. The daemon backs off, and gets on with other work."""
@@ -96,10 +109,11 @@ class Model:
         ceiling = self._ceiling(request)
         call = self._budget.reserve(project_id=project_id, purpose=purpose, model=self.label, usd=ceiling.usd)
         try:
-            completion = self._backend.complete(request)
+            completion = self._backend.complete(dataclasses.replace(request, max_usd=ceiling.usd))
         except Unavailable as error:
             self._budget.settle(call, ceiling if error.billed else Spend())
             self._budget.back_off(self.label, error)
+            self._budget.outcomes.append(error)
             raise
         usage = completion.usage
         self._budget.settle(call, self._bill(usage) if usage and usage.credible else ceiling)
@@ -114,7 +128,7 @@ class Model:
         return Spend(input_tokens=estimate.tokens(*texts), usd=usd)
 
     def _bill(self, usage: Usage) -> Spend:
-        price = estimate.price_of(self.settings)
+        price = estimate.price_of(self.settings, usage.input + usage.cache_write + usage.cache_read)
         weighted = (
             usage.input + usage.cache_write * estimate.CACHE_WRITE + usage.cache_read * estimate.CACHE_READ
         )

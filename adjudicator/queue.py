@@ -11,6 +11,7 @@ from adjudicator.judge import brief
 from adjudicator.judge.batch import Batch, Case
 from adjudicator.probes.prober import Prober
 from adjudicator.settings import ModelSettings
+from signals.loading.records import CHARACTERS_PER_TOKEN
 from store.ids import digest
 
 MAX_CLAIMS = 240
@@ -35,7 +36,7 @@ def is_parked(case: Case, prober: Prober, setup: str) -> bool:
 def room(settings: ModelSettings) -> int:
     """Characters that the claims of one batch may take up."""
     fixed = sizes.INSTRUCTIONS + sizes.FRAMING + sizes.BASE_EVIDENCE + sizes.BASE_OUTLINE
-    return int(settings.max_input_tokens * estimate.CHARS_PER_TOKEN) - fixed
+    return int(settings.max_input_tokens * CHARACTERS_PER_TOKEN) - fixed
 
 
 def weight(case: Case) -> int:

@@ -40,20 +40,13 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
 
 
 def bounded(schema: dict[str, Any], bounds: Bounds) -> dict[str, Any]:
-    """The schema within `bounds`. Of the top-level lists that they limit, one at least must not be empty."""
     result = copy.deepcopy(schema)
     for field, keywords in bounds.items():
         node = result
         for name in field.split("."):
             node = node.get("items", node)["properties"][name]
         node.update(keywords)
-    fields = result["properties"]
-    filled = [
-        result | {"properties": fields | {name: each | {"minItems": 1}}}
-        for name, each in fields.items()
-        if each.get("maxItems")
-    ]
-    return {"anyOf": filled} if filled else result
+    return result
 
 
 def parse(text: str, reply: type[T]) -> T:
@@ -69,6 +62,21 @@ def parse(text: str, reply: type[T]) -> T:
     if "{" in text[end:]:
         raise BadReply("The model gave more than one answer.")
     try:
-        return msgspec.convert(value, reply, strict=False)
+        return msgspec.convert(_with_enum_case(value, schema_of(reply)), reply, strict=False)
     except msgspec.ValidationError as error:
         raise BadReply(f"The model's reply has the wrong shape: {str(error)[:200]}.") from error
+
+
+def _with_enum_case(value: Any, schema: dict[str, Any]) -> Any:
+    """Providers do not guarantee the letter case of an enum's value, even under a strict schema."""
+    for option in schema.get("anyOf", ()):
+        value = _with_enum_case(value, option)
+    if isinstance(value, str) and value not in schema.get("enum", [value]):
+        return next((name for name in schema["enum"] if str(name).casefold() == value.casefold()), value)
+    if isinstance(value, list) and "items" in schema:
+        return [_with_enum_case(item, schema["items"]) for item in value]
+    if isinstance(value, dict) and "properties" in schema:
+        return {
+            name: _with_enum_case(item, schema["properties"].get(name, {})) for name, item in value.items()
+        }
+    return value

@@ -34,9 +34,11 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""  # empty: the back end's default model
     daily_calls: Annotated[int, Meta(ge=0)] = 50
     daily_usd: Dollars = 1.0
-    key_file: str = ""  # this and the next two belong to `backend`, whatever --backend says
+    key_file: str = ""  # this and the next four belong to `backend`, whatever --backend says
     base_url: str = ""
     command: str = ""
+    workspace_id: str = ""  # for an Anthropic key that can act on several workspaces
+    free: bool = False  # the user's word that a model with no listed price costs nothing
     effort: Literal["", "low", "medium", "high"] = "medium"
     timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 600
     retries: Annotated[int, Meta(ge=0, le=10)] = 2
@@ -50,7 +52,9 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
         kept = self
         if backend and self.backend not in ("none", backend):
             # One service's key must never be sent to another.
-            kept = structs.replace(self, name="", key_file="", base_url="", command="")
+            kept = structs.replace(
+                self, name="", key_file="", base_url="", command="", workspace_id="", free=False
+            )
         return structs.replace(kept, backend=backend or kept.backend, name=name or kept.name)
 
     def voter(self) -> "ModelSettings":

@@ -1,6 +1,8 @@
 """The Anthropic Messages API, through its SDK."""
 
 import asyncio
+import os
+import re
 from typing import Any
 
 import msgspec
@@ -40,11 +42,18 @@ class _Message(Struct):
 
 class Client(Backend):
     default_model = CLAUDE
+    key_variable = "ANTHROPIC_API_KEY"
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings)
         self._url = access.address(settings, "ANTHROPIC_BASE_URL")
-        self._key = access.api_key(settings, "ANTHROPIC_API_KEY")
+        self._key = access.api_key(settings, self.key_variable)
+        self._workspace = (settings.workspace_id or os.environ.get("ANTHROPIC_WORKSPACE_ID", "")).strip()
+        if not re.fullmatch(r"[\w-]*", self._workspace, re.ASCII):
+            raise UserError(
+                "`model.workspace_id` or ANTHROPIC_WORKSPACE_ID does not hold a workspace id.",
+                hint="Copy the id from the Claude Console. It starts with wrkspc_.",
+            )
         if not self._key:
             raise UserError(
                 "The anthropic back end has no API key.",
@@ -87,6 +96,7 @@ class Client(Backend):
             timeout=seconds,
             open_telemetry=False,
             http_client=http,
+            default_headers={"anthropic-workspace-id": self._workspace} if self._workspace else None,
         )
         async with asyncio.timeout(seconds), client:
             response = await client.messages.with_raw_response.create(**self._body(request))

@@ -29,6 +29,7 @@ class Request:
     bounds: Bounds  # for a server that can enforce them
     max_tokens: int
     cache: bool  # a later request will probably start with these parts
+    max_usd: float = 0.0  # what is held back for the call
 
     @property
     def prompt(self) -> str:
@@ -59,6 +60,8 @@ class Completion:
 
 class Backend(ABC):
     default_model: ClassVar[str] = "default"
+    turns: ClassVar[int] = 1  # the most requests that one call sends to the provider
+    key_variable: ClassVar[str] = ""
 
     def __init__(self, settings: ModelSettings) -> None:
         """Raise UserError here if a key, an address or a program is missing."""
@@ -67,7 +70,7 @@ class Backend(ABC):
 
     @staticmethod
     def is_free(settings: ModelSettings) -> bool:
-        """Whether a model that has no listed price costs nothing."""
+        """Whether a model that has no listed price costs nothing, even if the user has not said so."""
         return False
 
     @abstractmethod
@@ -105,4 +108,8 @@ def refused(who: str, status: int, body: str, headers: Mapping[str, str]) -> Com
     if status in (408, 409, 429) or status >= 500:
         stated = headers.get("retry-after", "")
         raise Unavailable(message, retry_after=float(stated) if stated.isdecimal() else 1.0)
+    if "anthropic-workspace-id" in body.lower():
+        raise Unavailable(
+            message, hint="Set `model.workspace_id` or ANTHROPIC_WORKSPACE_ID to the key's workspace."
+        )
     raise Unavailable(message, hint=_HINTS.get(status, "Check the `[model]` settings and the account."))

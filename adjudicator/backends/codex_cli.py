@@ -1,15 +1,13 @@
 """Codex's one-shot mode, for people with a subscription and no key."""
 
-import contextlib
 import json
+import os
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
-from adjudicator.backends import access, process
+from adjudicator.backends import access, logins, process
 from adjudicator.backends.base import Backend, Completion, Request, Usage, brief
 from adjudicator.errors import Unavailable
 from adjudicator.settings import ModelSettings
@@ -51,10 +49,12 @@ class Client(Backend):
         super().__init__(settings)
         self._program = access.program(settings, "codex")
         self._url = access.address(settings, "")
+        self._login = logins.of_codex()
 
     @staticmethod
     def is_free(settings: ModelSettings) -> bool:
-        return True  # a subscription
+        """A subscription is not billed by the token, but a key is."""
+        return not settings.base_url and not os.environ.get("CODEX_API_KEY")
 
     def complete(self, request: Request) -> Completion:
         with tempfile.TemporaryDirectory(prefix="observerd-") as name:
@@ -64,7 +64,7 @@ class Client(Backend):
             done = process.run(
                 self._command(folder), prompt=request.prompt, folder=folder, env={}, seconds=seconds
             )
-        events = list(_events(done.stdout))
+        events = process.json_lines(done.stdout, _Event)
         used = next((event.usage for event in events if event.type == "turn.completed"), None)
         if done.returncode or used is None:
             said = next((event.error.message for event in events if event.error), done.stderr)
@@ -81,6 +81,7 @@ class Client(Backend):
     def _command(self, folder: Path) -> list[str]:
         config = [
             *_CONFIG,
+            *self._login,
             f"model_instructions_file={json.dumps(str(folder / 'system.md'), ensure_ascii=False)}",
         ]
         if self.settings.effort:
@@ -98,9 +99,3 @@ class Client(Backend):
             *(word for feature in _FEATURES_OFF for word in ("--disable", feature)),
             "-",
         ]
-
-
-def _events(output: str) -> Iterator[_Event]:
-    for line in output.split("\n"):
-        with contextlib.suppress(msgspec.DecodeError, RecursionError):
-            yield msgspec.json.decode(line, type=_Event)

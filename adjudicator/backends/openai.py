@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-import os
+import re
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     import httpx2
 
 WHO = "The model server"
+# A lower count is no context size: a server may report nothing, or only what it had not cached.
+SMALLEST_CONTEXT = 1_024
+# Tokenizers split text about here before they look anything up, so each match is at least one token.
+_TOKEN = re.compile(r" ?[^\w\s]?[A-Za-z]+|[0-9]{1,3}|[!-/:-@\[-`{-~]+")
+TOKEN_MARGIN = 0.85
 
 
 class _Details(Struct):
@@ -51,9 +56,11 @@ class _Response(Struct):
 
 
 class Client(Backend):
+    key_variable = "OPENAI_API_KEY"
+
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings)
-        self._key = access.api_key(settings, "OPENAI_API_KEY")
+        self._key = access.api_key(settings, self.key_variable)
         self._url = access.address(settings, "OPENAI_BASE_URL")
         if not self._url:
             raise UserError(
@@ -62,15 +69,12 @@ class Client(Backend):
             )
         self._local = access.is_local(self._url)
 
-    @staticmethod
-    def is_free(settings: ModelSettings) -> bool:
-        return access.is_local(settings.base_url or os.environ.get("OPENAI_BASE_URL", ""))
-
     def complete(self, request: Request) -> Completion:
         import httpx2
 
+        body = self._body(request)
         try:
-            response = asyncio.run(self._post(request))
+            response = asyncio.run(self._post(body))
         except TimeoutError as error:
             raise timed_out(WHO, self.settings.timeout_seconds) from error
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
@@ -81,9 +85,13 @@ class Client(Backend):
             ) from error
         if response.status_code != 200:
             return refused(WHO, response.status_code, response.text, response.headers)
-        return _read(response.content)
+        completion = _read(response.content)
+        if completion.usage:
+            sent = "\n".join(message["content"] for message in body["messages"])
+            _require_whole(sent, completion.usage.input + completion.usage.cache_read)
+        return completion
 
-    async def _post(self, request: Request) -> "httpx2.Response":
+    async def _post(self, body: dict[str, Any]) -> "httpx2.Response":
         import httpx2
 
         headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
@@ -93,12 +101,13 @@ class Client(Backend):
                 timeout=None, trust_env=not self._local, headers=headers, verify=access.certificates()
             )
         async with asyncio.timeout(self.settings.timeout_seconds), client:
-            return await client.post(f"{self._url}/chat/completions", json=self._body(request))
+            return await client.post(f"{self._url}/chat/completions", json=body)
 
     def _body(self, request: Request) -> dict[str, Any]:
         # Local servers enforce the schema without showing it to the model.
         system = f"{request.system}\n\nReply with JSON of this schema: {json.dumps(request.schema)}"
-        schema = bounded(request.schema, request.bounds) if self._local else request.schema
+        # A small model needs bounds, but a gateway may lead to a provider that refuses them.
+        schema = bounded(request.schema, request.bounds) if self.settings.free else request.schema
         # OpenAI's own service refuses the older name, which is the only one that some other servers know.
         limit = "max_completion_tokens" if "//api.openai.com/" in self._url else "max_tokens"
         return {
@@ -110,6 +119,19 @@ class Client(Backend):
                 "json_schema": {"name": "reply", "strict": True, "schema": schema},
             },
         }
+
+
+def _require_whole(sent: str, tokens_read: int) -> None:
+    """Ollama drops what does not fit its context, and answers as if it had read it all."""
+    fewest = int(len(_TOKEN.findall(sent)) * TOKEN_MARGIN)
+    if SMALLEST_CONTEXT <= tokens_read < fewest:
+        raise Unavailable(
+            f"{WHO} read only {tokens_read:,} tokens of a request of more than {fewest:,}, "
+            "so its reply was not used. The work stays pending.",
+            hint="Give the model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), and set "
+            "`model.max_input_tokens` and `model.max_output_tokens` to fit it together.",
+            billed=True,
+        )
 
 
 def _read(body: bytes) -> Completion:

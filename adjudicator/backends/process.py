@@ -1,13 +1,19 @@
 """Runs an agent's program so that neither it nor its children can outlive the call."""
 
+import contextlib
 import os
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from adjudicator.backends.base import timed_out
 from adjudicator.errors import Unavailable
+
+T = TypeVar("T")
 
 # Leads the process group, and ends it when our end of its input closes: that happens even if we are killed.
 _GUARD = ("/bin/sh", "-c", "read line; kill -KILL 0")
@@ -51,3 +57,12 @@ def run(
             os.pread(file.fileno(), MAX_OUTPUT, 0).decode("utf-8", "replace") for file in (stdout, stderr)
         )
         return subprocess.CompletedProcess(command, code, *said)
+
+
+def json_lines(output: str, kind: type[T]) -> list[T]:
+    """The lines that have this shape. The programs print warnings and other events between them."""
+    found = []
+    for line in output.split("\n"):
+        with contextlib.suppress(msgspec.DecodeError, RecursionError):
+            found.append(msgspec.json.decode(line, type=kind))
+    return found

@@ -8,6 +8,7 @@ from adjudicator.judge.protocol import ROUNDS, SYSTEM, Reply
 from adjudicator.probes.prober import Prober
 from adjudicator.replies import schema_of
 from adjudicator.settings import ModelSettings
+from signals.loading.records import CHARACTERS_PER_TOKEN
 from store.records import Assessment, Claim
 from store.verdicts import Verdict, VerdictState
 
@@ -50,7 +51,7 @@ class Batch:
     def most(self, brief: int, settings: ModelSettings) -> estimate.Estimate:
         """The cost if every round is used, nothing is cached, and each reply is as long as it may be."""
         size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.allowance
-        sent, reply = int(size / estimate.CHARS_PER_TOKEN), self.reply_size(settings)
+        sent, reply = int(size / CHARACTERS_PER_TOKEN), self.reply_size(settings)
         calls, votes = ROUNDS + 1, settings.second_opinion.wanted
         voting = estimate.cost(settings.voter(), votes, votes * sent, votes * reply)
         return estimate.cost(settings, calls, calls * sent, calls * reply) + voting

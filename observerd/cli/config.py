@@ -11,8 +11,8 @@ import typer
 from observerd.base import config, config_edits, home, identity
 from observerd.base.files import existing_folder
 from observerd.base.opening import open_store
-from observerd.base.output import notice, say, say_json
-from observerd.cli.options import Format
+from observerd.base.output import notice, say, say_json, warn
+from observerd.cli.options import Backend, Format, ModelName
 from signals.git.locate import project_of
 from store.errors import UserError
 
@@ -29,6 +29,8 @@ def main(context: typer.Context, output: Format = "text") -> None:
     Examples:
 
     observerd config set model.backend anthropic
+
+    observerd config test
 
     observerd config allow ~/code/shop
 
@@ -113,6 +115,22 @@ def validate() -> None:
     _check_rules(list(config.load().rules.levels))
     file = home.config_file()
     say(f"{file} is valid." if file.exists() else "No settings file: the defaults apply.")
+
+
+@app.command("test")
+def try_call(backend: Backend = None, model: ModelName = None, output: Format = "text") -> None:
+    """Make one tiny call to the model, and say whether it works and what to do if not."""
+    from observerd.base.model_test import try_model
+
+    with open_store() as db:
+        tested = try_model(db, config.load(), backend, model)
+    if output == "json":
+        say_json({"works": tested.problem is None, **msgspec.to_builtins(tested)})
+    if tested.problem:
+        raise UserError(tested.problem.message, hint=tested.problem.hint)
+    if output == "text":
+        say(f"{tested.model} works: it answered in {tested.seconds:.1f} s, for ${tested.spend.usd:.4f}.")
+    warn(tested.warnings)
 
 
 def _check_rules(names: list[str]) -> None:

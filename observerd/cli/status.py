@@ -1,5 +1,6 @@
 """`observerd status`."""
 
+import time
 from typing import TYPE_CHECKING
 
 from observerd.base.display import one_line, plural, short_path
@@ -33,10 +34,12 @@ def command(output: Format = "text") -> None:
     _row("Queue", f"{status.queue:,} to review: run `observerd review`" if status.queue else "empty")
     _work(status)
     _projects(status)
-    for problem in status.errors[:LISTED]:
+    told = status.model_failures.message if status.model_failures else None
+    errors = [problem for problem in status.errors if problem.message != told]
+    for problem in errors[:LISTED]:
         say(("Problem   ", "yellow"), one_line(f"{problem.message} {problem.hint}", 800))
-    if len(status.errors) > LISTED:
-        _row("", f"and {len(status.errors) - LISTED:,} more; --format json lists them")
+    if len(errors) > LISTED:
+        _row("", f"and {len(errors) - LISTED:,} more; --format json lists them")
 
 
 def _row(label: str, *parts: str | tuple[str, str]) -> None:
@@ -69,6 +72,10 @@ def _work(status: "Status") -> None:
         _row("", f"skipped records, which may mean that a format changed: {one_line(kinds)}")
     today = f"{money.today.calls} of {money.daily_calls} calls"
     _row("Model", f"{money.backend}; today {today} and ${money.today.usd:.2f} of ${money.daily_usd:.2f}")
+    if failures := status.model_failures:
+        since = time.strftime("%Y-%m-%d %H:%M", time.localtime(failures.since))
+        cause = one_line(f"{failures.message} {failures.hint}", 800)
+        _row("", ("failing", "red"), f": {failures.count:,} tries in a row since {since}. {cause}")
     share = f", {decided.reversed:,} reversed ({decided.reversed_share:.0%})" if decided.made else ""
     _row("Decisions", f"{decided.made:,}{share}")
     _row("Store", f"{short_path(status.store)}, integrity {one_line(status.integrity or 'not checked yet')}")

@@ -8,7 +8,7 @@ from observerd.auditing.project import audit_project
 from observerd.base import locks, models
 from observerd.daemon.messages import Order
 from observerd.observer.extract import extract
-from store import spend
+from store import model_failures, spend
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem, Project
@@ -33,6 +33,8 @@ class Consultation:
                 self._take(ADJUDICATOR_SHARE * (1 + votes), self._adjudicate)
         except UserError as error:
             self._block(Problem("model", error.message, error.hint))
+        if not self.calls and not self.problems:
+            model_failures.forget(self._db, [self._project.id])
 
     def _observe(self, model: Model) -> list[Problem]:
         return extract(self._db, self._config, model, [self._project.id], patient=not self._flags.once)
@@ -45,8 +47,13 @@ class Consultation:
         flags, left = self._flags, share + 1
         if flags.max_calls is not None:  # counted in the store, so that a killed worker's calls count too
             left = max(0, flags.calls_before + flags.max_calls - spend.count(self._db))
-        model = self._model(min(share, left))
+        try:
+            model = self._model(min(share, left))
+        except UserError as error:  # a key or a program is missing
+            model_failures.record(self._db, self._project.id, [error])
+            raise
         met = work(model)
+        model_failures.record(self._db, self._project.id, model.outcomes)
         made = model.spent.calls
         self.calls += made
         for problem in met:

@@ -17,7 +17,7 @@ from observerd.daemon.watched_paths import WatchedPaths
 from signals.git import locate
 from signals.notes.discover import usual_folders
 from signals.notes.memory import memory_dir
-from store import cursors, moves, problems, projects, transcripts, turns
+from store import cursors, model_failures, moves, problems, projects, transcripts, turns
 from store.db import Store, integrity
 from store.records import Problem, Project
 
@@ -42,6 +42,8 @@ def _discover(db: Store, order: Order) -> Outcome:
             met.append(Problem(root, f"{root} is not watched: your settings leave it out.", hint))
     known = projects.placed(db)
     covered = tuple(project.id for project in known if order.config.projects.covers(project.root))
+    barred = [project.id for project in known if not order.flags.consents(project.root, order.config)]
+    model_failures.forget(db, barred)
     return Outcome(project_ids=covered, problems=tuple(met))
 
 
@@ -86,6 +88,7 @@ def _consult(db: Store, order: Order) -> Outcome:
     in_place = project is not None and project in projects.placed(db)
     if not (project and in_place and _flags_now(db, order).consents(project.root, order.config)):
         problems.replace(db, f"model:{order.job.project_id}", [])
+        model_failures.forget(db, [order.job.project_id])
         return Outcome()
     from observerd.daemon.consulting import Consultation
 

@@ -9,9 +9,10 @@ from observerd.base import config, home
 from observerd.base.config import Config
 from observerd.daemon.heartbeat import STALLED_AFTER, Beat, last_beat
 from observerd.review.queue import proposals
-from store import cursors, decisions, findings, problems, projects, spend, turns
+from store import cursors, decisions, findings, model_failures, problems, projects, spend, turns
 from store.db import Store
 from store.errors import UserError
+from store.model_failures import Failures
 from store.records import Problem
 from store.spend import Spend
 
@@ -54,6 +55,7 @@ class Status(Struct):
     unknown_records: dict[str, int]
     projects: list[ProjectStatus]
     spend: Money
+    model_failures: Failures | None
     decisions: Decisions
     store: str
     integrity: str | None  # as of the daemon's last start
@@ -75,6 +77,7 @@ def gather(db: Store) -> Status:
     if checked and checked[0] != "ok":
         hint = "Stop the daemon, then restore the store from a backup or move it aside."
         errors.append(Problem("store", f"The store {home.store_file()} is damaged: {checked[0]}.", hint))
+    failures = model_failures.current(db) if beat or settings.model.backend != "none" else None
     model, placed = settings.model, projects.placed(db)
     return Status(
         daemon=_daemon(beat),
@@ -96,6 +99,7 @@ def gather(db: Store) -> Status:
             if one in placed
         ],
         spend=Money(model.backend, spend.today(db), model.daily_calls, model.daily_usd),
+        model_failures=failures,
         decisions=Decisions(made, undone, undone / max(made, 1)),
         store=str(home.store_file()),
         integrity=checked[0] if checked else None,

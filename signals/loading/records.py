@@ -9,7 +9,7 @@ from store.records import Problem
 Agent = Literal["claude", "codex", "gemini"]
 AGENT_NAMES: dict[Agent, str] = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 Kind = Literal["user", "project", "local", "rule", "import", "memory"]
-CHARACTERS_PER_TOKEN = 3.5
+CHARACTERS_PER_TOKEN = 2.5  # of current Claude models; most others fit more
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from adjudicator import estimate
 from adjudicator.backends import access, registry
 from adjudicator.backends.base import Backend
 from adjudicator.errors import BadReply, OverBudget, Unavailable
-from adjudicator.settings import ModelSettings, Service
+from adjudicator.settings import ModelSettings, Price, Service
 from observerd.base import config, models
 from store import spend
 from store.db import StoreError
@@ -220,12 +220,69 @@ def test_the_daily_cap_on_money_holds_even_if_every_reply_is_as_long_as_it_may_b
     assert 0.9 < spend.today(db).usd <= 1
 
 
-def test_a_paid_model_of_unknown_price_is_not_free(db, model):
-    model.reply({"value": 1}, {"value": 1})
-    ask(one_off(db, "openai"))
-    assert spend.today(db).usd == 0
-    ask(one_off(db, "anthropic", "claude-future"))
-    assert spend.today(db).usd > 0
+@pytest.mark.parametrize(
+    ("settings", "price"),
+    [
+        ({"backend": "anthropic", "name": "claude-future"}, (10, 50)),
+        ({"backend": "anthropic", "name": "claude-haiku-5-5"}, (0.1, 0.5)),
+        ({"backend": "anthropic", "name": "claude-sonnet-5"}, (2, 10)),
+        ({"backend": "openai", "base_url": "http://127.0.0.1:4000"}, (10, 50)),
+        ({"backend": "openai", "base_url": "http://127.0.0.1:4000", "free": True}, (0, 0)),
+        ({"backend": "openai", "name": "anthropic/claude-sonnet-5.5", "free": True}, (2, 10)),
+        ({"backend": "codex-cli"}, (0, 0)),
+        ({"backend": "codex-cli", "base_url": "http://127.0.0.1:4000"}, (10, 50)),
+    ],
+)
+def test_a_model_is_free_only_by_subscription_or_on_the_user_s_word(world, settings, price):
+    assert estimate.price_of(ModelSettings(**settings)) == Price(*price)
+
+
+def test_the_word_that_one_model_is_free_does_not_cover_another_back_end():
+    local = ModelSettings(backend="openai", free=True)
+    assert estimate.price_of(local.using("anthropic", "claude-future")) == estimate.UNLISTED
+
+
+def test_a_long_prompt_is_billed_at_its_higher_price(db, model):
+    model.usage = {"input": 200_000, "output": 0, "cached": 0}
+    model.reply({"value": 1})
+    ask(one_off(db, name="claude-haiku-5-5"))
+    assert spend.today(db).usd == pytest.approx(0.1)
+
+
+def test_a_token_is_two_and_a_half_characters():
+    assert estimate.tokens("x" * 1_000) == 400
+
+
+@pytest.mark.parametrize("source", ["setting", "variable"])
+def test_a_key_of_several_workspaces_works_once_one_is_named(world, db, model, monkeypatch, source):
+    def strict(request):
+        if request.headers.get("anthropic-workspace-id") == "wrkspc_1":
+            return {"value": 1}
+        return Failure(400, message="anthropic-workspace-id is required for this key")
+
+    model.respond = strict
+    with pytest.raises(Unavailable) as raised:
+        ask(one_off(db))
+    assert "model.workspace_id" in raised.value.hint
+
+    if source == "setting":
+        world.configure('[model]\nworkspace_id = "wrkspc_1"')
+    else:
+        monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+    assert ask(one_off(db)) == Answer(1)
+
+
+@pytest.mark.parametrize(("read", "whole"), [(4_096, False), (2_050, False), (6_100, True), (0, True)])
+def test_a_reply_to_a_request_that_the_server_cut_short_is_not_used(db, model, read, whole):
+    model.usage["input"] = read
+    model.reply({"value": 1})
+    question = "the job is retried three times " * 1_000
+    if whole:
+        assert ask(one_off(db, "openai"), question) == Answer(1)
+        return
+    with pytest.raises(Unavailable, match="read only") as raised:
+        ask(one_off(db, "openai"), question)
+    assert "OLLAMA_CONTEXT_LENGTH" in raised.value.hint
 
 
 def test_the_daemon_backs_off_across_restarts_for_longer_each_time(db, model, monkeypatch):

@@ -1,8 +1,10 @@
 import contextlib
 import json
 import random
+from typing import Literal
 
 import pytest
+from msgspec import Struct
 
 from adjudicator import voting
 from adjudicator.errors import BadReply
@@ -59,3 +61,15 @@ def test_neither_text_nor_label_can_close_a_fence(closer):
 )
 def test_a_winner_needs_a_majority_of_enough_valid_votes(votes, minimum, winner):
     assert voting.tally(votes, minimum).winner == winner
+
+
+def test_the_letter_case_of_an_enum_s_value_does_not_matter_and_other_text_keeps_its_own():
+    class Step(Struct):
+        tool: Literal["grep", "read"] | None
+        pattern: str
+
+    class Plan(Struct):
+        steps: list[Step]
+
+    text = '{"steps": [{"tool": "Grep", "pattern": "READ"}, {"tool": null, "pattern": ""}]}'
+    assert parse(text, Plan).steps == [Step("grep", "READ"), Step(None, "")]

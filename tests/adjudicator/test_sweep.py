@@ -246,7 +246,7 @@ def test_a_flood_of_suspects_does_not_starve_a_plain_claim(world, repo, sweeper,
 
 
 def test_a_claim_too_long_for_one_question_is_named_and_the_rest_go_on(world, repo, sweeper):
-    world.configure("[model]\nmax_input_tokens = 5000")
+    world.configure("[model]\nmax_input_tokens = 7000")
     repo.commit({"CLAUDE.md": f"{NOTE}- {'word ' * 3_000}\n"})
     [problem] = sweeper.sweep()
     assert "too long" in problem.message

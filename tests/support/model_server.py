@@ -20,6 +20,7 @@ class Stopped:
 
     text: str
     reason: str = "max_tokens"
+    output_tokens: int | None = None  # in place of the server's usual figure
 
 
 @dataclass
@@ -183,6 +184,7 @@ def _message(reply, request, usage):
         )
     elif isinstance(reply, Stopped):
         block, stop = {"type": "text", "text": reply.text}, reply.reason
+        usage = usage | {"output": reply.output_tokens or usage["output"]}
     else:
         block, stop = {"type": "text", "text": reply}, "end_turn"
     return {

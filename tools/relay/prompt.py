@@ -9,7 +9,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-CHARACTERS_PER_TOKEN = 3.5
+CHARACTERS_PER_TOKEN = 2.5
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from adjudicator.errors import BadReply, Unavailable
 from observerd.base import config, models
+from store import spend
+from store.errors import UserError
 from tests.support.world import wait_for
 
 USAGE = {"input_tokens": 50, "output_tokens": 5}
@@ -106,4 +108,57 @@ def test_a_repository_cannot_supply_the_program(world, in_process):
     (tools / "git").symlink_to(subprocess.check_output(["sh", "-c", "command -v git"], text=True).strip())
     done = repo.run("audit", "--backend", "claude-cli", env={"PATH": f"bin:{tools}"}, code=2)
     assert "was not found" in done.stderr
+    assert not (world.home / "ran").exists()
+
+
+def test_claude_gets_the_user_s_login_and_none_of_their_other_settings(world, db):
+    env = {"CLAUDE_CODE_USE_BEDROCK": 1, "AWS_SECRET_ACCESS_KEY": "hush", "CLAUDE_CODE_EFFORT_LEVEL": "max"}
+    (world.home / ".claude").mkdir()
+    settings = {"apiKeyHelper": "vault", "language": "Klingon", "env": env}
+    (world.home / ".claude/settings.json").write_text(json.dumps(settings))
+    record = 'echo "$@" > "$HOME/arguments"; { env; cat ../settings.json; } > "$HOME/seen"\n'
+    install(world, record + prints({"structured_output": {"value": 2}}))
+
+    ask(db, "claude-cli")
+
+    seen = (world.home / "seen").read_text()
+    assert all(part in seen for part in ("vault", "USE_BEDROCK=1", "=hush", "EFFORT_LEVEL=medium"))
+    assert "Klingon" not in seen
+    assert "hush" not in (world.home / "arguments").read_text()
+
+
+def test_claude_s_answer_in_text_is_kept_when_its_turns_run_out(world, db):
+    said = {"type": "assistant", "message": {"content": [{"type": "text", "text": '{"value": 2}'}]}}
+    end = {"type": "result", "is_error": True, "subtype": "error_max_turns", "usage": USAGE}
+    install(world, prints({"type": "system"}, said, end) + "\nexit 1")
+    assert ask(db, "claude-cli")[0] == Answer(2)
+
+
+def test_a_lost_claude_call_counts_at_two_whole_turns(world, db):
+    install(world, "exit 1")
+    with pytest.raises(Unavailable):
+        ask(db, "claude-cli")
+    assert spend.today(db).usd > 2 * 16_000 * 10 / 1e6
+
+
+def test_codex_is_told_where_the_user_keeps_the_login(world, db):
+    (world.home / ".codex").mkdir()
+    (world.home / ".codex/config.toml").write_text('cli_auth_credentials_store = "keyring"\nmodel = "big"')
+    install(world, 'echo "$@" > "$HOME/arguments"; exit 1')
+    with pytest.raises(Unavailable):
+        ask(db, "codex-cli")
+    arguments = (world.home / "arguments").read_text()
+    assert 'cli_auth_credentials_store="keyring"' in arguments
+    assert "big" not in arguments
+
+
+@pytest.mark.parametrize(
+    ("backend", "file"), [("claude-cli", ".claude/settings.json"), ("codex-cli", ".codex/config.toml")]
+)
+def test_settings_that_may_name_the_provider_and_cannot_be_read_stop_the_call(world, db, backend, file):
+    (world.home / file).parent.mkdir()
+    (world.home / file).write_text("{broken")
+    install(world, 'touch "$HOME/ran"')
+    with pytest.raises(UserError, match=file):
+        ask(db, backend)
     assert not (world.home / "ran").exists()

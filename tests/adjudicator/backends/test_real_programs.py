@@ -1,5 +1,6 @@
 """The real `claude`, `codex` and `llama-server`, each taken through an adjudication."""
 
+import itertools
 import json
 import os
 import re
@@ -11,7 +12,7 @@ import pytest
 
 from tests.support import agent_rig
 from tests.support.judge import Judge, citing, probe
-from tests.support.model_server import Failure, ToolUse
+from tests.support.model_server import Failure, Stopped, ToolUse
 from tests.support.world import OBSERVERD, wait_for
 
 pytestmark = pytest.mark.optin
@@ -25,10 +26,10 @@ def repo(world):
     return world.repo({"CLAUDE.md": "- A failed job is retried three times.\n", "jobs.py": "RETRIES = 5\n"})
 
 
-def audit(world, repo, agent, respond):
+def audit(world, repo, agent, respond, env=None):
     address = f'base_url = "{agent_rig.URL}/v1"' if agent == "codex" else ""
     world.configure(f'[model]\ncommand = "{agent_rig.program(agent)}"\n{address}')
-    return agent_rig.run(world, [*AUDIT, f"{agent}-cli"], repo.root, respond)
+    return agent_rig.run(world, [*AUDIT, f"{agent}-cli"], repo.root, respond, env)
 
 
 def through_claude(request):
@@ -74,6 +75,114 @@ def test_a_real_agent_s_rate_limit_is_one_attempt_and_leaves_the_work_pending(wo
     assert "stays pending" in ran.stderr
 
 
+def save(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+
+
+def assert_adjudicated(ran):
+    assert ran.returncode == 0, ran.stderr
+    report = json.loads(ran.stdout)
+    assert [alert["level"] for alert in report["alerts"]] == ["stale"], ran.stderr
+    return report["spend"]
+
+
+COSTLY = {
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "64000",
+    "CLAUDE_CODE_EFFORT_LEVEL": "max",
+    "MAX_THINKING_TOKENS": "60000",
+    "CLAUDE_CODE_EXTRA_BODY": '{"max_tokens": 64000}',
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "env"),
+    [
+        (".claude/settings.json", {"verbose": True}, {}),
+        (".claude/settings.json", {"viewMode": "verbose"}, {}),
+        (".claude/settings.json", {"env": COSTLY, "language": "Klingon", "effortLevel": "xhigh"}, {}),
+        (".claude.json", {"verbose": True, "env": COSTLY}, {}),
+        (".claude/settings.json", {}, COSTLY),
+    ],
+    ids=["verbose", "view mode", "costly settings", "older settings file", "costly shell"],
+)
+def test_the_user_s_claude_settings_change_neither_the_output_nor_the_cost(world, repo, file, settings, env):
+    save(world.home / file, json.dumps(settings))
+
+    ran = audit(world, repo, "claude", through_claude, env)
+
+    assert_adjudicated(ran)
+    for request in ran.requests:
+        assert request.body["max_tokens"] <= 8_064
+        assert request.body["output_config"]["effort"] == "medium"
+        assert request.body["thinking"]["type"] == "adaptive"
+        assert "Klingon" not in str(request.body)
+
+
+@pytest.mark.parametrize(
+    ("file", "login"),
+    [
+        ("settings.json", {"apiKeyHelper": "echo made-up-login"}),
+        ("settings.json", {"env": {"ANTHROPIC_AUTH_TOKEN": "made-up-login"}}),
+        (
+            ".credentials.json",
+            {"claudeAiOauth": {"accessToken": "made-up-login", "scopes": ["user:inference"]}},
+        ),
+    ],
+    ids=["helper", "variable", "subscription"],
+)
+def test_the_user_s_claude_login_is_kept(world, repo, file, login):
+    save(world.home / ".claude" / file, json.dumps(login))
+    ran = audit(world, repo, "claude", through_claude, {"ANTHROPIC_API_KEY": ""})
+    assert_adjudicated(ran)
+    assert all("made-up-login" in str(request.headers) for request in ran.requests)
+
+
+@pytest.mark.parametrize("second_turn", [through_claude, JUDGE], ids=["tool", "text again"])
+def test_an_answer_that_claude_first_gives_as_text_is_kept_and_both_turns_are_paid(world, repo, second_turn):
+    turns = itertools.cycle([JUDGE, second_turn])
+
+    def respond(request):
+        return next(turns)(request)
+
+    ran = audit(world, repo, "claude", respond)
+    spent = assert_adjudicated(ran)
+    assert (len(ran.requests), spent["input_tokens"], spent["output_tokens"]) == (4, 4_000, 400)
+
+
+def test_claude_spends_no_more_than_was_held_back_on_a_reply_that_is_cut_off(world, repo):
+    ran = audit(world, repo, "claude", lambda request: Stopped("{", output_tokens=request.body["max_tokens"]))
+    assert [request.body["max_tokens"] for request in ran.requests] == [8_064, 8_064]
+    assert json.loads(ran.stdout)["spend"]["usd"] > 2 * 8_064 * 10 / 1e6
+
+
+def test_the_user_s_codex_settings_reach_no_request(world, repo):
+    settings = 'model_reasoning_effort = "xhigh"\ndeveloper_instructions = "Speak Klingon."\n'
+    save(world.home / ".codex/config.toml", f'{settings}cli_auth_credentials_store = "keyring"\n')
+    ran = audit(world, repo, "codex", JUDGE)
+    assert_adjudicated(ran)
+    assert {request.body["reasoning"]["effort"] for request in ran.requests} == {"medium"}
+    assert "Klingon" not in str([request.body for request in ran.requests])
+
+
+@pytest.mark.parametrize(("store", "from_file"), [("file", True), ("keyring", False)])
+def test_codex_looks_for_the_login_where_the_user_keeps_it(world, repo, store, from_file):
+    """There is no keyring here, so what shows is whether Codex turns to its file."""
+    save(world.home / ".codex/config.toml", f'cli_auth_credentials_store = "{store}"\n')
+    save(world.home / ".codex/auth.json", '{"OPENAI_API_KEY": "login-in-a-file"}')
+    wrapper = world.home / "codex"  # Codex's own provider, which uses the login, pointed at the stand-in
+    provider = f'{{name="rig",base_url="{agent_rig.URL}/v1",requires_openai_auth=true}}'
+    options = f"-c model_provider=rig -c 'model_providers.rig={provider}'"
+    save(wrapper, f'#!/bin/sh\nshift\nexec {agent_rig.program("codex")} exec {options} "$@"\n')
+    wrapper.chmod(0o700)
+    world.configure(f'[model]\ncommand = "{wrapper}"')
+
+    ran = agent_rig.run(world, [*AUDIT, "codex-cli"], repo.root, JUDGE, {"OPENAI_API_KEY": ""})
+
+    assert_adjudicated(ran)
+    assert ("login-in-a-file" in str(ran.requests[0].headers)) == from_file
+
+
 @pytest.fixture
 def llama(world):
     """OBSERVERD_TEST_LLAMA_SERVER names the program, and OBSERVERD_TEST_GGUF any chat model for it."""
@@ -104,7 +213,9 @@ def healthy(port):
 
 
 def test_a_real_local_model_completes_the_protocol(world, repo, llama):
-    world.configure(f'[model]\nbase_url = "{llama}"\nmax_output_tokens = 1500\ntimeout_seconds = 1800')
+    world.configure(
+        f'[model]\nbase_url = "{llama}"\nfree = true\nmax_output_tokens = 1500\ntimeout_seconds = 1800'
+    )
     done = subprocess.run([*AUDIT, "openai"], cwd=repo.root, env=world.env, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr

@@ -180,22 +180,32 @@ def test_a_model_that_never_stops_probing_gets_three_rounds_and_stays_within_the
 
     assert "gave no verdicts" in problem.message
     assert len(model.requests) <= estimate.calls == 4
-    assert sum(len(each.system + each.text) for each in model.requests) / 3.5 <= estimate.input_tokens
+    assert sum(len(each.system + each.text) for each in model.requests) / 2.5 <= estimate.input_tokens
     parts = [[part["text"] for part in each.body["messages"][0]["content"]] for each in model.requests]
     assert all(parts[-1][: len(earlier)] == earlier for earlier in parts), (
         "the provider's cache needs a prefix"
     )
 
 
-def test_a_local_server_is_given_bounds_that_force_an_end_to_the_probing(db, sweeper, model):
+def schemas_sent_to_openai(db, sweeper, model):
     model.respond = lambda request: {"probes": [GREP]}
     sweeper.sweep(models.for_run(db, config.load(), "openai", None, None, yes=False))
-    schemas = [
-        request.body["response_format"]["json_schema"]["schema"]["anyOf"][0] for request in model.requests
-    ]
-    assert [schema["properties"]["probes"]["maxItems"] for schema in schemas] == [9, 9, 9, 0]
-    assert schemas[-1]["properties"]["stale"]["minItems"] == 1
-    assert schemas[0]["properties"]["holds"]["items"]["properties"]["claims"]["items"]["maximum"] == 3
+    return [request.body["response_format"]["json_schema"]["schema"] for request in model.requests]
+
+
+def test_a_model_of_the_user_s_own_is_given_bounds_that_force_an_end_to_the_probing(
+    world, db, sweeper, model
+):
+    world.configure("[model]\nfree = true")
+    schemas = schemas_sent_to_openai(db, sweeper, model)
+    assert [schema["properties"]["probes"]["maxItems"] > 0 for schema in schemas] == [True, True, True, False]
+    assert all(schema["type"] == "object" and "anyOf" not in schema for schema in schemas)
+
+
+def test_a_gateway_on_a_private_address_gets_the_schema_that_every_provider_takes(db, sweeper, model):
+    for schema in schemas_sent_to_openai(db, sweeper, model):
+        assert schema["type"] == "object"
+        assert not any(word in str(schema) for word in ("anyOf", "maxItems", "maxLength", "minimum"))
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_a_request_is_held_until_a_reply_file_appears(bench, stream):
 
     reply = asked.result()
     assert (reply.content[0].text, reply.stop_reason) == ('{"holds": true}', "end_turn")
-    assert reply.usage.output_tokens == 5
+    assert reply.usage.output_tokens == 6
     assert not any(b"a-dummy-key" in path.read_bytes() for path in exchange.lane.iterdir())
 
 
@@ -119,7 +119,7 @@ def test_a_reply_over_max_tokens_is_cut_off(bench):
     reply = bench.answered("x" * 100, max_tokens=10)
     assert (reply.stop_reason, reply.content[0].text, reply.usage.output_tokens) == (
         "max_tokens",
-        "x" * 35,
+        "x" * 25,
         10,
     )
 
@@ -216,16 +216,16 @@ def billed(reply):
 
 
 def test_a_marked_prefix_is_written_once_and_then_read_within_its_lane(bench):
-    assert billed(bench.answered("ok", text="1234567", system=CACHED_RULES)) == (2, 1943, 0)
-    assert billed(bench.answered("ok", text="7654321", system=CACHED_RULES, stream=True)) == (2, 0, 1943)
-    assert billed(bench.answered("ok", text="1234567", system=CACHED_RULES, lane="b")) == (2, 1943, 0)
+    assert billed(bench.answered("ok", text="1234567", system=CACHED_RULES)) == (3, 2720, 0)
+    assert billed(bench.answered("ok", text="7654321", system=CACHED_RULES, stream=True)) == (3, 0, 2720)
+    assert billed(bench.answered("ok", text="1234567", system=CACHED_RULES, lane="b")) == (3, 2720, 0)
 
 
 @pytest.mark.parametrize(
     "fields",
     [
         {"system": RULES},
-        {"system": [CACHED_RULES[0] | {"text": RULES[:3000]}]},
+        {"system": [CACHED_RULES[0] | {"text": RULES[:2000]}]},
         {"system": CACHED_RULES, "model": "claude-haiku-5-5"},
     ],
     ids=["unmarked", "too short", "too short for this model"],
@@ -239,7 +239,7 @@ def test_a_moving_mark_reads_the_conversation_so_far(bench):
     mark = {"cache_control": {"type": "ephemeral"}}
     bench.answered("ok", text=RULES, **mark)
     turns = [user(RULES), {"role": "assistant", "content": "ok"}, user("go on")]
-    assert billed(bench.answered("ok", messages=turns, **mark)) == (0, 2, 1943)
+    assert billed(bench.answered("ok", messages=turns, **mark)) == (0, 3, 2720)
 
 
 def test_requests_that_waited_side_by_side_share_no_prefix_even_in_a_replay(bench):
@@ -271,7 +271,7 @@ def test_the_command_serves_until_it_is_stopped_and_then_finishes_its_lanes(tmp_
         try:
             client = anthropic.Anthropic(base_url=server.stdout.readline().strip(), api_key="none")
             assert client.messages.create(max_tokens=9, **request).content[0].text == "recorded"
-            assert client.messages.count_tokens(**request).input_tokens == 2
+            assert client.messages.count_tokens(**request).input_tokens == 3
         finally:
             server.send_signal(signal.SIGTERM)
     assert server.returncode == 0
