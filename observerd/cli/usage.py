@@ -1,19 +1,17 @@
 """`observerd usage`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from observerd.base.output import say_json, warn
 from observerd.cli import options
 from store.errors import UserError
 
 if TYPE_CHECKING:
     from observerd.extras.usage.job import Job
-
-T = TypeVar("T")
 
 HELP = """Show which notes and rules really reached an agent.
 
@@ -47,15 +45,8 @@ def notes(path: Folder = None, requests: Requests = None, output: options.Format
 
     observerd usage notes --requests ~/captures
     """
-    from observerd.base import config
-    from observerd.base.opening import open_store
-    from observerd.extras.usage import text
-    from observerd.extras.usage.job import Job
-
-    with open_store() as db:
-        job = Job(db, config.load(), path, requests)
-        found = job.notes()
-    _report(job, "notes", found, text.print_notes, output)
+    with _job(path, requests) as job:
+        job.report("notes", job.notes(), output)
 
 
 @app.command()
@@ -66,15 +57,8 @@ def compactions(path: Folder = None, output: options.Format = "text") -> None:
 
     observerd usage compactions --format json
     """
-    from observerd.base import config
-    from observerd.base.opening import open_store
-    from observerd.extras.usage import text
-    from observerd.extras.usage.job import Job
-
-    with open_store() as db:
-        job = Job(db, config.load(), path)
-        found = job.compactions()
-    _report(job, "conversations", found, text.print_compactions, output)
+    with _job(path, None) as job:
+        job.report("conversations", job.compactions(), output)
 
 
 @app.command()
@@ -96,38 +80,22 @@ def rules(
 
     observerd usage rules --backend anthropic --turns 50
     """
-    from observerd.base import config, models
-    from observerd.base.opening import open_store
-    from observerd.extras.usage import text
-    from observerd.extras.usage.job import Job
+    from observerd.base import models
 
     if requests and backend not in (None, "none"):
         raise UserError("A model reads turns, and captured requests have none.", hint="Leave out --requests.")
-    with open_store() as db:
-        job = Job(db, config.load(), path, requests)
+    with _job(path, requests) as job:
         # Looking at a report must cost nothing, so a configured model is not used unasked.
-        judge = models.for_run(db, job.config, backend, model, max_calls, yes) if backend else None
-        found = job.rules(judge, turns)
-    _report(job, "rules", found, text.print_rules, output, {"spend": judge.spent} if judge else None)
-
-
-def _report(
-    job: "Job",
-    key: str,
-    found: Mapping[str, Sequence[T]],
-    show: Callable[[Sequence[T]], None],
-    output: str,
-    extras: Mapping[str, object] | None = None,
-) -> None:
-    from observerd.extras.usage.text import print_window
-
-    problems = list(dict.fromkeys(job.problems))
-    warn(problems)
-    if output == "json":
-        projects = [{"root": root, "window": job.windows[root], key: items} for root, items in found.items()]
-        say_json({"projects": projects, "problems": problems, **(extras or {})})
-    else:
-        for root, items in found.items():
-            print_window(root, job.windows[root])
-            show(items)
+        judge = models.for_run(job.db, job.config, backend, model, max_calls, yes) if backend else None
+        job.report("rules", job.rules(judge, turns), output, judge)
     raise typer.Exit(2 if job.incomplete else 0)
+
+
+@contextmanager
+def _job(path: Path | None, requests: Path | None) -> Iterator["Job"]:
+    from observerd.base import config
+    from observerd.base.opening import open_store
+    from observerd.extras.usage.job import Job
+
+    with open_store() as db:
+        yield Job(db, config.load(), path, requests)

@@ -66,18 +66,15 @@ def _read(talk: Conversation) -> tuple[list[Boundary], bool]:
         elif isinstance(event, Compaction):
             stretches.append(_Stretch(event))
             opens |= position == 0
-    return _boundaries(stretches), opens
-
-
-def _boundaries(stretches: list[_Stretch]) -> list[Boundary]:
-    return [
+    boundaries = [
         Boundary(
-            at=event.timestamp,
-            trigger=event.trigger,
-            tokens_before=event.tokens_before,
-            tokens_after=event.tokens_after,
+            at=opening.timestamp,
+            trigger=opening.trigger,
+            tokens_before=opening.tokens_before,
+            tokens_after=opening.tokens_after,
             lost=sorted(before.loaded - after.loaded) if after.recorded else None,
         )
         for before, after in itertools.pairwise(stretches)
-        if (event := after.opened_by)
+        if (opening := after.opened_by)
     ]
+    return boundaries, opens

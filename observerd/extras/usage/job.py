@@ -1,8 +1,9 @@
 """One run of a `usage` command: its projects, their notes, and a window for each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from adjudicator.model import Model
 from observerd.auditing.survey import survey
@@ -10,7 +11,8 @@ from observerd.auditing.targets import targets
 from observerd.base.config import Config
 from observerd.base.consent import refusal
 from observerd.base.files import existing_folder
-from observerd.extras.usage import breaches, compactions, notes, sources
+from observerd.base.output import say_json, warn
+from observerd.extras.usage import breaches, compactions, notes, sources, text
 from observerd.extras.usage.rules import Rulebook, RuleUse
 from observerd.extras.usage.sources import Conversation, Window
 from observerd.observer.ingest import ingest
@@ -30,15 +32,10 @@ class Job:
     windows: dict[str, Window] = field(default_factory=dict)  # by project root
 
     def notes(self) -> dict[str, list[notes.NoteUse]]:
-        found = {}
-        for project, window in self._projects():
-            own = self._notes_of(project)
-            if self.requests:
-                uses = notes.in_requests(own, sources.requests(self.requests, window, self.problems), window)
-            else:
-                uses = notes.in_conversations(own, self._conversations(project, window), window)
-            found[project.root] = uses
-        return found
+        return {
+            project.root: notes.uses(self._notes_of(project), self._conversations(project, window), window)
+            for project, window in self._projects()
+        }
 
     def compactions(self) -> dict[str, list[compactions.Compacted]]:
         return {
@@ -51,12 +48,9 @@ class Job:
         asked: list[breaches.Question] = []
         for project, window in self._projects():
             book = Rulebook(self._notes_of(project), self.problems)
-            if self.requests:
-                book.read_requests(sources.requests(self.requests, window, self.problems), window)
-            else:
-                talks, headless = self._conversations(project, window), self.config.observer.read_headless
-                latest = book.read_conversations(talks, window, turns if model else 0, headless=headless)
-                asked += breaches.questions(project.id, book.uses, latest)
+            talks, headless = self._conversations(project, window), self.config.observer.read_headless
+            latest = book.read(talks, window, turns if model else 0, headless=headless)
+            asked += breaches.questions(project.id, book.uses, latest)
             found[project.root] = book.uses
         if model and asked:
             refused = refusal(model, self.config, found, breaches.estimate(self.db, asked, model))
@@ -64,6 +58,17 @@ class Job:
             self.problems += failures
             self.incomplete = bool(failures)
         return found
+
+    def report(self, key: str, found: Mapping[str, Any], output: str, model: Model | None = None) -> None:
+        problems = list(dict.fromkeys(self.problems))
+        warn(problems)
+        if output == "json":
+            projects = [{"root": root, "window": self.windows[root], key: found[root]} for root in found]
+            say_json({"projects": projects, "problems": problems} | ({"spend": model.spent} if model else {}))
+            return
+        for root, items in found.items():
+            text.print_window(root, self.windows[root])
+            text.PRINTERS[key](items)
 
     def _projects(self) -> Iterator[tuple[Project, Window]]:
         folder = existing_folder(self.path) if self.path else None
@@ -79,7 +84,9 @@ class Job:
         return list(found.notes.values())
 
     def _conversations(self, project: Project, window: Window) -> Iterator[Conversation]:
-        if self.config.projects.covers(project.root):
+        if self.requests:
+            yield from sources.requests(self.requests, window, self.problems)
+        elif self.config.projects.covers(project.root):
             yield from sources.conversations(self.db, project, window, self.problems)
         else:
             message = f"The transcripts of {project.root} were not read: the settings leave it out."

@@ -1,13 +1,13 @@
 """Whether each note ever reached a prompt."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
-from observerd.extras.usage.sightings import Finder, Sightings, shown_file, shown_text
-from observerd.extras.usage.sources import Conversation, Window
+from observerd.extras.usage.sightings import Finder, shown_file, shown_text
+from observerd.extras.usage.sources import Conversation, Window, moment
 from observerd.observer.transcripts.records import Load, Step, epoch
 from signals.loading.visible import visible_lines
 from signals.notes.index import INDEX
@@ -25,49 +25,32 @@ class NoteUse(Struct, frozen=True):
     edited_since: bool  # after the window's end
 
 
-def in_conversations(notes: Sequence[Note], talks: Iterable[Conversation], window: Window) -> list[NoteUse]:
+def uses(notes: Sequence[Note], talks: Iterable[Conversation], window: Window) -> list[NoteUse]:
     finder = Finder(_phrases(notes))
-
-    def sightings() -> Iterator[dict[str, float]]:
-        for talk in talks:
-            seen = {}
-            for event in talk.events:
-                if isinstance(event, Step | Load):
-                    file = shown_file(event)
-                    # Codex records all its files as one, and a shell command names none for certain.
-                    quoted = finder.names_in(shown_text(event)) if not file or talk.agent == "codex" else ()
-                    for name in (*quoted, *([file] if file else ())):
-                        seen[name] = epoch(event.timestamp)
-            yield seen
-
-    return _uses(notes, sightings(), window)
-
-
-def in_requests(
-    notes: Sequence[Note], bodies: Iterable[tuple[float, list[str]]], window: Window
-) -> list[NoteUse]:
-    finder = Finder(_phrases(notes))
-    sightings = ({name: at for text in texts for name in finder.names_in(text)} for at, texts in bodies)
-    return _uses(notes, sightings, window)
+    times: dict[str, list[float]] = {str(note.path): [] for note in notes}  # one for each conversation
+    for talk in talks:
+        seen = {}
+        for event in talk.events:
+            if isinstance(event, Step | Load):
+                file = shown_file(event)
+                # Codex records all its files as one, and a shell command names none for certain.
+                quoted = finder.names_in(shown_text(event)) if not file or talk.agent == "codex" else ()
+                for name in (*quoted, file or ""):
+                    seen[name] = epoch(event.timestamp)
+        for name in seen.keys() & times.keys():
+            times[name].append(seen[name])
+    return [_use(note, times[str(note.path)], window) for note in notes]
 
 
-def _uses(notes: Sequence[Note], sightings: Iterable[dict[str, float]], window: Window) -> list[NoteUse]:
-    tally = {str(note.path): Sightings() for note in notes}
-    for seen in sightings:
-        for file in seen.keys() & tally.keys():
-            tally[file].add(seen[file])
-    return [_use(note, tally[str(note.path)], window) for note in notes]
-
-
-def _use(note: Note, seen: Sightings, window: Window) -> NoteUse:
+def _use(note: Note, times: list[float], window: Window) -> NoteUse:
     # A memory topic comes only through a tool, which every transcript records.
     by_tool = note.scope == "shared" and note.path.name != INDEX
     can_tell = window.size if by_tool else window.recording
     return NoteUse(
         file=str(note.path),
-        reached=True if seen.count else False if can_tell else None,
-        count=seen.count,
-        last=seen.last,
+        reached=bool(times) if times or can_tell else None,
+        count=len(times),
+        last=moment(max(times, default=0)),
         edited_since=bool(window.end and note.mtime > window.end.timestamp() + 1),
     )
 

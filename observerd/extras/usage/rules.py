@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from observerd.extras.usage.sightings import Finder, Sightings, shown_text
-from observerd.extras.usage.sources import Conversation, Window
+from observerd.extras.usage.sightings import Finder, shown_text
+from observerd.extras.usage.sources import Conversation, Window, moment
 from observerd.observer.transcripts.records import Load, Span, Step, epoch
 from signals.hygiene.directives import directives
 from signals.hygiene.project_notes import excerpt
@@ -65,25 +65,20 @@ class Rulebook:
             for claim in claims
         ]
         self._finder = Finder({str(at): [max(c.text.splitlines(), key=len)] for at, c in enumerate(claims)})
-        self._tally = [Sightings() for _ in claims]
 
-    def read_requests(self, bodies: Iterable[tuple[float, list[str]]], window: Window) -> None:
-        for at, texts in bodies:
-            for rule in {rule for text in texts for rule in self._rules_in(text)}:
-                self._tally[rule].add(at)
-        self._conclude(window)
-
-    def read_conversations(
+    def read(
         self, talks: Iterable[Conversation], window: Window, latest: int, *, headless: bool
     ) -> list[Governed]:
         """Returns the `latest` turns that some rule applied to, oldest first."""
         turns: dict[str, Governed] = {}
+        times: list[list[float]] = [[] for _ in self.uses]  # one for each conversation
         for talk in talks:
             shown: dict[int, float] = {}
             steps: list[Step] = []
             for event in talk.events:
                 if isinstance(event, Step | Load):
-                    shown |= dict.fromkeys(self._rules_in(shown_text(event)), epoch(event.timestamp))
+                    rules = map(int, self._finder.names_in(shown_text(event)))
+                    shown |= dict.fromkeys(rules, epoch(event.timestamp))
                     steps += [event] if latest and isinstance(event, Step) else []
                 elif isinstance(event, Span):
                     if shown and steps and (headless or not event.context.headless):
@@ -92,18 +87,12 @@ class Rulebook:
                         )
                     steps = []
             for rule, at in shown.items():
-                self._tally[rule].add(at)
+                times[rule].append(at)
             turns = dict(heapq.nlargest(latest, turns.items(), key=lambda item: item[1].at))
-        self._conclude(window)
+        for use, seen in zip(self.uses, times, strict=True):
+            use.loaded = bool(seen) if seen or window.recording else None
+            use.count, use.last = len(seen), moment(max(seen, default=0))
         return sorted(turns.values())
-
-    def _rules_in(self, text: str) -> Iterable[int]:
-        return map(int, self._finder.names_in(text))
-
-    def _conclude(self, window: Window) -> None:
-        for use, seen in zip(self.uses, self._tally, strict=True):
-            use.loaded = True if seen.count else False if window.recording else None
-            use.count, use.last = seen.count, seen.last
 
 
 def _directives(note: Note, problems: list[Problem]) -> list[Claim]:

@@ -2,24 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
-
-from msgspec import Struct
 
 from observerd.observer.transcripts.records import Load, Step
-
-
-class Sightings(Struct):
-    """In how many conversations or requests something was seen, and when last."""
-
-    count: int = 0
-    last: datetime | None = None
-
-    def add(self, at: float) -> None:
-        self.count += 1
-        if at:
-            moment = datetime.fromtimestamp(int(at), UTC)
-            self.last = max(self.last or moment, moment)
 
 
 class Finder:
@@ -60,4 +44,4 @@ def shown_file(event: Step | Load) -> str | None:
         path = os.path.join(event.cwd, event.target)
     else:
         return None
-    return None if "\0" in path else os.path.realpath(path)
+    return os.path.realpath(path) if path and "\0" not in path else None

@@ -40,9 +40,12 @@ class Window(Struct):
     recording: int = 0  # how many of them say which notes were loaded at the start
 
     def cover(self, at: float) -> None:
-        if at:
-            moment = datetime.fromtimestamp(int(at), UTC)
-            self.start, self.end = min(self.start or moment, moment), max(self.end or moment, moment)
+        if when := moment(at):
+            self.start, self.end = min(self.start or when, when), max(self.end or when, when)
+
+
+def moment(at: float) -> datetime | None:
+    return datetime.fromtimestamp(int(at), UTC) if at else None
 
 
 class Conversation(NamedTuple):
@@ -97,8 +100,8 @@ def _events(
     window.recording += recording
 
 
-def requests(folder: Path, window: Window, problems: list[Problem]) -> Iterator[tuple[float, list[str]]]:
-    """The time and the texts of each captured request body in or below `folder`."""
+def requests(folder: Path, window: Window, problems: list[Problem]) -> Iterator[Conversation]:
+    """Each captured request body in or below `folder`, as a conversation that loads its texts."""
     files = sorted(
         path for path in folder.rglob("*") if path.name.lower().endswith(".json.gz") and path.is_file()
     )
@@ -115,7 +118,8 @@ def requests(folder: Path, window: Window, problems: list[Problem]) -> Iterator[
         window.size += 1
         window.recording += 1
         window.cover(at)
-        yield at, texts
+        sent = datetime.fromtimestamp(at, UTC).isoformat()
+        yield Conversation(str(file), "", iter([Load("", text, sent) for text in texts]))
 
 
 def _request_texts(file: Path) -> list[str]:

@@ -1,6 +1,6 @@
 """The `usage` reports, for people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import say
@@ -13,11 +13,9 @@ _SHOWN = 5
 
 
 def print_window(root: str, window: Window) -> None:
-    span = (
-        f", from {window.start:%Y-%m-%d %H:%M} to {window.end:%Y-%m-%d %H:%M} UTC"
-        if window.start and window.end
-        else ""
-    )
+    span = ""
+    if window.start and window.end:
+        span = f", from {window.start:%Y-%m-%d %H:%M} to {window.end:%Y-%m-%d %H:%M} UTC"
     say((f"{short_path(root)}: the window is {plural(window.size, window.unit)}{span}.", "bold"))
     if not window.size:
         say("With no evidence, nothing can be said about use.")
@@ -26,10 +24,9 @@ def print_window(root: str, window: Window) -> None:
 
 
 def _state(seen: bool | None, count: int) -> tuple[str, str]:
-    word, style = (
-        (f"in {count:,}", "green") if seen else ("unknown", "dim") if seen is None else ("never", "yellow")
-    )
-    return f"  {word:<9}", style
+    if seen is None:
+        return "  unknown  ", "dim"
+    return (f"  in {count:<6,}", "green") if seen else ("  never    ", "yellow")
 
 
 def print_notes(uses: Sequence[NoteUse]) -> None:
@@ -82,3 +79,10 @@ def print_rules(uses: Sequence[RuleUse]) -> None:
         say(f"A model read {plural(checked, 'turn')} and found {plural(broken, 'rule')} broken.")
     elif uses:
         say(("No model read a turn, so whether they were kept is unknown (see --backend).", "dim"))
+
+
+PRINTERS: dict[str, Callable[..., None]] = {
+    "notes": print_notes,
+    "conversations": print_compactions,
+    "rules": print_rules,
+}
