@@ -84,28 +84,17 @@ def command(
 
     from observerd.base import config
     from observerd.base.opening import open_store
-    from observerd.extras.diagnose import judges
+    from observerd.extras.diagnose import judges, project_command, records_command
 
     settings, as_json = config.load(), output_format == "json"
-    choice = judges.Choice(
-        backend=backend,
-        model=model,
-        max_calls=max_calls,
-        yes=yes,
-        votes=votes,
-        min_valid=min_valid,
-        discuss=discuss or (),
-        rounds=rounds,
-    )
     with open_store() as db:
-        panel = judges.convene(db, settings, choice)
+        flags = (backend, model, max_calls, yes)
+        panel = judges.convene(
+            db, settings, *flags, votes=votes, min_valid=min_valid, discuss=discuss or (), rounds=rounds
+        )
         if files:
-            from observerd.extras.diagnose import records_command
-
             records_command.run(files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json)
         else:
-            from observerd.extras.diagnose import project_command
-
             asked = project_command.ask(question or "", expected or "", response)
             folder = project or Path.cwd()
             project_command.run(db, settings, asked, panel, folder=folder, agent=agent, as_json=as_json)

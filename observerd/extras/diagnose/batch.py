@@ -2,16 +2,18 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from pathlib import Path
+
+from rich import progress
+from rich.console import Console
 
 from adjudicator.diagnosis.panel import Panel
 from observerd.base.output import notice
-from observerd.extras.diagnose import judges
+from observerd.extras.diagnose import judges, run_folder
 from observerd.extras.diagnose.memeval import Record
 from observerd.extras.diagnose.results import Result, result_of
-from observerd.extras.diagnose.run_folder import RunFolder
 from store.errors import UserError
 
 
@@ -25,7 +27,7 @@ def select(records: Sequence[Record], only: Sequence[str]) -> list[Record]:
 
 
 def run(
-    records: Sequence[Record], panel: Panel | None, folder: RunFolder, results: dict[str, Result], jobs: int
+    records: Sequence[Record], panel: Panel | None, folder: Path, results: dict[str, Result], jobs: int
 ) -> None:
     """Add each record's result to `folder` and `results`. An interrupt still saves those under way."""
     lock = threading.Lock()
@@ -33,38 +35,23 @@ def run(
     def work(record: Record) -> Result:
         result = result_of(judges.decide(panel, record.chain), record.id, record.file, record.key)
         with lock:
-            folder.append(result)
+            run_folder.append(folder, result)
             results[result.key] = result
         return result
 
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    console, hidden = Console(stderr=True), not sys.stderr.isatty()
+    bar = progress.Progress(*columns, "{task.fields[errors]} errors", console=console, disable=hidden)
+    task, errors = bar.add_task("", total=len(records), errors=0), 0
     pool = ThreadPoolExecutor(jobs if panel else 1)
     try:
-        with _progress(len(records)) as advance:
+        with bar:
             for future in as_completed([pool.submit(work, record) for record in records]):
-                advance(future.result())
+                errors += future.result().status == "error"
+                bar.update(task, advance=1, errors=errors)
     except KeyboardInterrupt:
         pool.shutdown(wait=False, cancel_futures=True)
         notice("Stopping once the records under way are saved.")
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[Result], None]]:
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    with progress.Progress(*columns, "{task.fields[errors]} errors", console=Console(stderr=True)) as bar:
-        task, errors = bar.add_task("", total=total, errors=0), 0
-
-        def advance(result: Result) -> None:
-            nonlocal errors
-            errors += result.status == "error"
-            bar.update(task, advance=1, errors=errors)
-
-        yield advance

@@ -1,7 +1,6 @@
 """Who judges a run, as its options ask, and whether the cap allows it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import cast, get_args
 
 from adjudicator.diagnosis import prompts
@@ -24,48 +23,40 @@ DEFAULT_ROUNDS = 3
 NO_MODEL = "No model was used: lookup matches words, and can miss a paraphrase. --backend adds a model."
 
 
-@dataclass(frozen=True, kw_only=True)
-class Choice:
-    """The options that choose the judges."""
-
-    backend: BackendName | None
-    model: str | None
-    max_calls: int | None
-    yes: bool
-    votes: int
-    min_valid: int | None
-    discuss: Sequence[str]
-    rounds: int | None
-
-
-def convene(db: Store, config: Config, choice: Choice) -> Panel | None:
+def convene(
+    db: Store,
+    config: Config,
+    backend: BackendName | None,
+    name: str | None,
+    max_calls: int | None,
+    yes: bool,
+    *,
+    votes: int,
+    min_valid: int | None,
+    discuss: Sequence[str],
+    rounds: int | None,
+) -> Panel | None:
     """None means lookup alone."""
-    _check(choice)
-    if choice.discuss:
-        members = [_member(text, choice.backend or config.model.backend) for text in choice.discuss]
-        seats = models.for_panel(db, config, members, choice.max_calls, choice.yes)
-    elif model := models.for_run(db, config, choice.backend, choice.model, choice.max_calls, choice.yes):
-        seats = [model] * choice.votes
-    elif choice.votes > 1 or (choice.model and not choice.backend):
-        raise UserError("--votes and --model need a model, and none is chosen.", hint="Add --backend.")
-    else:
-        return None
-    rounds = (choice.rounds or DEFAULT_ROUNDS) if choice.discuss else 1
-    return Panel(seats, choice.min_valid or len(seats) // 2 + 1, rounds)
-
-
-def _check(choice: Choice) -> None:
-    if choice.discuss and (choice.votes > 1 or choice.model):
+    if discuss and (votes > 1 or name):
         message = "--discuss cannot go with --votes or --model."
         raise UserError(message, hint="Name each model in a --discuss of its own.")
-    if len(choice.discuss) == 1:
+    if len(discuss) == 1:
         raise UserError("A discussion needs two models or more.", hint="Repeat --discuss for each.")
-    if choice.rounds and not choice.discuss:
+    if rounds and not discuss:
         raise UserError("--rounds limits a discussion.", hint="Name its models with --discuss.")
-    seats = len(choice.discuss) or choice.votes
-    if (choice.min_valid or 1) > seats:
-        message = f"--min-valid {choice.min_valid} cannot be met by {plural(seats, 'vote')}."
+    size = len(discuss) or votes
+    needed = min_valid or size // 2 + 1
+    if needed > size:
+        message = f"--min-valid {min_valid} cannot be met by {plural(size, 'vote')}."
         raise UserError(message, hint="Lower it, or raise --votes.")
+    if discuss:
+        members = [_member(text, backend or config.model.backend) for text in discuss]
+        return Panel(models.for_panel(db, config, members, max_calls, yes), needed, rounds or DEFAULT_ROUNDS)
+    if model := models.for_run(db, config, backend, name, max_calls, yes):
+        return Panel([model] * votes, needed)
+    if votes > 1 or (name and not backend):
+        raise UserError("--votes and --model need a model, and none is chosen.", hint="Add --backend.")
+    return None
 
 
 def _member(text: str, default: BackendName) -> tuple[BackendName, str]:

@@ -82,11 +82,7 @@ def load(patterns: Sequence[str]) -> tuple[list[Record], list[Problem]]:
             problems.append(Problem(pattern, f"{pattern} matches no JSON file.", "Check the path."))
     for path in files:
         try:
-            for item in _records(path):
-                if isinstance(item, Record):
-                    records.append(item)
-                else:
-                    problems.append(item)
+            records += _records(path, problems)
         except FileNotFoundError:
             problems.append(Problem(str(path), f"{path} does not exist.", "Check the path."))
         except UserError as error:
@@ -105,7 +101,7 @@ def _expand(pattern: str) -> list[Path]:
     return [Path(os.path.realpath(path)) for path in found]
 
 
-def _records(path: Path) -> Iterator[Record | Problem]:
+def _records(path: Path, problems: list[Problem]) -> Iterator[Record]:
     try:
         conversations = json.loads(decode(read_bytes(path, MAX_FILE)).text)
     except ValueError as error:
@@ -117,7 +113,8 @@ def _records(path: Path) -> Iterator[Record | Problem]:
     for name, items in conversations.items():
         conversation = well_formed(name)
         if not isinstance(items, list):
-            yield Problem(str(path), f"{path}: skipped {conversation}, which is not a list.", _SHAPE)
+            message = f"{path}: skipped {conversation}, which is not a list."
+            problems.append(Problem(str(path), message, _SHAPE))
             continue
         for index, item in enumerate(items):
             record_id = f"{conversation}_{index}"
@@ -125,7 +122,8 @@ def _records(path: Path) -> Iterator[Record | Problem]:
                 yield Record(record_id, well_formed(str(path)), _chain(msgspec.convert(item, _Raw)))
             except (msgspec.ValidationError, UnicodeError) as error:
                 message = f"{path}: skipped record {record_id}: {str(error).replace('`$.', '`')}."
-                yield Problem(str(path), message, "Complete that record; docs/diagnose.md lists the fields.")
+                hint = "Complete that record; docs/diagnose.md lists the fields."
+                problems.append(Problem(str(path), message, hint))
 
 
 def _chain(raw: _Raw) -> Chain:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from adjudicator.diagnosis.chain import LABELS, Chain, Quote
 from adjudicator.diagnosis.panel import Outcome, Panel
-from adjudicator.errors import OverBudget
 from observerd.base.config import Config
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import notice, say, say_json, warn
@@ -78,15 +77,13 @@ def _judge(panel: Panel | None, case: Case) -> tuple[Outcome, UserError | None]:
     try:
         if panel:
             judges.announce(panel, [case.chain])
-    except OverBudget as error:
-        return judges.decide(None, case.chain), error
-    outcome = judges.decide(panel, case.chain, case.project.id)
-    if outcome.diagnosis:
-        return outcome, None
-    failure = UserError(
-        outcome.error, hint="What is printed is by lookup alone. Run it again for a model's view."
-    )
-    return judges.decide(None, case.chain), failure
+        outcome = judges.decide(panel, case.chain, case.project.id)
+        if not outcome.diagnosis:
+            hint = "What is printed is by lookup alone. Run it again for a model's view."
+            raise UserError(outcome.error, hint=hint)
+    except UserError as failure:
+        return judges.decide(None, case.chain), failure
+    return outcome, None
 
 
 def _offer(db: Store, config: Config, case: Case, result: Result, method: Method) -> Remedy | None:

@@ -37,16 +37,16 @@ def run(
         judges.announce(panel, [record.chain for record in waiting])
     else:
         notice(judges.NO_MODEL)
-    with run_folder.open_run(path, method, tuple(dict.fromkeys(r.file for r in records))) as folder:
+    with run_folder.open_run(path, method, tuple(dict.fromkeys(r.file for r in records))):
         notice(f"Saving to {short_path(path)}; to resume, give that folder as --output.")
         try:
-            batch.run(waiting, panel, folder, results, jobs)
+            batch.run(waiting, panel, path, results, jobs)
         finally:
             ordered = [results[record.key] for record in records if record.key in results]
             summary = summarise(ordered, records=len(records), skipped=len(problems))
             spent = panel.seats[0].spent if panel else Spend()
             report = {"method": method, "summary": summary, "spent": spent, "problems": problems}
-            folder.write_summary(report)
+            run_folder.write_json(path / run_folder.SUMMARY, {"schema": 1, **report})
     if as_json:
         say_json({"results": ordered, **report, "run": path})
     else:

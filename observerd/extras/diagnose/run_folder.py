@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,18 +30,11 @@ class _Manifest(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...]
 
 
-class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def append(self, result: Result) -> None:
-        with (self.path / (RESULTS if result.status == "completed" else ERRORS)).open("a+b") as file:
-            size = file.tell()
-            torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            file.write((b"\n" if torn else b"") + msgspec.json.encode(result) + b"\n")
-
-    def write_summary(self, summary: Mapping[str, object]) -> None:
-        _write_json(self.path / SUMMARY, {"schema": 1, **summary})
+def append(path: Path, result: Result) -> None:
+    with (path / (RESULTS if result.status == "completed" else ERRORS)).open("a+b") as file:
+        size = file.tell()
+        torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        file.write((b"\n" if torn else b"") + msgspec.json.encode(result) + b"\n")
 
 
 def default_path() -> Path:
@@ -60,7 +53,7 @@ def completed(path: Path, method: Method) -> dict[str, Result]:
 
 
 @contextmanager
-def open_run(path: Path, method: Method, files: tuple[str, ...]) -> Iterator[RunFolder]:
+def open_run(path: Path, method: Method, files: tuple[str, ...]) -> Iterator[None]:
     """Start a run in `path`, or resume the one that is there."""
     with locks.opened(home.private_dir(path)) as descriptor:
         if not locks.try_lock(descriptor):
@@ -69,10 +62,10 @@ def open_run(path: Path, method: Method, files: tuple[str, ...]) -> Iterator[Run
         old = _read_manifest(path, method)
         manifest = old or _Manifest(version=__version__, started_at=time.time(), method=method, files=())
         every_file = tuple(dict.fromkeys(manifest.files + files))
-        _write_json(path / MANIFEST, msgspec.structs.replace(manifest, files=every_file))
+        write_json(path / MANIFEST, msgspec.structs.replace(manifest, files=every_file))
         for name in (RESULTS, ERRORS):
             (path / name).touch(mode=0o600)
-        yield RunFolder(path)
+        yield
 
 
 def _read_manifest(path: Path, method: Method) -> _Manifest | None:
@@ -96,5 +89,5 @@ def _read_manifest(path: Path, method: Method) -> _Manifest | None:
     return manifest
 
 
-def _write_json(path: Path, value: object) -> None:
+def write_json(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")

@@ -28,6 +28,8 @@ from store import notes
 from store.db import Store
 from store.records import Problem, Project
 
+_GIVEN = "given to the agent in that session"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -126,21 +128,17 @@ def _marked(quote: Quote, reach: Mapping[tuple[str, str], Reach], recorded: Aski
     why = today.why
     if recorded and today.way in ("loaded", "indexed"):
         if any(quote.text in flat(load.content) for load in recorded.loads.values()):
-            why = "given to the agent in that session"
+            why = _GIVEN
         else:
             why += ", but not opened in that session" if today.way == "indexed" else " today, but not then"
     return replace(quote, remark=why)
 
 
 def _given(asking: Asking, fact: Fact) -> list[Quote]:
-    entries = [
-        Entry(
-            replace(lineage.quote_of(claim), line=None, remark="given to the agent in that session"),
-            0,
-            weight,
-        )
+    given = [
+        Entry(replace(lineage.quote_of(claim), line=None, remark=_GIVEN), 0, weight)
         for file, load in asking.loads.items()
         for claim in lineage.claims_in(file, redact(load.content)).values()
         if (weight := lineage.weight_of(claim, fact))
     ]
-    return [entry.quote for entry in lineage.best(entries)]
+    return [entry.quote for entry in lineage.best(given)]

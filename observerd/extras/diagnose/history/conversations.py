@@ -96,11 +96,8 @@ def _wrong_reply(turn: Turn, fact: Fact) -> Step | None:
     if not replies or not any(fact.is_its_question(prompt) for prompt in prompts):
         return None
     answer = terms(replies[-1].text)
-    return (
-        replies[-1]
-        if not fact.stated_by(answer) and 2 * len(fact.wrong & answer) >= len(fact.wrong)
-        else None
-    )
+    gives_wrong_answer = 2 * len(fact.wrong & answer) >= len(fact.wrong)
+    return replies[-1] if gives_wrong_answer and not fact.stated_by(answer) else None
 
 
 def _quote(turn: Turn, step: Step, text: str) -> Quote:

@@ -111,8 +111,7 @@ def _heir(old: Claim, added: Sequence[Claim]) -> Claim | None:
 
     def likeness(claim: Claim) -> float:
         other = terms(claim.text)
-        return (
-            len(words & other) / max(len(words | other), 1) * (2 if claim.line_start == old.line_start else 1)
-        )
+        shared = len(words & other) / max(len(words | other), 1)
+        return 2 * shared if claim.line_start == old.line_start else shared
 
     return max((claim for claim in added if likeness(claim) >= SAME_CLAIM), key=likeness, default=None)
