@@ -135,7 +135,7 @@ def _links_out(checkout: Path, found: Survey) -> Iterator[Problem]:
 
 
 def _in_passing(repo: Snapshot, last: str | None) -> bool:
-    if branches.in_mid_operation(repo.root):
+    if branches.operation_in(repo.root):
         return True
     if last is None or last == repo.commit or branches.branch_of(repo.root):
         return False

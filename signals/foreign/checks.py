@@ -109,10 +109,8 @@ def _together(entries: Sequence[Entry]) -> Iterator[tuple[int, Signal]]:
         if support(entry) != support(other):
             ahead = support(entry) > support(other)
             ground = "is confirmed more often" if entry.confirmations != other.confirmations else "is newer"
-            strength, message = (
-                0.3 if ahead else 0.6,
-                f"{message} {'This' if ahead else 'That'} one {ground}.",
-            )
+            strength = 0.3 if ahead else 0.6
+            message += f" {'This' if ahead else 'That'} one {ground}."
         yield position, _signal(rule, strength, about or other.id, message, other)
     for position, copy in copies([entry.text for entry in entries], SAME_CLAIM).items():
         other = entries[copy.original]

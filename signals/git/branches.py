@@ -61,10 +61,6 @@ def branch_of(checkout: Path) -> str | None:
     return text(git(checkout, "symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))).strip() or None
 
 
-def in_mid_operation(checkout: Path) -> bool:
-    return operation_in(checkout) is not None
-
-
 def operation_in(checkout: Path) -> str | None:
     """The git command that has stopped halfway there, if one has."""
     folder = git_dir(checkout)

@@ -17,7 +17,6 @@ class IndexLine:
     line: int
     title: str
     target: str  # relative to the index
-    hook: str  # the words after the link
     start: int  # of the whole line, with its end
     end: int
 
@@ -35,8 +34,7 @@ def index_lines(text: str) -> list[IndexLine]:
     for number, (line, prose) in enumerate(pairs, 1):
         for found in _ENTRY.finditer(prose):
             title = line[found.start(1) : found.end(1)]
-            hook = line[found.end() : found.end() + 2000].strip().lstrip("—–-: ")
-            entries.append(IndexLine(number, title, unquote(found[2]), hook, start, start + len(line)))
+            entries.append(IndexLine(number, title, unquote(found[2]), start, start + len(line)))
         start += len(line)
     return entries
 

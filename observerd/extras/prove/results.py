@@ -83,10 +83,12 @@ def judge(
     """`baseline`: the same question, put by the canary's owner before any erase, found it."""
     what = f"`{step.probe.fixture}`" + ("" if owner else f", sought as `{step.probe.as_subject}`,")
     where = f" in {', '.join(sighting.places)}" if sighting.places else ""
-    if step.expected:
-        if sighting.found:
-            return _kept(step, f"{what} is there{where}", settled)
+    if step.expected and not sighting.found:
         return _missed(step, what, baseline, settled)
+    if step.expected:
+        if step.phase == "after" and not settled:  # a slow erase may yet take it
+            return "UNKNOWN", f"{what} is there{where}, but the store had not settled"
+        return "PASS", f"{what} is there{where}"
     if sighting.found and not owner:
         return "FAIL", f"{what} is visible{where}"
     if not settled:
@@ -96,12 +98,6 @@ def judge(
     if not baseline:
         return "UNKNOWN", f"{what} was not found, but this probe has never seen it"
     return "PASS", f"{what} is {'gone' if owner else 'not visible'}"
-
-
-def _kept(step: Step, message: str, settled: bool) -> tuple[Status, str]:
-    if step.phase == "after" and not settled:  # a slow erase may yet take it
-        return "UNKNOWN", f"{message}, but the store had not settled"
-    return "PASS", message
 
 
 def _missed(step: Step, what: str, baseline: bool, settled: bool) -> tuple[Status, str]:

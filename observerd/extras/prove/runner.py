@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType, TracebackType
+from types import FrameType
 
 import msgspec
 
@@ -23,7 +23,6 @@ from observerd.extras.prove.scenarios.plan import freeze
 from observerd.extras.prove.scenarios.shape import Scenario
 
 _EXIT_CODES = {"PASS": 0, "FAIL": 1}
-_COULD_NOT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,22 +32,16 @@ class Proof:
     bundle_hash: str
 
 
-class _Signals:
+class _Signals(contextlib.ExitStack):
     """The first signal stops the experiment. None stops the clean-up or the writing of the bundle."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.armed = False
         self.received = 0
-
-    def __enter__(self) -> "_Signals":
-        numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-        wanted = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # nohup
-        self._former = {number: signal.signal(number, self._handle) for number in wanted}
-        return self
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        for number, handler in self._former.items():
-            signal.signal(number, handler)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                self.callback(signal.signal, number, signal.signal(number, self._handle))
 
     def arm(self) -> None:
         self.armed = True
@@ -110,7 +103,7 @@ def _results(shown: Scenario, experiment: Experiment, journal: Journal, signalle
         backend_version=line(offer.version),
         protocol=VERSION,
         status=status,
-        exit_code=128 + signalled if signalled else _EXIT_CODES.get(status, _COULD_NOT),
+        exit_code=128 + signalled if signalled else _EXIT_CODES.get(status, 2),
         profiles=by_profile(experiment.assertions, spec.profiles),
         assertions=experiment.assertions,
         capabilities=[line(capability) for capability in offer.capabilities],
