@@ -1,0 +1,1 @@
+"""Scores the observer's findings against the labelled lessons of public conversations."""
