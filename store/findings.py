@@ -1,21 +1,23 @@
 """Findings, their confirmations, and what superseded them."""
 
-import re
 import time
 from collections.abc import Collection, Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from store import cursors
+from store import cursors, searching
 from store.db import Store, transaction
 from store.ids import short_id
 from store.records import Agent, Anchor, Claim
 
 Kind = Literal["decision", "wall", "measurement", "constraint", "correction", "instruction", "command"]
-Source = Literal["user", "tool", "assistant"]
+Source = Literal["user", "tool", "assistant", "pasted"]
+
+_MERGED = "merged into "
+_MAX_TERMS = 400
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -29,6 +31,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     found_by: str = "rules"  # or the model
     anchors: tuple[Anchor, ...] = ()
     contradicts: tuple[str, ...] = ()  # claim ids
+    personal: bool = False  # about one person or machine
     agent: Agent
     session: str
     transcript: str
@@ -39,6 +42,24 @@ class Finding(Struct, frozen=True, kw_only=True):
     confirmations: int = 0
     last_seen: float = 0.0
     superseded: str | None = None  # the reason
+
+
+class Sighting(NamedTuple):
+    """A turn in which a finding came up."""
+
+    turn_id: str
+    at: float
+    failures: int = 0  # calls that failed for want of it
+    by_user: bool = False
+
+
+class Toll(NamedTuple):
+    """How often a finding came up, and what that cost."""
+
+    turns: int
+    conversations: int
+    failures: int
+    said_by_user: int
 
 
 def id_of(project_id: str, text: str) -> str:
@@ -62,7 +83,7 @@ def _select(db: Store, clauses: str, *values: object) -> list[Finding]:
     ]
 
 
-def add(db: Store, finding: Finding) -> bool:
+def add(db: Store, finding: Finding, failures: int = 0) -> bool:
     """Whether it is new. A repeat confirms it, and brings it back if the transcripts had overruled it."""
     with transaction(db):
         added = db.execute(
@@ -70,28 +91,64 @@ def add(db: Store, finding: Finding) -> bool:
             SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM findings WHERE id = ?1)""",
             (finding.id, finding.project_id, msgspec.json.encode(finding)),
         )
+        survivor = _survivor(db, finding.id)
         if added.rowcount:
-            row = (added.lastrowid, f"{finding.text}\n{finding.quote}")
+            row = (added.lastrowid, searching.spaced(f"{finding.text}\n{finding.quote}"))
             db.execute("INSERT INTO findings_text (rowid, text) VALUES (?, ?)", row)
-        elif (last := _last_event(db, finding.id)) and last[0] == "superseded":
-            _, _, by_user, at = last
-            if not by_user and at < finding.at:
-                _log(db, finding.id, "restored", "stated again", None, by_user=False, at=finding.at)
-        confirm(db, finding.id, finding.turn_id, finding.at)
+        elif _was_overruled_before(db, survivor, finding.at):
+            _log(db, survivor, "restored", "stated again", None, by_user=False, at=finding.at)
+        confirm(db, survivor, Sighting(finding.turn_id, finding.at, failures, finding.source == "user"))
     return bool(added.rowcount)
 
 
-def confirm(db: Store, finding_id: str, turn_id: str, at: float) -> None:
+def confirm(db: Store, finding_id: str, sighting: Sighting) -> None:
     db.execute(
-        """INSERT INTO sightings SELECT ?1, ?2, ?3
+        """INSERT INTO sightings SELECT ?1, ?2, ?3, ?4, ?5
         WHERE NOT EXISTS (SELECT 1 FROM sightings WHERE finding_id = ?1 AND turn_id = ?2)""",
-        (finding_id, turn_id, at),
+        (_survivor(db, finding_id), *sighting),
     )
+
+
+def merge(db: Store, kept_id: str, repeat_id: str, at: float) -> None:
+    """Two findings say the same. The one that is kept takes over the other's sightings."""
+    kept_id = _survivor(db, kept_id)
+    if kept_id == repeat_id or not (is_live(db, kept_id) and is_live(db, repeat_id)):
+        return
+    query = "SELECT turn_id, at, failures, by_user FROM sightings WHERE finding_id = ?"
+    with transaction(db):
+        for row in db.execute(query, (repeat_id,)).fetchall():
+            confirm(db, kept_id, Sighting(*row))
+        overrule(db, repeat_id, _MERGED + kept_id, kept_id, at)
+
+
+def _survivor(db: Store, finding_id: str) -> str:
+    """The finding itself, or the one that it was merged into."""
+    while (last := _last_event(db, finding_id)) and not last.by_user and last.reason.startswith(_MERGED):
+        finding_id = last.reason.removeprefix(_MERGED)
+    return finding_id
+
+
+_SIGHTED_TURNS = "sightings LEFT JOIN turns ON turns.id = turn_id"
+
+
+def toll(db: Store, finding_id: str) -> Toll:
+    query = f"""SELECT count(*), max(1, count(DISTINCT transcript)), total(failures), total(by_user)
+        FROM {_SIGHTED_TURNS} WHERE finding_id = ?"""
+    return Toll(*map(int, db.execute(query, (finding_id,)).fetchone()))
+
+
+def agents_of(db: Store, finding: Finding) -> set[Agent]:
+    """Those in whose conversations it came up."""
+    query = f"SELECT agent FROM {_SIGHTED_TURNS} JOIN transcripts ON transcripts.id = transcript"
+    return {
+        finding.agent,
+        *(agent for (agent,) in db.execute(f"{query} WHERE finding_id = ?", (finding.id,))),
+    }
 
 
 def overrule(db: Store, finding_id: str, reason: str, successor: str | None, at: float) -> None:
     """A later turn, of time `at`, replaced or disproved the finding."""
-    if (last := _last_event(db, finding_id)) is None or last[0] != "superseded":
+    if (last := _last_event(db, finding_id)) is None or not last.superseded:
         _log(db, finding_id, "superseded", reason, successor, by_user=False, at=at)
 
 
@@ -122,16 +179,35 @@ def restore(db: Store, finding_id: str) -> None:
     """Undo `supersede`, its correction included."""
     with transaction(db):
         last = _last_event(db, finding_id)
-        if last and last[0] == "superseded":
+        if last and last.superseded:
             _log(db, finding_id, "restored", "undone", None)
-            if last[1] and last[2]:
-                _log(db, last[1], "superseded", "the correction was undone", None)
+            if last.successor and last.by_user:
+                _log(db, last.successor, "superseded", "the correction was undone", None)
 
 
-def _last_event(db: Store, finding_id: str) -> tuple[str, str | None, bool, float] | None:
-    query = "SELECT event, successor, by_user, at FROM finding_events WHERE finding_id = ? ORDER BY seq DESC"
-    row: tuple[str, str | None, bool, float] | None = db.execute(f"{query} LIMIT 1", (finding_id,)).fetchone()
-    return row
+def _was_overruled_before(db: Store, finding_id: str, moment: float) -> bool:
+    last = _last_event(db, finding_id)
+    return bool(last and last.superseded and not last.by_user and last.at < moment)
+
+
+def was_removed_by_user(db: Store, finding_id: str) -> bool:
+    last = _last_event(db, finding_id)
+    return bool(last and last.superseded and last.by_user)
+
+
+class _Event(NamedTuple):
+    superseded: bool  # or else restored
+    reason: str
+    successor: str | None
+    by_user: bool
+    at: float
+
+
+def _last_event(db: Store, finding_id: str) -> _Event | None:
+    query = """SELECT event = 'superseded', reason, successor, by_user, at FROM finding_events
+        WHERE finding_id = ? ORDER BY seq DESC LIMIT 1"""
+    row = db.execute(query, (finding_id,)).fetchone()
+    return _Event(*row) if row else None
 
 
 def _log(
@@ -179,14 +255,16 @@ def search(
     db: Store, query: str, project_id: str | None = None, *, superseded: bool = False
 ) -> list[Finding]:
     """Those that hold every word of `query`, or a word that starts so; best first."""
-    phrases = [" ".join(words) for part in query.split() if (words := re.findall(r"[^\W_]+", part))]
-    return _match(db, " AND ".join(f'"{phrase}"*' for phrase in phrases), project_id, superseded, -1)
+    phrases = filter(None, map(searching.phrase, query.split()))
+    return _match(db, " AND ".join(f"{phrase}*" for phrase in phrases), project_id, superseded, -1)
 
 
-def related(db: Store, project_id: str, words: Iterable[str], limit: int) -> list[Finding]:
-    """The live findings that share most with these words."""
-    terms = " OR ".join(f'"{word}"' for word in words if '"' not in word)
-    return _match(db, terms, project_id, False, limit)
+def related(
+    db: Store, project_id: str, words: Iterable[str], limit: int, *, superseded: bool = False
+) -> list[Finding]:
+    """The findings that share most with these words."""
+    terms = dict.fromkeys(searching.phrase(term) for word in words for term in searching.short_terms(word))
+    return _match(db, " OR ".join([*filter(None, terms)][:_MAX_TERMS]), project_id, superseded, limit)
 
 
 def _match(db: Store, terms: str, project_id: str | None, superseded: bool, limit: int) -> list[Finding]:

@@ -9,7 +9,14 @@ from pathlib import Path
 from store.errors import UserError
 from store.migrations.redacting import TRACES_LEFT, FindSecrets
 
-MIGRATIONS = ("m001_notes", "m002_transcripts", "m003_verdicts", "m004_decisions", "m005_secrets")
+MIGRATIONS = (
+    "m001_notes",
+    "m002_transcripts",
+    "m003_verdicts",
+    "m004_decisions",
+    "m005_secrets",
+    "m006_lessons",
+)
 FORMAT = len(MIGRATIONS)
 
 

@@ -38,7 +38,7 @@ class Unread(Struct, frozen=True):
     line: int
     context: str
     at: float
-    progress: int  # how many of its excerpts a model has read
+    progress: int  # the position up to which a model has read it
 
 
 class Backlog(Struct):
@@ -157,19 +157,47 @@ def pending(db: Store, *, headless: bool = False) -> int:
     return backlog(db, project_ids, headless=headless).pending
 
 
+_UNREAD = f"SELECT turns.id, path, agent, start, stop, line, context, at, progress FROM {_PLACED}"
+
+
 def unread(db: Store, project_id: str, *, since: float, headless: bool) -> Iterator[Unread]:
-    """Oldest first, a page at a time, so that no query stays open during a model call."""
-    query = f"""SELECT turns.rowid, turns.id, path, agent, start, stop, line, context, at, progress
-        FROM {_PLACED} WHERE project_id = ? AND state = 'waiting' AND headless IN (0, ?)
-        AND at >= ?3 AND (at, turns.rowid) > (?3, ?4) ORDER BY at, turns.rowid LIMIT 200"""
-    after = (since, 0)
-    while rows := db.execute(query, (project_id, headless, *after)).fetchall():
-        yield from (Unread(*row[1:]) for row in rows)
-        after = (rows[-1][-2], rows[-1][0])
+    """A conversation at a time, oldest first. No query stays open during a model call."""
+    waiting = "project_id = ? AND state = 'waiting' AND headless IN (0, ?) AND at >= ?"
+    values = (project_id, headless, since)
+    files = f"SELECT transcript FROM {_PLACED} WHERE {waiting} GROUP BY 1 ORDER BY min(at), path"
+    page = f"{_UNREAD} WHERE +{waiting} AND transcript = ? AND start > ? ORDER BY start LIMIT 200"
+    for (transcript,) in db.execute(files, values).fetchall():
+        after = -1
+        while rows := [Unread(*row) for row in db.execute(page, (*values, transcript, after))]:
+            yield from rows
+            after = rows[-1].start
+
+
+def read_before(db: Store, turn_id: str) -> Unread | None:
+    """The turn just before this one, if it is of the same project and a model has read it."""
+    query = f"""{_UNREAD} WHERE +state = 'read' AND (transcript, stop, +project_id) =
+        (SELECT transcript, start, project_id FROM turns WHERE id = ?)"""
+    row = db.execute(query, (turn_id,)).fetchone()
+    return Unread(*row) if row else None
+
+
+def unread_size(db: Store, project_id: str) -> tuple[int, int]:
+    """How many turns no model has read, for whatever reason, and how many steps are left of them."""
+    query = f"""SELECT count(*) - total(continues), total(max(0, steps - coalesce(gap, progress)))
+        FROM {_PLACED} WHERE project_id = ? AND state IN ('waiting', 'parked')"""
+    count, steps = db.execute(query, (project_id,)).fetchone()
+    return int(count), int(steps)
+
+
+def agents(db: Store, project_id: str) -> set[Agent]:
+    """Those that have worked in the project."""
+    query = """SELECT DISTINCT agent FROM turns JOIN transcripts ON transcript = transcripts.id
+        WHERE project_id = ?"""
+    return {agent for (agent,) in db.execute(query, (project_id,))}
 
 
 def advance(db: Store, turn_id: str, progress: int, *, finished: bool, gap: int | None = None) -> None:
-    """`gap` is the first excerpt that got no usable reply. A turn that ends with a gap is parked."""
+    """`gap` is the first position that got no usable reply. A turn that ends with a gap is parked."""
     with transaction(db):
         db.execute(
             "UPDATE turns SET progress = ?, gap = coalesce(gap, ?) WHERE id = ?", (progress, gap, turn_id)

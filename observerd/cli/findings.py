@@ -36,5 +36,6 @@ def command(
         if words := " ".join(query or ()).strip():
             found = findings.search(db, words, project_id, superseded=everything)
         else:
-            found = findings.latest(db, project_id, superseded=everything)
+            latest = findings.latest(db, project_id, superseded=everything)
+            found = sorted(latest, key=lambda finding: -finding.confirmations)
         listing.show(db, found, searched=bool(words), as_json=output_format == "json")

@@ -67,6 +67,9 @@ def _work(status: "Status") -> None:
     money, decided = status.spend, status.decisions
     waiting = f"; {status.pending_turns:,} not yet read by the model" if money.backend != "none" else ""
     _row("Observed", f"{plural(status.turns, 'turn')}, {plural(status.findings, 'finding')}{waiting}")
+    if left := status.unread.turns:
+        cost = f"about {plural(status.unread.calls, 'call')} and ${status.unread.usd:.2f}"
+        _row("", f"no model has read {plural(left, 'turn')}; reading them would take {cost}")
     if status.unknown_records:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in status.unknown_records.items())
         _row("", f"skipped records, which may mean that a format changed: {one_line(kinds)}")

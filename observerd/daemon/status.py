@@ -8,6 +8,7 @@ from msgspec import Struct
 from observerd.base import config, home
 from observerd.base.config import Config
 from observerd.daemon.heartbeat import STALLED_AFTER, Beat, last_beat
+from observerd.observer import backlog
 from observerd.review.queue import proposals
 from store import cursors, decisions, findings, model_failures, problems, projects, spend, turns
 from store.db import Store
@@ -52,6 +53,7 @@ class Status(Struct):
     findings: int
     queue: int
     pending_turns: int  # that a model would read
+    unread: backlog.Unread  # every turn that none has read
     unknown_records: dict[str, int]
     projects: list[ProjectStatus]
     spend: Money
@@ -85,6 +87,7 @@ def gather(db: Store) -> Status:
         findings=findings.count(db),
         queue=queue.total(),
         pending_turns=turns.pending(db, headless=settings.observer.read_headless),
+        unread=backlog.unread(db, settings),
         unknown_records=turns.unknown_records(db),
         projects=[
             ProjectStatus(

@@ -12,9 +12,10 @@ from observerd.base.consent import may_see
 from observerd.observer.places import Places
 from observerd.observer.reading.batches import Batch, batches
 from observerd.observer.reading.checks import Accepted, Checker
+from observerd.observer.reading.keeping import keep
 from observerd.observer.reading.prompt import SYSTEM, Reply
 from observerd.observer.reading.state import State
-from store import cursors, findings, projects, turns
+from store import cursors, projects, turns
 from store.db import Store, transaction
 from store.errors import UserError
 from store.records import Problem, Project
@@ -88,7 +89,7 @@ class _Job:
         state, checker = None, Checker(project, self._model.label)
         for batch in batches(db, unread, self._places, self.result.problems):
             if not batch.excerpts:
-                self._commit(batch, Accepted())
+                self._commit(project, batch, Accepted())
             elif batch.full or not self._patient or self._may_make_small_call():
                 state = state or State(db, project.id)
                 self._ask(project, batch, state, checker)
@@ -103,7 +104,7 @@ class _Job:
         return [at for at in times if 0 <= time.time() - at < 3600]
 
     def _ask(self, project: Project, batch: Batch, state: State, checker: Checker) -> None:
-        question = state.question(batch.excerpts)
+        question = state.question(batch.excerpts, batch.earlier)
         try:
             reply = self._model.ask(
                 system=SYSTEM,
@@ -114,7 +115,7 @@ class _Job:
                 max_tokens=MAX_REPLY_TOKENS,
             )
         except BadReply as error:
-            self._commit(batch, None)
+            self._commit(project, batch, None)
             self._bad_replies += 1
             if self._bad_replies >= MAX_BAD_REPLIES:
                 message = f"{self._model.label} gave {MAX_BAD_REPLIES} unusable replies in a row."
@@ -127,32 +128,19 @@ class _Job:
         else:
             self._bad_replies = 0
             self.result.project_ids.add(project.id)
-            self._commit(batch, checker.accept(reply, question))
+            self._commit(project, batch, checker.accept(reply, question))
 
-    def _commit(self, batch: Batch, accepted: Accepted | None) -> None:
+    def _commit(self, project: Project, batch: Batch, accepted: Accepted | None) -> None:
         """The findings and the progress past them are stored together. None: the reply was unusable."""
-        first = {excerpt.turn.id: excerpt.index for excerpt in reversed(batch.excerpts)}
-        progress = {excerpt.turn.id: excerpt.index + 1 for excerpt in batch.excerpts} | batch.finished
+        first = {excerpt.turn.id: excerpt.position for excerpt in reversed(batch.excerpts)}
+        progress = {excerpt.turn.id: excerpt.position + 1 for excerpt in batch.excerpts} | batch.finished
         with transaction(self._db):
             if accepted:
-                self._store(accepted)
+                self.result.findings += keep(self._db, project.id, accepted)
+                self.result.dropped += accepted.dropped
                 self.result.turns += len(batch.finished)
-            for turn_id, count in progress.items():
+            for turn_id, position in progress.items():
                 gap = None if accepted else first.get(turn_id)
-                turns.advance(self._db, turn_id, count, finished=turn_id in batch.finished, gap=gap)
+                turns.advance(self._db, turn_id, position, finished=turn_id in batch.finished, gap=gap)
             if self._patient and batch.excerpts and not batch.full:
                 cursors.save(self._db, "small-calls", [*self._small_calls(), time.time()])
-
-    def _store(self, accepted: Accepted) -> None:
-        db = self._db
-        self.result.dropped += accepted.dropped
-        for new, replaced in accepted.findings:
-            if findings.add(db, new):
-                self.result.findings += 1
-            for old in replaced:
-                findings.settle(db, new, old)
-        for old, excerpt in accepted.confirmed:
-            findings.confirm(db, old.id, excerpt.turn.id, excerpt.turn.at)
-        for old, excerpt in accepted.disproved:
-            if excerpt.turn.at >= old.last_seen:
-                findings.overrule(db, old.id, "disproved by a later turn", None, excerpt.turn.at)

@@ -1,11 +1,11 @@
 """Turns what the rules noticed in a turn into redacted records for the store."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from observerd.observer.places import Home
-from observerd.observer.rules.commands import Variant, spelled
+from observerd.observer.rules.commands import Attempt, spelled
 from observerd.observer.rules.instructions import instructions_in
 from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail
@@ -15,8 +15,11 @@ from signals.secrets import may_hold_secret, redact
 from store import findings
 from store.db import Store
 from store.failed_attempts import FailedAttempt
-from store.findings import Finding
+from store.failed_commands import FailedCommand
+from store.findings import Finding, Sighting
 from store.records import Project
+
+_OF_ONE_MACHINE = ("not found", "the system's Python is locked")
 
 
 def failed_attempts_of(span: Span, noticed: Noticed, path: str) -> Iterator[FailedAttempt]:
@@ -56,41 +59,15 @@ class Harvester:
             lambda *notes: Statements(part for note in notes for part in paragraphs(note))
         )
 
-    def findings(self, span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[Finding]:
-        project_id = home.project.id
-        found = partial(
-            Finding,
-            project_id=project_id,
-            agent=tail.agent,
-            session=redact(span.context.session[:100]),
-            transcript=tail.path,
-            turn_id=span.id,
-            at=span.at,
-        )
-        for step in noticed.messages:
-            for text, quote in instructions_in(redact(step.text), headless=span.context.headless):
+    def instructions(self, span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[Finding]:
+        found = _finder(span, home, tail)
+        for message, line in noticed.messages:
+            for text, quote in instructions_in(redact(message), headless=span.context.headless):
                 if not may_hold_secret(text) and not self._echoes(text, home.project, tail):
-                    finding_id = findings.id_of(project_id, " ".join(words(text)))
+                    finding_id = findings.id_of(home.project.id, " ".join(words(text)))
                     yield found(
-                        id=finding_id,
-                        kind="instruction",
-                        text=text,
-                        quote=quote,
-                        source="user",
-                        line=step.line,
+                        id=finding_id, kind="instruction", text=text, quote=quote, source="user", line=line
                     )
-        for variant in noticed.variants:
-            advice, text = _worded(variant, home.checkout)
-            if variant.teaches(home.checkout) and not may_hold_secret(redact(text)):
-                yield found(
-                    id=findings.id_of(project_id, advice),
-                    kind="command",
-                    text=text,
-                    audited=advice,
-                    quote=redact(variant.step.target),
-                    source="tool",
-                    line=variant.step.line,
-                )
 
     def _echoes(self, text: str, project: Project, tail: Tail) -> bool:
         known = (self._statements(project), self._loaded(*tail.notes.values()))
@@ -103,10 +80,49 @@ def _statements_of(project: Project) -> Statements:
     return memory.statements_of(project)
 
 
-def _worded(variant: Variant, checkout: str) -> tuple[str, str]:
-    worked, failed = spelled(variant.worked, checkout), spelled(variant.failed, checkout)
-    if variant.cause == "not found" and failed.split()[1:] == worked.split()[1:]:
+def _finder(span: Span, home: Home, tail: Tail) -> Callable[..., Finding]:
+    return partial(
+        Finding,
+        project_id=home.project.id,
+        agent=tail.agent,
+        session=redact(span.context.session[:100]),
+        transcript=tail.path,
+        turn_id=span.id,
+        at=span.at,
+    )
+
+
+def failed_commands_of(span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[FailedCommand]:
+    by_fault: dict[str, list[Attempt]] = {}
+    for attempt in noticed.commands:
+        typed = attempt.step.target
+        if attempt.teaches(home.checkout) and redact(typed) == typed and not may_hold_secret(typed):
+            by_fault.setdefault(attempt.fault.replace(f"{home.checkout}/", ""), []).append(attempt)
+    for fault, attempts in by_fault.items():
+        advised = (_advice(attempt, _finder(span, home, tail), home) for attempt in attempts)
+        yield FailedCommand(
+            fault, Sighting(span.id, span.at, len(attempts)), next(filter(None, advised), None)
+        )
+
+
+def _advice(attempt: Attempt, found: Callable[..., Finding], home: Home) -> Finding | None:
+    if attempt.worked is None or attempt.worked_in is None:
+        return None
+    worked, failed = spelled(attempt.worked, home.checkout), spelled(attempt.command, home.checkout)
+    if attempt.cause == "not found" and failed.split()[1:] == worked.split()[1:]:
         # The lesson is the program, whatever it was given.
         worked, failed = worked.split()[0], failed.split()[0]
-    why = f" ({variant.cause})" if variant.cause else ""
-    return f"Run `{worked}`.", f"Run `{worked}`, not `{failed}`, which fails{why}."
+    why = f" ({attempt.cause})" if attempt.cause else ""
+    advice, text = f"Run `{worked}`.", f"Run `{worked}`, not `{failed}`, which fails{why}."
+    if may_hold_secret(redact(text)):
+        return None
+    return found(
+        id=findings.id_of(home.project.id, advice),
+        kind="command",
+        text=text,
+        audited=advice,
+        quote=redact(attempt.worked_in.target),
+        source="tool",
+        line=attempt.worked_in.line,
+        personal=attempt.cause in _OF_ONE_MACHINE,
+    )

@@ -9,7 +9,8 @@ from pathlib import Path
 import msgspec
 
 from observerd.base.config import Config
-from observerd.observer.harvest import Harvester, failed_attempts_of, keep
+from observerd.observer import recurring
+from observerd.observer.harvest import Harvester, failed_attempts_of, failed_commands_of, keep
 from observerd.observer.places import Home, Places, is_own_call
 from observerd.observer.rules.notice import Noticed
 from observerd.observer.tail import Tail, load_cursor, stamp_of
@@ -21,6 +22,7 @@ from signals.text.files import well_formed
 from store import failed_attempts, projects, transcripts, turns
 from store.db import Store, transaction
 from store.failed_attempts import FailedAttempt
+from store.failed_commands import FailedCommand
 from store.findings import Finding
 from store.ids import digest
 from store.records import Agent, Problem, Project
@@ -46,6 +48,7 @@ class _Turn(msgspec.Struct, gc=False):
     loads: list[str]
     findings: list[Finding]
     failed_attempts: list[FailedAttempt]
+    failed_commands: list[FailedCommand]
 
 
 def ingest(
@@ -159,9 +162,10 @@ class _Job:
             span.line,
             msgspec.json.encode(span.before).decode(),
         )
-        turn = _Turn(place, home, noticed.loads, [], [])
-        if home and (noticed.messages or noticed.variants or noticed.absences):
-            turn.findings += self._harvester.findings(span, noticed, home, tail)
+        turn = _Turn(place, home, noticed.loads, [], [], [])
+        if home and (noticed.messages or noticed.commands or noticed.absences):
+            turn.findings += self._harvester.instructions(span, noticed, home, tail)
+            turn.failed_commands += failed_commands_of(span, noticed, home, tail)
             turn.failed_attempts += failed_attempts_of(span, noticed, tail.path)
         return turn
 
@@ -216,6 +220,9 @@ class _Job:
                 projects.mark_missing(self._db, project.id)
         for finding in turn.findings:
             if keep(self._db, finding):
+                self.result.findings += 1
+        for failed in turn.failed_commands:
+            if recurring.record(self._db, project.id, failed):
                 self.result.findings += 1
         for attempt in turn.failed_attempts:
             failed_attempts.add(self._db, project.id, turn.place.id, attempt)

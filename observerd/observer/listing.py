@@ -6,12 +6,18 @@ from datetime import UTC, datetime
 
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import say, say_json
+from observerd.observer.personal import is_personal
 from observerd.observer.transcripts.registry import FORMATS
 from store import findings, projects
 from store.db import Store
-from store.findings import Finding
+from store.findings import Finding, Toll
 
-_SOURCES = {"user": "the user", "tool": "a tool result", "assistant": "the assistant"}
+_SOURCES = {
+    "user": "the user",
+    "tool": "a tool result",
+    "assistant": "the assistant",
+    "pasted": "pasted text",
+}
 
 
 def when(at: float) -> str:
@@ -22,20 +28,31 @@ def origin(finding: Finding) -> str:
     parts = [f"From {_SOURCES[finding.source]} in {FORMATS[finding.agent].title}, {when(finding.at)}"]
     if finding.found_by != "rules":
         parts.append(f"picked by {finding.found_by}")
-    if finding.confirmations:
-        parts.append(f"confirmed {plural(finding.confirmations, 'time')}")
     return ", ".join(parts)
+
+
+def toll_in_words(toll: Toll) -> str:
+    """How often a lesson came up, and what it cost."""
+    often = (
+        "once" if toll.turns == 1 else f"{toll.turns:,} times in {plural(toll.conversations, 'conversation')}"
+    )
+    costs = []
+    if toll.failures:
+        costs.append(plural(toll.failures, "failed call"))
+    if toll.said_by_user:
+        costs.append(f"{plural(toll.said_by_user, 'message')} from you")
+    return f"It came up {often}" + (f", and cost {' and '.join(costs)}." if costs else ".")
 
 
 def show(db: Store, found: Sequence[Finding], *, searched: bool, as_json: bool) -> None:
     roots = {p.id: p.root for p in (*projects.known(db), *projects.known(db, missing=True))}
     if as_json:
-        say_json({"findings": [_as_json(finding, roots.get(finding.project_id)) for finding in found]})
+        say_json({"findings": [_as_json(f, findings.toll(db, f.id), roots.get(f.project_id)) for f in found]})
         return
     for project_id in dict.fromkeys(finding.project_id for finding in found):
         say((short_path(roots.get(project_id, project_id)), "bold"))
         for finding in (finding for finding in found if finding.project_id == project_id):
-            _print(finding)
+            _print(finding, findings.toll(db, finding.id))
     if found:
         say(f"{plural(len(found), 'finding')}.")
     elif findings.count(db):
@@ -44,17 +61,17 @@ def show(db: Store, found: Sequence[Finding], *, searched: bool, as_json: bool) 
         say("No findings yet. `observerd observe` reads your agents' transcripts.")
 
 
-def _print(finding: Finding) -> None:
+def _print(finding: Finding, toll: Toll) -> None:
     say("  ", (finding.id, "yellow"), f"  {finding.kind}: {finding.text}")
     if finding.superseded is not None:
         say("      ", (f"superseded: {one_line(finding.superseded)}", "red"))
     say(f"      “{one_line(finding.quote, 300)}”")
-    say("      ", (origin(finding), "dim"))
+    say("      ", (f"{origin(finding)}. {toll_in_words(toll)}", "dim"))
     say("      ", (f"{short_path(finding.transcript)}:{finding.line}", "dim"))
     say()
 
 
-def _as_json(finding: Finding, root: str | None) -> dict[str, object]:
+def _as_json(finding: Finding, toll: Toll, root: str | None) -> dict[str, object]:
     return {
         "id": finding.id,
         "project": root,
@@ -65,6 +82,9 @@ def _as_json(finding: Finding, root: str | None) -> dict[str, object]:
         "found_by": finding.found_by,
         "anchors": finding.anchors,
         "confirmations": finding.confirmations,
+        "conversations": toll.conversations,
+        "failed_calls": toll.failures,
+        "personal": is_personal(finding),
         "status": "live" if finding.superseded is None else "superseded",
         "reason": finding.superseded,
         "agent": finding.agent,

@@ -3,13 +3,15 @@
 import textwrap
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from observerd.base.display import short_path
-from observerd.observer.listing import origin
+from observerd.observer.listing import origin, toll_in_words
 from observerd.observer.wording import Statements, paragraphs
 from signals.claim_set import ClaimSet
 from store import additions, findings
 from store.db import Store, transaction
-from store.findings import Finding
+from store.findings import Finding, Toll
 from store.ids import short_id
 from store.records import Addition
 
@@ -30,18 +32,37 @@ def propose(db: Store, claim_sets: Sequence[ClaimSet], live: Sequence[Finding]) 
         findings.set_remembered(db, claim_sets[0].project.id, remembered)
         for finding in live:
             if finding.id not in remembered:
-                additions.propose(db, _addition(finding))
+                additions.propose(db, _addition(finding, findings.toll(db, finding.id)))
 
 
-def _addition(finding: Finding) -> Addition:
-    statement = (finding.audited or finding.text).partition(". ")[0].replace("`", "").rstrip(".")
+def ranked(db: Store, proposed: Sequence[Addition]) -> list[Addition]:
+    """What came up most often is first. Each lesson's reason has today's count."""
+    ranks: dict[str, tuple[int, int]] = {}
+    current = []
+    for addition in proposed:
+        finding = findings.get(db, addition.finding_id) if addition.finding_id else None
+        if finding is None:
+            current.append(addition)
+            continue
+        toll = findings.toll(db, finding.id)
+        ranks[addition.id] = (toll.turns, toll.failures + toll.said_by_user)
+        current.append(replace(addition, reason=_reason(finding, toll)))
+    return sorted(current, key=lambda addition: ranks.get(addition.id, (1, 0)), reverse=True)
+
+
+def _reason(finding: Finding, toll: Toll) -> str:
     place = f"{short_path(finding.transcript)}:{finding.line}"
+    return f"No note says this. {toll_in_words(toll)} {origin(finding)} ({place}): “{finding.quote}”"
+
+
+def _addition(finding: Finding, toll: Toll) -> Addition:
+    statement = (finding.audited or finding.text).partition(". ")[0].replace("`", "").rstrip(".")
     return Addition(
         id=short_id("add", finding.id),
         project_id=finding.project_id,
         title=textwrap.shorten(statement, 60, placeholder="") or statement[:60],
         text=finding.text,
-        reason=f"No note says this. {origin(finding)} ({place}): “{finding.quote}”",
+        reason=_reason(finding, toll),
         type="feedback" if finding.source == "user" else "project",
         finding_id=finding.id,
     )

@@ -2,35 +2,46 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-
-from msgspec.structs import replace
+from typing import TypeVar
 
 from observerd.observer import memory
 from observerd.observer.reading.excerpts import Excerpt
-from observerd.observer.reading.prompt import MAX_FINDINGS, Found, Mention, Question, Reply
-from observerd.observer.wording import ECHO, Statements
+from observerd.observer.reading.prompt import MAX_FINDINGS, Found, Mention, Merge, Question, Reply
+from observerd.observer.wording import ECHO, Statements, stems
 from signals.anchors.extract import anchors_of
 from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot, head
 from signals.secrets import may_hold_secret, redact
 from store import findings
-from store.findings import Finding
+from store.findings import Finding, Sighting
 from store.records import Anchor, Claim, Project
 
+T = TypeVar("T")
+
 MAX_TEXT = 500
+_MAX_MENTIONS = 40
 MIN_QUOTE, MAX_QUOTE = 8, 240
 
 
 @dataclass
+class Checked:
+    finding: Finding
+    sightings: list[Sighting]  # the first is its own
+    replaces: list[Finding]
+
+
+@dataclass
 class Accepted:
-    findings: list[tuple[Finding, list[Finding]]] = field(default_factory=list)  # with those it supersedes
-    confirmed: list[tuple[Finding, Excerpt]] = field(default_factory=list)
+    findings: list[Checked] = field(default_factory=list)
+    confirmed: list[tuple[Finding, Sighting]] = field(default_factory=list)
     disproved: list[tuple[Finding, Excerpt]] = field(default_factory=list)
+    disputed: list[tuple[Claim, Excerpt, str]] = field(default_factory=list)  # with the user's words
+    merged: list[tuple[Finding, Finding]] = field(default_factory=list)  # the one to keep, and its repeat
     dropped: int = 0
 
 
@@ -66,15 +77,21 @@ class Checker:
     def accept(self, reply: Reply, question: Question) -> Accepted:
         accepted = Accepted()
         for found in reply.findings[:MAX_FINDINGS]:
-            if checked := self._finding(found, question):
+            if checked := self._checked(found, question):
                 accepted.findings.append(checked)
         accepted.dropped = len(reply.findings) - len(accepted.findings)
-        accepted.confirmed = _mentioned(reply.confirmed, question)
-        disproved = _mentioned(reply.disproved, question)
-        accepted.disproved = [(old, excerpt) for old, excerpt in disproved if _may_overrule(excerpt, old)]
+        for old, excerpt, _ in _mentioned(reply.confirmed, question.findings, question):
+            accepted.confirmed.append((old, _sighting(excerpt)))
+        for old, excerpt, _ in _mentioned(reply.disproved, question.findings, question):
+            if _may_overrule(excerpt, old):
+                accepted.disproved.append((old, excerpt))
+        implied = [Mention(n, f.quote) for f in reply.findings[:MAX_FINDINGS] for n in f.contradicts]
+        disputed = _mentioned([*reply.disputed, *implied], question.notes, question)
+        accepted.disputed = [(claim, said, quote) for claim, said, quote in disputed if said.source == "user"]
+        accepted.merged = list(_merged(reply.merged, question))
         return accepted
 
-    def _finding(self, found: Found, question: Question) -> tuple[Finding, list[Finding]] | None:
+    def _checked(self, found: Found, question: Question) -> Checked | None:
         text, located = redact(" ".join(found.text.split())), locate(found.quote, question.excerpts)
         if located is None or not 0 < len(text) <= MAX_TEXT or may_hold_secret(text):
             return None
@@ -88,7 +105,7 @@ class Checker:
             return None
         anchors = anchors_of(Claim(key="", kind="sentence", text=text))
         verified = tuple(anchor for anchor in anchors if self._in_repository(anchor))
-        seen = "\n".join([e.text for e in question.excerpts] + [f.text for f in question.findings.values()])
+        seen = "\n".join(question.messages())
         if any(_invented(anchor, seen) for anchor in anchors if anchor not in verified):
             return None
         finding = Finding(
@@ -101,6 +118,7 @@ class Checker:
             found_by=self._found_by,
             anchors=verified,
             contradicts=contradicts,
+            personal=found.personal,
             agent=excerpt.turn.agent,
             session=redact(excerpt.session[:100]),
             transcript=excerpt.turn.path,
@@ -110,11 +128,8 @@ class Checker:
         )
         shown = (question.findings[label] for label in found.supersedes if label in question.findings)
         replaced = [old for old in shown if old.id != finding.id and _may_overrule(excerpt, old)]
-        # Under the id of a known finding that says the same, it is stored as a confirmation of that one.
-        same = (old for old in question.findings.values() if Statements([old.text]).state(text, ECHO))
-        if not replaced and not contradicts and (known := next(same, None)):
-            finding = replace(finding, id=known.id)
-        return finding, replaced
+        again = filter(None, (locate(other, question.excerpts) for other in found.again[:_MAX_MENTIONS]))
+        return Checked(finding, [_sighting(excerpt), *(_sighting(other) for other, _ in again)], replaced)
 
     def _in_repository(self, anchor: Anchor) -> bool:
         path = anchor.value.removeprefix("./").rstrip("/")
@@ -141,9 +156,23 @@ def _invented(anchor: Anchor, seen: str) -> bool:
     return anchor.kind == "symbol" and _last_name(anchor.value) not in seen
 
 
-def _mentioned(mentions: list[Mention], question: Question) -> list[tuple[Finding, Excerpt]]:
-    return [
-        (question.findings[mention.id], located[0])
-        for mention in mentions[: len(question.findings)]
-        if mention.id in question.findings and (located := locate(mention.quote, question.excerpts))
-    ]
+def _sighting(excerpt: Excerpt) -> Sighting:
+    failures = excerpt.trouble.failures if excerpt.trouble else 0
+    return Sighting(excerpt.turn.id, excerpt.turn.at, failures, excerpt.source == "user")
+
+
+def _mentioned(
+    mentions: list[Mention], shown: Mapping[str, T], question: Question
+) -> Iterator[tuple[T, Excerpt, str]]:
+    for mention in mentions[:_MAX_MENTIONS]:
+        if mention.id in shown and (located := locate(mention.quote, question.excerpts)):
+            yield shown[mention.id], *located
+
+
+def _merged(merges: list[Merge], question: Question) -> Iterator[tuple[Finding, Finding]]:
+    """A merge has no quote behind it, so it must not be a way to take back what the user said."""
+    for merge in merges[:_MAX_MENTIONS]:
+        kept, repeat = question.findings.get(merge.keep), question.findings.get(merge.drop)
+        if kept is None or repeat is None or stems(kept.text).isdisjoint(stems(repeat.text)):
+            continue
+        yield (repeat, kept) if repeat.source == "user" and kept.source != "user" else (kept, repeat)

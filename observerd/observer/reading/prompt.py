@@ -11,49 +11,49 @@ from observerd.observer.reading.excerpts import Excerpt
 from store.findings import Finding
 from store.records import Claim
 
-# In characters of the request. With the instructions and the schema these stay under 36,000, which is
-# 12,000 tokens even at three characters to a token.
-TURNS_ROOM = 24_000
-FINDINGS_ROOM = 3_400
-NOTES_ROOM = 2_400
-MAX_FINDINGS = 6
+# In characters of the request. With the instructions and the schema these stay under 28,000, which is
+# 8,000 tokens at 3.5 characters to a token.
+TURNS_ROOM = 16_000
+EARLIER_ROOM = 600
+FINDINGS_ROOM = 4_200
+NOTES_ROOM = 2_000
+MAX_FINDINGS = 8
 
-SYSTEM = f"""You read part of a coding agent's conversation and keep the few facts that an agent starting \
-work on the same project next month would regret not knowing. Most excerpts hold none. An empty answer is \
-a good answer, and one worthless finding does more harm than one missed.
+SYSTEM = f"""You read shortened conversations between a person and a coding agent. The agent forgets \
+everything afterwards. Keep the lessons that the project's owner would want the next agent to know, on \
+another task, next month. Most turns hold none.
 
-Being true and hard-won is not enough. Ask of each candidate: will an agent with an unrelated task run \
-into this again, and lose real time without it? If it takes the same task, or the same mistake, to meet \
-it again, leave it out.
-
-Keep only:
-- decision: a choice between real alternatives, with the reason that was given
-- wall: an approach that failed for a reason that will hold next time too, with what worked instead
-- measurement: a measured figure that later work would rely on, with its conditions
-- constraint: a lasting rule of the project, its tools or its environment that is not plain from the code
-- correction: the user put the agent right, or told it how to work from now on
+Lessons lie mostly in short, casual remarks, and are seldom called rules. Weigh every [user] entry:
+- How they want work done: a correction, an objection, a refused call, a pointed question, a step that \
+they had to ask for (in testing, git, review, deploying, style, where things go). If they would have to say \
+it again to the next agent, keep it, as the general practice that it shows.
+- A principle of the project, or an option that they ruled out, with its reason.
+- A fact about the project or its surroundings (hosts, services, data, related repositories) that the \
+agent had wrong or could not know.
+Then weigh the agent's diagnoses, and what it had to undo or work around. Keep a cause that is still there \
+for the next agent (in a tool, the environment, CI, a library, a service), with what works.
 
 Never keep:
-- progress, plans, to-dos, what was built or fixed, test counts, branches, tickets
-- what the code, its configuration or the git log shows to anyone who looks
-- a task's own requirements; a design choice or a review remark that the task then builds into the code
-- what the known findings or the notes already say, in any words: confirm the known finding instead
-- a slip, a bug or a misused interface that was then put right: the code now holds that lesson
-- an error whose own message, or one look, gives the remedy; common knowledge of a language or tool
-- a detail of a single function, test or data file
-- a guess or diagnosis that the excerpt does not go on to bear out, or a problem still open at its end
-- secrets or personal data
+- progress, plans, or the requirements and details of one task, function or test
+- a slip or bug that was put right, common knowledge, what the code shows to anyone who looks
+- a guess that the conversation does not bear out; secrets
+- what a note or a known finding says already, in any words
+
+Only [user] entries are the person's words, and even those may quote a reviewer or a log.
 
 Answer with:
-- findings: at most {MAX_FINDINGS}. `text` is one fact in one or two plain sentences, under 300 \
-characters, that stand alone, in the present tense, and claim no more than the excerpt shows: a remark on \
-one case is not a rule for all. Put paths (relative to the repository), commands and names in backticks. \
-`quote` is 10 to 200 characters copied exactly from one entry of the conversation, without its [label], \
-that bear the finding out. `supersedes` has the ids (F1...) of known findings that it replaces. \
-`contradicts` has the ids (N1...) of notes that it shows to be false.
-- confirmed: known findings that this excerpt shows afresh to be true, each with such a quote.
-- disproved: known findings that this excerpt shows to be false and that nothing replaces, each with such \
-a quote.
+- findings: at most {MAX_FINDINGS}, one for each lesson. `text`: one or two plain sentences, under 260 \
+characters, that stand alone, say what to do and why, and claim no more than was shown. Put paths, commands \
+and names in backticks. `kind`: correction (the user said it), wall (what fails, and what works), \
+constraint, decision (with its reason) or measurement. `quote`: 10 to 200 characters copied exactly from \
+one entry of the conversation, without its [label]; for a correction, from a [user] entry. `again`: a quote \
+from each other turn where it comes up. `personal`: true if it concerns one person or machine (their \
+accounts, hosts, keys, folders, installed tools), not all who work on the project. `supersedes`: known \
+findings (F1...) that it reverses or extends. `contradicts`: notes (N1...) that it shows to be false.
+- confirmed: known findings that come up again, each with a quote.
+- disproved: known findings shown to be false, each with a quote.
+- disputed: notes that the user says are wrong or out of date, each with a [user] quote.
+- merged: pairs of known findings that say the same; `keep` the better one.
 
 {RULE}"""
 
@@ -62,6 +62,8 @@ class Found(Struct):
     kind: Literal["decision", "wall", "measurement", "constraint", "correction"]
     text: str
     quote: str
+    again: list[str] = []
+    personal: bool = False
     supersedes: list[str] = []
     contradicts: list[str] = []
 
@@ -71,10 +73,17 @@ class Mention(Struct):
     quote: str
 
 
+class Merge(Struct):
+    keep: str
+    drop: str
+
+
 class Reply(Struct):
     findings: list[Found]
     confirmed: list[Mention] = []
     disproved: list[Mention] = []
+    disputed: list[Mention] = []
+    merged: list[Merge] = []
 
 
 @dataclass(frozen=True)
@@ -82,28 +91,32 @@ class Question:
     """Everything that one call is shown. Its answer may refer to nothing else."""
 
     excerpts: Sequence[Excerpt]
+    earlier: str
     findings: dict[str, Finding]  # by the id that the model sees
     notes: dict[str, Claim]
 
     def messages(self) -> list[str]:
-        known = "\n".join(listed(label, finding.text) for label, finding in self.findings.items())
-        notes = "\n".join(listed(label, claim.text) for label, claim in self.notes.items())
+        known = "\n".join(listed(label, finding) for label, finding in self.findings.items())
+        notes = "\n".join(listed(label, claim) for label, claim in self.notes.items())
         return [
             fence("known findings", known or "(none)"),
             fence("notes", notes or "(none)"),
+            fence("end of the turn before, already read", self.earlier) if self.earlier else "",
             fence("conversation", "\n".join(self._entries())),
         ]
 
     def _entries(self) -> Iterator[str]:
         previous = None
         for excerpt in self.excerpts:
-            if previous is None or excerpt.turn is not previous.turn:
-                same = previous is None or excerpt.turn.path == previous.turn.path
-                heading = "== turn" if same else "== turn of another session"
-                yield f"{heading}, continued" if excerpt.index else heading
+            if previous is None:
+                yield "== turn, continued" if excerpt.position else "== turn"
+            elif excerpt.turn.path != previous.turn.path:
+                yield "== turn of another session"
+            elif excerpt.turn is not previous.turn:
+                yield "== turn"
             yield excerpt.shown
             previous = excerpt
 
 
-def listed(label: str, text: str) -> str:
-    return f"{label}: {' '.join(text[:400].split())}"
+def listed(label: str, item: Finding | Claim) -> str:
+    return f"{label}: {' '.join(item.text[:220].split())}"

@@ -4,18 +4,14 @@ import os
 import re
 from dataclasses import dataclass
 
-from observerd.observer.rules.failures import cause_of, cd_failed, ends_of
+from observerd.observer.rules.failures import cause_of, cd_failed, complaint_in, ends_of, went_wrong
 from observerd.observer.rules.shell import Command, command_of
 from observerd.observer.transcripts.records import Step
 
 # How many other commands may come between the two.
 REACH = 3
+MAX_FAILED = 20  # in one turn
 
-# Their failures are about the state of the moment, not about how to work in the project.
-_LOOKING = frozenset(
-    """ls cat head tail grep rg find fd tree wc echo printf pwd cd which type command stat file diff sed awk
-    jq git gh curl wget ps lsof sleep test [ true nl less bat sort cut du realpath readlink""".split()  # noqa: SIM905
-)
 _CHANGING = re.compile(
     r"\b(?:install|sync|add|ci|deps\.get|chmod|mkdir|touch|cp|mv|rm|ln"
     r"|kill|pkill|checkout|switch|stash|pull|sed -i)\b|>"
@@ -41,65 +37,77 @@ _OF_PLACE = ("no such file", "no project there", "unresolved import", "no such s
 _PLAIN_WORDS = 6
 _DODGING = re.compile(r"--no-verify|--force|\bsudo\b|--break-system|\|\||;|\$\(|`|<<|/tmp/| -[ce] ")
 _STILL_RUNNING = re.compile(r"running in background|Process running with session")
-_WENT_WRONG = re.compile(
-    r"(?m)\b(?:FAILED|[1-9]\d{0,5} (?:failed|failures?|errors?))\b|^(?:error|Error|ERROR|Traceback)\b"
-)
 
 
-@dataclass
-class _Attempt:
+@dataclass(eq=False)
+class Attempt:
+    """A command that failed."""
+
     command: Command
     step: Step
+    cause: str | None
     reach: int = REACH
     files_changed: bool = False  # since it failed, which may be what helped
+    worked: Command | None = None  # the variant of it
+    worked_in: Step | None = None
 
-
-@dataclass(frozen=True)
-class Variant:
-    failed: Command
-    worked: Command
-    cause: str | None
-    step: Step
+    @property
+    def fault(self) -> str:
+        """The command up to the word that the error names: what comes after that makes no other lesson."""
+        words = self.command.words
+        if self.cause is None:
+            return self.command.text
+        first = words.index(self.command.program) if self.command.program else 0
+        named = set(re.findall(r"[\w@./+-]++(?::[\w-]++)*+", complaint_in(self.step.text)))
+        blamed = [index for index in range(first, len(words)) if words[index].partition("=")[0] in named]
+        last = blamed[-1] if blamed else first + 1
+        if self.cause == "not found" and first in blamed:
+            last = first
+        return " ".join(words[first : last + 1])
 
     def teaches(self, checkout: str) -> bool:
         """Whether it is about the project, and not about where the agent's shell happened to be."""
-        if not all(f"{c.folder}/".startswith(f"{checkout}/") for c in (self.failed, self.worked)):
+        failed, worked = self.command, self.worked
+        if not all(f"{c.folder}/".startswith(f"{checkout}/") for c in (failed, worked) if c):
             return False
-        repathed = self.failed.folder != self.worked.folder or _names(self.failed) == _names(self.worked)
-        return self.failed.folder == checkout or not (repathed and self.cause in _OF_PLACE)
+        repathed = worked is None or failed.folder != worked.folder or _names(failed) == _names(worked)
+        return failed.folder == checkout or not (repathed and self.cause in _OF_PLACE)
 
 
 class Variants:
     """Watches the tool calls of one turn."""
 
     def __init__(self) -> None:
-        self.found: list[Variant] = []
-        self.open: list[_Attempt] = []
+        self.failed: list[Attempt] = []
+        self._open: list[Attempt] = []
 
     def see(self, step: Step, failed: bool) -> None:
         command = command_of(step.target, step.cwd) if step.act == "run" else None
         if command and failed:
-            if command.program not in _LOOKING and len(self.open) < REACH and not cd_failed(step.text):
-                self.open.append(_Attempt(command, step))
+            has_room = len(self._open) < REACH and len(self.failed) < MAX_FAILED
+            if has_room and not command.only_looks and not cd_failed(step.text):
+                self._open.append(Attempt(command, step, cause_of(step.text)))
+                self.failed.append(self._open[-1])
         elif command:
-            self.found = [variant for variant in self.found if variant.failed != command]
-            self.open = [attempt for attempt in self.open if not self._settles(attempt, command, step)]
+            self.failed = [attempt for attempt in self.failed if attempt.command != command]
+            self._open = [attempt for attempt in self._open if not self._settles(attempt, command, step)]
+        if not self._open:
+            return
         may_change_files = command is None or _CHANGING.search(command.text)  # a script may do anything
         if step.act == "edit" or (step.act == "run" and not failed and may_change_files):
-            for attempt in self.open:
+            for attempt in self._open:
                 attempt.files_changed = True
 
-    def _settles(self, attempt: _Attempt, command: Command, step: Step) -> bool:
+    def _settles(self, attempt: Attempt, command: Command, step: Step) -> bool:
         if command == attempt.command:
             return True  # it works after all
-        if command.program in _LOOKING:
+        if command.only_looks:
             return False
         attempt.reach -= 1
-        if _repeatable(command) and _repeatable(attempt.command):
-            cause = cause_of(attempt.step.text)
-            if _replaces(attempt, command, cause) and _went_well(step) and len(self.found) < 5:
-                self.found.append(Variant(attempt.command, command, cause, step))
-                return True
+        repeatable = _repeatable(command) and _repeatable(attempt.command)
+        if repeatable and _replaces(attempt, command) and _went_well(step):
+            attempt.worked, attempt.worked_in = command, step
+            return True
         return attempt.reach < 0
 
 
@@ -110,12 +118,12 @@ def _repeatable(command: Command) -> bool:
 
 def _went_well(step: Step) -> bool:
     output = ends_of(step.text)
-    hidden = "|" in step.target and (cause_of(output) or _WENT_WRONG.search(output))
+    hidden = "|" in step.target and (cause_of(output) or went_wrong(step))
     return not hidden and not _STILL_RUNNING.search(output[:200])
 
 
-def _replaces(attempt: _Attempt, worked: Command, cause: str | None) -> bool:
-    failed = attempt.command
+def _replaces(attempt: Attempt, worked: Command) -> bool:
+    failed, cause = attempt.command, attempt.cause
     if _MENDS_FIRST.search(worked.text) and not _MENDS_FIRST.search(failed.text):
         return False
     if cause is None:

@@ -63,6 +63,9 @@ _CAUSES = (
     ("a build tag or feature is needed", r"build constraints exclude|requires the .{0,40}features?\b"),
 )
 _COMPLAINT = re.compile("no such|not found|no rule|missing script|unknown|unrecognized|no module|denied")
+_WENT_WRONG = re.compile(
+    r"(?m)\b(?:FAIL(?:ED)?|[1-9]\d{0,5} (?:failed|failures?|errors?))\b|^(?:error|Error|ERROR|Traceback)\b"
+)
 
 
 class Absence(NamedTuple):
@@ -81,6 +84,11 @@ def cause_of(output: str) -> str | None:
     return next((cause for cause, pattern in _CAUSES if re.search(pattern, ends, re.I | re.M)), None)
 
 
+def complaint_in(output: str) -> str:
+    """The line that gives the cause."""
+    return next((line for line in ends_of(output).splitlines() if cause_of(line)), "")
+
+
 def cd_failed(output: str) -> bool:
     """Then the command after it never ran."""
     return bool(re.search(r"(?im)\bcd:.{0,300}no such file", output[:800]))
@@ -92,6 +100,15 @@ def failed_quietly(step: Step) -> bool:
         return False
     first = step.text.lstrip().partition("\n")[0]
     return bool(_COMPLAINT.search(first.lower())) and cause_of(first) is not None
+
+
+def went_wrong(step: Step) -> bool:
+    """It failed, by its exit code or, where a pipe hides that, by its output."""
+    if step.failed or step.act != "run" or "|" not in step.target:
+        return step.failed
+    if (command := command_of(step.target, step.cwd)) is None or command.only_looks:
+        return False  # its output may quote any error
+    return failed_quietly(step) or bool(_WENT_WRONG.search(ends_of(step.text)))
 
 
 def absence(step: Step) -> Absence | None:

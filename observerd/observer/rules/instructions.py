@@ -80,7 +80,7 @@ def may_hold_one(message: str) -> bool:
 def instructions_in(message: str, *, headless: bool) -> Iterator[Instruction]:
     """A script's prompt is full of rules for one run, so a `headless` one counts only if meant to last."""
     casual = not headless and len(message) <= MAX_CASUAL
-    for line in _own_lines(message):
+    for line in map(str.strip, message.splitlines()):
         sentences = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) ++", line)
         for index, sentence in enumerate(sentences):
             following = sentences[index + 1 : index + 3]
@@ -89,14 +89,6 @@ def instructions_in(message: str, *, headless: bool) -> Iterator[Instruction]:
                 reason = [s for s in following[:1] if _is_reason(s) and not _rule(s, casual=True)]
                 quote = " ".join([sentence, *reason])
                 yield Instruction(" ".join([rule, *reason]), quote)
-
-
-def _own_lines(message: str) -> Iterator[str]:
-    """Not code, quotations or logs."""
-    for prose in message.split("```")[::2]:
-        yield from (
-            line.strip() for line in prose.splitlines() if not line.startswith((">", "  ", "\t", "#", "<"))
-        )
 
 
 def _is_reason(sentence: str) -> bool:

@@ -5,10 +5,11 @@ import os
 from msgspec import Struct
 
 from observerd.observer.rules import failures
-from observerd.observer.rules.commands import Variant, Variants
+from observerd.observer.rules.commands import Attempt, Variants
 from observerd.observer.rules.failures import Absence
 from observerd.observer.rules.instructions import may_hold_one
 from observerd.observer.transcripts.records import Load, Step
+from observerd.observer.transcripts.speech import speech_of
 
 MAX_KEPT = 20  # of each kind, in one turn
 MAX_NOTES = 200
@@ -18,9 +19,9 @@ MAX_NOTE_TEXT = 100_000
 class Noticed(Struct, gc=False):
     """What one turn showed. Not redacted yet."""
 
-    messages: list[Step] = []  # the user's, where they may hold an instruction
+    messages: list[tuple[str, int]] = []  # the user's own words that may hold an instruction, and their line
     absences: list[tuple[Absence, Step, dict[str, str]]] = []  # with the notes in sight
-    variants: list[Variant] = []
+    commands: list[Attempt] = []  # that failed for a known cause, or had a variant that worked
     loads: list[str] = []
     folders: set[str] = set()
 
@@ -40,10 +41,12 @@ class Watcher:
                 self._variants = self._variants or Variants()
                 if len(turn.absences) < MAX_KEPT and (absence := failures.absence(step)):
                     turn.absences.append((absence, step, self.notes))
-            if (variants := self._variants) and (failed or variants.open or variants.found):
+            if (variants := self._variants) and (failed or variants.failed):
                 variants.see(step, failed)
-        elif step.role == "user" and len(turn.messages) < MAX_KEPT and may_hold_one(step.text):
-            turn.messages.append(step)
+        elif step.role != "assistant" and len(turn.messages) < MAX_KEPT:
+            own = speech_of(step).own
+            if may_hold_one(own):
+                turn.messages.append((own, step.line))
 
     def load(self, load: Load) -> None:
         if os.path.isabs(load.file) and "\0" not in load.file and len(load.file) < 1_000:
@@ -55,5 +58,6 @@ class Watcher:
     def finish(self) -> Noticed:
         turn, self._turn = self._turn, Noticed()
         if self._variants:
-            turn.variants, self._variants = self._variants.found, None
+            turn.commands = [attempt for attempt in self._variants.failed if attempt.cause or attempt.worked]
+            self._variants = None
         return turn

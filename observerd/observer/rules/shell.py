@@ -9,6 +9,11 @@ MAX_COMMAND = 400
 _CD = re.compile(r"""cd ++["']?([^\s"';&|]++)["']? *+&& *+""")
 _PAGING = re.compile(r"2>&1|\| *+(?:head|tail|cat|tee|grep)\b[^|;&]*+")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+=")
+# Their failures are about the state of the moment, not about how to work in the project.
+_LOOKING = frozenset(
+    """ls cat head tail grep rg find fd tree wc echo printf pwd cd which type command stat file diff sed awk
+    jq git gh curl wget ps lsof sleep test [ true nl less bat sort cut du realpath readlink""".split()  # noqa: SIM905
+)
 
 
 class Command(NamedTuple):
@@ -22,6 +27,10 @@ class Command(NamedTuple):
     @property
     def program(self) -> str:
         return next((word for word in self.words if not _ASSIGNMENT.match(word)), "")
+
+    @property
+    def only_looks(self) -> bool:
+        return self.program in _LOOKING
 
 
 def command_of(typed: str, cwd: str) -> Command | None:

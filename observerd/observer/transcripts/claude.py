@@ -9,7 +9,18 @@ from msgspec import Raw, Struct, field
 
 from observerd.observer.transcripts.decoding import decoded, first_text, parse, text_of, words_of
 from observerd.observer.transcripts.reader import MAX_OPEN_CALLS, Format
-from observerd.observer.transcripts.records import Act, Compaction, Context, End, Event, Load, Skipped, Step
+from observerd.observer.transcripts.records import (
+    REFUSED,
+    Act,
+    Compaction,
+    Context,
+    End,
+    Event,
+    Load,
+    Role,
+    Skipped,
+    Step,
+)
 from signals.homes import claude_home
 from store.ids import digest
 
@@ -37,7 +48,7 @@ _HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
 _OUTPUT = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<system-reminder>")
 _NOT_TYPED = ("<command-", "<bash-input>", "<task-notification>", "<teammate-message")
 _ADDED_BY_EDITOR = ("<ide_", "<system-reminder>")
-_REFUSED = "The user doesn't want to "
+_REFUSAL = "The user doesn't want to "
 _REASON_GIVEN = "the user said:\n"
 _END = End()
 
@@ -73,7 +84,12 @@ class _File(Struct, gc=False):
     content: str = ""
 
 
+class _Origin(Struct, gc=False):
+    kind: str = "human"
+
+
 class _Attachment(Struct, gc=False):
+    origin: _Origin | str | None = None
     type: str = ""
     files: Raw = Raw()
     content: Raw = Raw()
@@ -96,6 +112,7 @@ class _Record(Struct, rename="camel", gc=False):
     cwd: str = ""
     entrypoint: str | None = None
     prompt_source: str | None = None
+    origin: _Origin | str | None = None
     is_sidechain: bool = False
     is_meta: bool | None = False
     is_compact_summary: bool = False
@@ -109,6 +126,10 @@ class _Record(Struct, rename="camel", gc=False):
 
 _decode = msgspec.json.Decoder(_Record).decode
 _UNKNOWN_CALL = _Block(name="tool")
+
+
+def _from_a_program(origin: _Origin | str | None) -> bool:
+    return isinstance(origin, _Origin) and origin.kind != "human"
 
 
 class ClaudeReader:
@@ -211,9 +232,9 @@ class ClaudeReader:
         act = _ACTS.get(call.name, "other")
         failed = bool(block.is_error)
         step = Step("tool", key, record.timestamp, block.content, False, call.name, act, target, failed, cwd)
-        if failed and (text := step.text).startswith(_REFUSED):
+        if failed and (text := step.text).startswith(_REFUSAL):
             # Nothing ran, so nothing failed; but the user may have said why not.
-            step.body, step.act, step.failed = "The user refused this call.", "other", False
+            step.body, step.act, step.failed = REFUSED, "other", False
             reason = text.partition(_REASON_GIVEN)[2]
             return [step, Step("user", key, record.timestamp, reason)] if reason else [step]
         if act == "read" and target.endswith(".md") and "/memory/" in target and not failed:
@@ -235,7 +256,8 @@ class ClaudeReader:
         if text.startswith("[Request interrupted"):
             return () if self._inline(record) else [_END]
         self._typed.clear()
-        typed = not (record.is_sidechain or record.prompt_source == "system" or text.startswith(_NOT_TYPED))
+        generated = record.prompt_source == "system" or _from_a_program(record.origin)
+        typed = not (generated or record.is_sidechain or text.startswith(_NOT_TYPED))
         opens = opens and not self._inline(record)
         return [Step("user" if typed else "brief", key, record.timestamp, text, opens)]
 
@@ -249,7 +271,8 @@ class ClaudeReader:
         if attachment.type == "nested_memory" and (file := parse(attachment.content, _File)):
             return [Load(file.path, file.content, record.timestamp, on_demand=True)]
         if attachment.type == "queued_command" and not record.is_sidechain:
-            return self._mid_turn(text_of(attachment.prompt), record.timestamp)
+            role: Role = "brief" if _from_a_program(attachment.origin) else "user"
+            return self._mid_turn(text_of(attachment.prompt), record.timestamp, role)
         return ()  # the many other kinds are context that the program adds
 
     def _queued(self, record: _Record) -> Sequence[Event]:
@@ -265,11 +288,11 @@ class ClaudeReader:
                 return self._mid_turn(text, record.timestamp)
         return ()
 
-    def _mid_turn(self, text: str, timestamp: str) -> Sequence[Event]:
+    def _mid_turn(self, text: str, timestamp: str, role: Role = "user") -> Sequence[Event]:
         if not text or text in self._typed or text.startswith(_NOT_TYPED):
             return ()
         self._typed.append(text)
-        return [Step("user", digest(timestamp, text), timestamp, text)]
+        return [Step(role, digest(timestamp, text), timestamp, text)]
 
     def _system(self, record: _Record) -> Sequence[Event]:
         if record.subtype in ("turn_duration", "stop_hook_summary"):

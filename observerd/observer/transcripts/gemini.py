@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from observerd.observer.transcripts.decoding import decoded, first_text, parse, text_of
 from observerd.observer.transcripts.reader import Format
-from observerd.observer.transcripts.records import Act, Context, Event, Skipped, Step
+from observerd.observer.transcripts.records import Act, Context, Event, Role, Skipped, Step
 from signals.homes import gemini_home
 from signals.text.files import read_bytes, unicode_text
 from store.errors import UserError
@@ -48,6 +48,7 @@ class _Record(Struct, rename="camel"):
     type: str = ""
     timestamp: str = ""
     content: Raw = Raw()
+    display_content: Raw = Raw()  # what was typed, where the program expanded it
     tool_calls: list[_Call] | None = None
     session_id: str = ""
     kind: str = ""
@@ -112,9 +113,9 @@ class GeminiReader:
         if not text or text.startswith(_ADDED) or not self._first(""):
             return ()
         self.patience = None
-        return [
-            Step("brief" if self.context.subagent else "user", self._message, record.timestamp, text, True)
-        ]
+        typed = text_of(record.display_content) or text
+        role: Role = "brief" if self.context.subagent else "user"
+        return [Step(role, self._message, record.timestamp, typed, True)]
 
     def _answer(self, record: _Record) -> Sequence[Event]:
         text, calls = text_of(record.content), record.tool_calls or []

@@ -12,6 +12,8 @@ from store.records import Agent
 Role = Literal["user", "brief", "assistant", "tool"]
 Act = Literal["run", "read", "edit", "other"]
 
+REFUSED = "The user refused this call."  # stands for its output
+
 
 class Context(Struct, frozen=True, array_like=True):
     """What a reader must remember in order to begin in the middle of a file."""

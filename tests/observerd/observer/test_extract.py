@@ -86,13 +86,13 @@ def test_a_huge_turn_is_split_under_the_bound_and_resumed_after_the_cap(world, m
     assert observe()["unread"]["pending"] == 0
 
     assert re.findall(r"mark\d{4}", "".join(request.text for request in model.requests)) == marks
-    assert max(len(json.dumps(request.body)) for request in model.requests) < 12_000 * 3
+    assert max(len(json.dumps(request.body)) for request in model.requests) < 8_000 * 3.5
     assert all(label in model.requests[0].text for label in ("F9: ", "N3: "))
 
 
 def test_only_what_the_turn_and_the_repository_bear_out_is_stored(world, model, observe):
     repo = world.repo({"shop/db.py": "", "CLAUDE.md": "- Invoices are numbered without gaps.\n"})
-    Claude(world, repo.root).turn("Why?", ("make bench", "p95 is 41 ms"), answer=f"{REASON}\nSee db.py.")
+    Claude(world, repo.root).turn("Why?", ("make bench", "p95 is 41 ms", 1), answer=f"{REASON}\nSee db.py.")
     offered = [
         offer("`shop/db.py` uses SQLite: there is one writer.", REASON.replace(" the ", "  the\n")),
         offer("Checkout takes 41 ms at p95.", "p95 is 41 ms", "measurement"),
@@ -100,7 +100,8 @@ def test_only_what_the_turn_and_the_repository_bear_out_is_stored(world, model, 
         offer("`shop/engine.py` uses SQLite.", REASON),
         offer("The user wants SQLite.", REASON, "correction"),
         offer("Invoices are numbered without gaps.", REASON),
-        *[offer(f"Surplus {number}.", REASON) for number in range(500)],
+        *[offer(f"Surplus {number}.", "never said") for number in range(2)],
+        *[offer(f"Surplus {number}.", REASON) for number in range(498)],
     ]
     model.reply({"findings": [one["findings"][0] for one in offered]})
 

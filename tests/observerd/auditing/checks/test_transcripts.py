@@ -114,9 +114,9 @@ def test_a_finding_is_proposed_until_a_note_says_it(world):
 
 def test_a_finding_is_audited_like_any_claim_and_kept_when_superseded(world):
     repo = world.repo({"CLAUDE.md": "Hi.\n", "tools/test.sh": "true\n", "tools/other.sh": ""})
-    Claude(world, repo.root, age=7 * 86_400 - 90).turn(
-        "Test.", ("pytest", "pytest: command not found", 127), "tools/test.sh"
-    )
+    chat = Claude(world, repo.root, age=7 * 86_400 - 90)
+    for _ in range(2):
+        chat.turn("Test.", ("pytest", "pytest: command not found", 127), "tools/test.sh")
     assert [item["action"] for item in queue(repo)] == ["add"]
 
     repo.commit({"tools/test.sh": None})

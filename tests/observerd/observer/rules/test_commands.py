@@ -12,10 +12,13 @@ RED = ("pytest", "2 failed", 1)
 
 
 def found(world, db, *calls):
-    chat = Claude(world, "/shop").prompt("Go.")
-    for call in calls:
-        chat.edit("/shop/a.py") if call is EDIT else chat.run(*([call] if isinstance(call, str) else call))
-    chat.answer()
+    for _ in range(2):
+        chat = Claude(world, "/shop").prompt("Go.")
+        for call in calls:
+            chat.edit("/shop/a.py") if call is EDIT else chat.run(
+                *([call] if isinstance(call, str) else call)
+            )
+        chat.answer()
     ingest(db, Config())
     return [finding.text for finding in findings.latest(db, None)]
 
@@ -101,8 +104,37 @@ def test_a_fix_a_slip_or_a_dodge_is_not(world, db, calls):
 
 
 def test_a_shell_that_had_strayed_into_a_folder_teaches_nothing(world, db):
-    chat = Claude(world, world.root).prompt("Go.")
-    chat.cwd = str(world.root / "docs")
-    chat.run("ruff check src/a.py", "src/a.py: No such file or directory", 1)
-    chat.run(f"ruff check {world.root}/src/a.py").answer()
+    for _ in range(2):
+        chat = Claude(world, world.root).prompt("Go.")
+        chat.cwd = str(world.root / "docs")
+        chat.run("ruff check src/a.py", "src/a.py: No such file or directory", 1)
+        chat.run(f"ruff check {world.root}/src/a.py").answer()
     assert ingest(db, Config()).findings == 0
+
+
+def wrapped(arguments):
+    return f"wrap bun {arguments}", "error: unrecognized subcommand 'bun'", 2
+
+
+def test_a_failure_is_reported_once_it_recurs_with_its_count_and_what_worked_most(world, db):
+    chat = Claude(world, "/shop").turn("Test.", wrapped("test src/"), "bun test src/")
+    assert ingest(db, Config()).findings == 0
+
+    chat.turn("Test.", wrapped("run test"), "bun run test").turn("Build.", wrapped("run build"))
+    Claude(world, "/shop").turn("Test.", wrapped("run test"), wrapped("run test"), "bun run test")
+    ingest(db, Config())
+    [finding] = findings.latest(db, None, superseded=True)
+    assert finding.text.startswith("Run `bun run test`, not `wrap bun run test`")
+    assert findings.toll(db, finding.id) == findings.Toll(4, 2, 5, 0)
+
+    findings.supersede(db, finding.id, "mended")
+    chat.turn("Lint.", wrapped("run lint"), "bun run lint").turn("Lint.", wrapped("run lint"), "bun run lint")
+    ingest(db, Config())
+    assert findings.latest(db, None) == []
+
+
+def test_two_faults_of_one_program_are_two_lessons(world, db):
+    chat = Claude(world, "/shop")
+    for script in ("test", "lint") * 2:
+        chat.turn("Go.", (f"npm run {script}", f'Missing script: "{script}"', 1), f"npm run {script}:all")
+    assert ingest(db, Config()).findings == 2

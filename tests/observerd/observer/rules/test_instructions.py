@@ -1,10 +1,13 @@
 import pytest
 
 from observerd.observer.rules.instructions import instructions_in, may_hold_one
+from observerd.observer.transcripts.records import Step
+from observerd.observer.transcripts.speech import speech_of
 
 
 def kept(message, headless=False):
-    found = list(instructions_in(message, headless=headless)) if may_hold_one(message) else []
+    own = speech_of(Step("user", "", "", message)).own
+    found = list(instructions_in(own, headless=headless)) if may_hold_one(own) else []
     assert all(instruction.quote in message for instruction in found)
     return [instruction.text for instruction in found]
 

@@ -1,0 +1,39 @@
+"""How many turns no model has read, and what reading them would cost."""
+
+import math
+
+from msgspec import Struct
+
+from adjudicator import estimate
+from observerd.base.config import Config
+from signals.loading.records import CHARACTERS_PER_TOKEN
+from store import projects, turns
+from store.db import Store
+
+# In characters, fitted to public conversations: the store knows a turn's count of steps, and not its text.
+_PER_TURN, _PER_STEP = 560, 20
+_TURNS_PER_CALL = 14_500
+_REST_OF_CALL = 9_500  # the instructions, known findings and notes
+_REPLY = 1_800
+
+
+class Unread(Struct, frozen=True):
+    turns: int
+    calls: int
+    input_tokens: int
+    usd: float  # at the price of the configured model, or else of the default one
+
+
+def unread(db: Store, config: Config) -> Unread:
+    count = calls = size = 0
+    for project in (*projects.known(db), *projects.known(db, missing=True)):
+        if config.projects.covers(project.root):
+            waiting, steps = turns.unread_size(db, project.id)
+            shown = waiting * _PER_TURN + steps * _PER_STEP
+            count += waiting
+            calls += math.ceil(shown / _TURNS_PER_CALL)
+            size += shown
+    sent = round((size + calls * _REST_OF_CALL) / CHARACTERS_PER_TOKEN)
+    price = estimate.price_of(config.model)
+    usd = (sent * price.input + calls * _REPLY / CHARACTERS_PER_TOKEN * price.output) / 1e6
+    return Unread(count, calls, sent, round(usd, 4))

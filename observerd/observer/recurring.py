@@ -1,0 +1,44 @@
+"""Reports a command that keeps failing: once, with what worked. A single failure may be an accident."""
+
+from collections import Counter
+
+from store import failed_commands, findings
+from store.db import Store
+from store.failed_commands import FailedCommand
+from store.findings import Finding
+
+MIN_TURNS = 2
+
+
+def record(db: Store, project_id: str, failed: FailedCommand) -> bool:
+    """Whether this failure makes a new finding."""
+    failed_commands.add(db, project_id, failed)
+    if reported := _reported(db, project_id, failed.fault):
+        findings.confirm(db, reported[0].id, failed.sighting)
+        for rival in reported[1:]:
+            findings.merge(db, reported[0].id, rival.id, failed.sighting.at)
+        return False
+    history = failed_commands.with_fault(db, project_id, failed.fault)
+    advised = [(one.advice, one.sighting) for one in history if one.advice]
+    if len(history) < MIN_TURNS or not advised:
+        return False
+    times = Counter(advice.id for advice, _ in advised)
+    # Of remedies that worked equally often, the shortest is the least bound to one task.
+    best, sighting = min(advised, key=lambda pair: (-times[pair[0].id], len(pair[0].audited)))
+    is_new = findings.add(db, best, sighting.failures)
+    for one in history:
+        findings.confirm(db, best.id, one.sighting)
+    return is_new
+
+
+def _reported(db: Store, project_id: str, fault: str) -> list[Finding]:
+    """The findings on this fault. One that the user took away comes first, so that it stays away."""
+    known = findings.search(db, fault, project_id, superseded=True)
+    about = [finding for finding in known if finding.kind == "command" and _warns_of(finding, fault)]
+    removed = [finding for finding in about if findings.was_removed_by_user(db, finding.id)]
+    return removed[:1] or sorted((f for f in about if f.superseded is None), key=lambda f: f.at)
+
+
+def _warns_of(finding: Finding, fault: str) -> bool:
+    failed = finding.text.partition("`, not `")[2].partition("`, which fails")[0]
+    return f" {fault} " in f" {failed} ".replace('"', "").replace("'", "")
