@@ -91,6 +91,6 @@ def _usd(price: Price, input_tokens: int, output_tokens: int) -> float:
 
 def first_sweep(lines: int, notes: int, settings: ModelSettings) -> Estimate:
     """A guess at the usual cost of judging notes for the first time, from their size alone."""
-    calls = 4 * math.ceil(lines / 300) if notes else 0
-    sent = calls * 1_500 + lines * 60
+    calls = 3 * math.ceil(lines / 300) if notes else 0
+    sent = calls * 1_000 + lines * 45
     return Estimate(calls, sent, _usd(price_of(settings), sent, calls * 1_500 + lines * 15))

@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from adjudicator import estimate
 from adjudicator.judge import batch as sizes
@@ -16,6 +16,7 @@ from store.ids import digest
 
 MAX_CLAIMS = 240
 MAX_TRIES = 2
+MAX_UNCHECKED = 2  # times that the model may have no room for a claim; then it is unverifiable
 MAX_LOST_CALLS = 3  # so many make one failed try, or a question that always times out would be paid for daily
 PARKED_SECONDS = 86_400
 
@@ -43,10 +44,14 @@ def weight(case: Case) -> int:
     """The most characters that one claim adds to a batch."""
     signals = sum(bool(signal.level) for signal in case.assessment.signals)
     share = sizes.EVIDENCE_PER_CLAIM + sizes.OUTLINE_PER_CLAIM
-    return len(case.claim.text) + brief.MARGIN + min(signals, 2) * brief.MAX_SIGNAL + share
+    return (
+        len(case.claim.text) + len(case.dispute) + brief.MARGIN + min(signals, 2) * brief.MAX_SIGNAL + share
+    )
 
 
-def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> Iterator[Batch]:
+def batches(
+    cases: Sequence[Case], prober: Prober, settings: ModelSettings, *, optional: bool
+) -> Iterator[Batch]:
     """As few batches as hold the claims, of even size. After a failure they are half as large."""
     for failed in (False, True):
         group = [case for case in cases if bool(case.state.failures) == failed]
@@ -57,20 +62,30 @@ def batches(cases: Sequence[Case], prober: Prober, settings: ModelSettings) -> I
             most = max(1, most // 2)
         even = math.ceil(len(group) / math.ceil(len(group) / most))
         chosen: list[Case] = []
-        used = 0
+        spare = room(settings)
         for case in group:
-            if chosen and (len(chosen) == even or used + weight(case) > room(settings)):
-                yield Batch(prober, tuple(chosen))
-                chosen, used = [], 0
+            if chosen and (len(chosen) == even or weight(case) > spare):
+                yield Batch(prober, tuple(chosen), spare, optional)
+                chosen, spare = [], room(settings)
             chosen.append(case)
-            used += weight(case)
-        yield Batch(prober, tuple(chosen))
+            spare -= weight(case)
+        yield Batch(prober, tuple(chosen), spare, optional)
 
 
-def in_turn(waiting: Sequence[Batch]) -> list[Batch]:
-    """The longest waiting and the most suspect, by turns."""
+def in_turn(waiting: Sequence[Batch], always_loaded: Collection[str]) -> list[Batch]:
+    """The longest waiting and the most suspect, by turns, within each rank."""
     oldest = sorted(waiting, key=lambda batch: min(case.state.waiting_since for case in batch.cases))
     most_suspect = sorted(waiting, key=lambda batch: -max(case.assessment.score for case in batch.cases))
-    return list(
-        {id(batch): batch for batch in itertools.chain(*zip(oldest, most_suspect, strict=True))}.values()
-    )
+    by_turns = {id(batch): batch for batch in itertools.chain(*zip(oldest, most_suspect, strict=True))}
+    return sorted(by_turns.values(), key=lambda batch: _rank(batch, always_loaded))
+
+
+def _rank(batch: Batch, always_loaded: Collection[str]) -> int:
+    if batch.optional:
+        return 3
+    untried = [case for case in batch.cases if not (case.state.failures or case.state.lost_calls)]
+    if any(case.dispute for case in untried):
+        return 0
+    if any(case.claim.file in always_loaded and not case.last for case in untried):
+        return 1
+    return 2

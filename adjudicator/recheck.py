@@ -1,5 +1,6 @@
 """Works out, without a model, which verdicts still stand."""
 
+import dataclasses
 import time
 from collections.abc import Mapping
 
@@ -9,7 +10,7 @@ from adjudicator.judge import brief, rulings
 from adjudicator.judge.batch import Case
 from adjudicator.probes.prober import Prober
 from signals.secrets import redact
-from store import verdicts
+from store import disputes, verdicts
 from store.db import Store
 from store.ids import digest
 from store.records import Assessment, Claim
@@ -22,6 +23,7 @@ def update(db: Store, prober: Prober, assessments: Mapping[str, Assessment]) -> 
     """Bring each claim's verdict state up to the commit that it is judged against."""
     project_id = prober.claim_set.project.id
     stored = verdicts.states(db, project_id)
+    said = {claim_id: dispute.quote for claim_id, dispute in disputes.latest(db, project_id).items()}
     cases, now = [], time.time()
     for claim in prober.claim_set.claims:
         if assessment := assessments.get(claim.id):
@@ -31,7 +33,8 @@ def update(db: Store, prober: Prober, assessments: Mapping[str, Assessment]) -> 
                 state = replace(state, question=question)
             elif state.question != question:  # it has moved, and may mean something else there
                 state = VerdictState(question=question, verdict=state.verdict, waiting_since=now)
-            cases.append(_recheck(db, prober, Case(claim, assessment, state, last), now))
+            case = Case(claim, assessment, state, last, said.get(claim.id, ""))
+            cases.append(_recheck(db, prober, case, now))
     moved = {c.claim.id: c.state for c in cases if c.state != stored.get(c.claim.id, (None,))[0]}
     verdicts.save_states(db, project_id, moved)
     return cases
@@ -49,22 +52,28 @@ def _question(claim: Claim, prober: Prober) -> str:
 
 def _recheck(db: Store, prober: Prober, case: Case, now: float) -> Case:
     state, last, commit = case.state, case.last, prober.repo.commit
-    same = stands(last, prober, state.commit) if last and state.current else False
+    same = stands(last, prober, state.commit) if last and state.current and _answers(last, case) else False
     if same is None:  # unknown neither confirms the verdict nor buys another
         return case
     if not same:
         earlier = verdicts.earlier(db, prober.claim_set.project.id, state.question, MAX_EARLIER)
-        match = next((seq for seq, old in earlier.items() if stands(old, prober, old.commit)), None)
+        usable = {seq: old for seq, old in earlier.items() if _answers(old, case)}
+        match = next((seq for seq, old in usable.items() if stands(old, prober, old.commit)), None)
         if match is None:
             since = now if state.current else state.waiting_since
-            return Case(case.claim, case.assessment, replace(state, current=False, waiting_since=since), last)
+            return dataclasses.replace(case, state=replace(state, current=False, waiting_since=since))
         state, last = replace(state, verdict=match), earlier[match]
     assert last is not None
     overtaken = not set(rulings.alarms(case.assessment)) <= set(last.signals)
     settled = VerdictState(
         question=state.question, verdict=state.verdict, commit=commit, current=True, overtaken=overtaken
     )
-    return Case(case.claim, case.assessment, settled, last)
+    return dataclasses.replace(case, state=settled, last=last)
+
+
+def _answers(verdict: Verdict, case: Case) -> bool:
+    """A claim that the user calls wrong is asked about again, unless the model agrees already."""
+    return verdict.accuses or not case.dispute or verdict.lead == rulings.lead(case)
 
 
 def stands(verdict: Verdict, prober: Prober, since: str) -> bool | None:

@@ -24,6 +24,7 @@ class Probe(Struct, frozen=True, omit_defaults=True):
     start: int = 0
     end: int = 0
     commit: str = ""  # empty: whichever commit the claim is being judged against
+    wide: bool = False  # a search shows more of its matches than usual
 
 
 class Measurement(Struct, frozen=True):
@@ -44,6 +45,7 @@ class Verdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     evidence: tuple[Evidence, ...] = ()  # paths are relative to the checkout
     measurements: tuple[Measurement, ...] = ()
     signals: tuple[str, ...] = ()  # the rules' alerts that the model was shown
+    lead: str = ""  # a digest of the user's words against the claim, if the model was shown any
     disputed: bool = False  # an accusation in doubt makes only a suspect
     remarks: tuple[str, ...] = ()
 
@@ -61,6 +63,7 @@ class VerdictState(Struct, frozen=True, kw_only=True, omit_defaults=True):
     current: bool = False  # they gave the same results there
     overtaken: bool = False  # the rules have since raised an alert that the model did not see
     waiting_since: float = 0.0
+    unchecked: int = 0  # times that the model had no room to check it
     failures: int = 0  # tries in a row that gave no usable answer
     lost_calls: int = 0  # since the last try that ended: perhaps paid for, and never answered
     cause: str = ""  # of the last failure

@@ -22,8 +22,10 @@ WHO = "The model server"
 # A lower count is no context size: a server may report nothing, or only what it had not cached.
 SMALLEST_CONTEXT = 1_024
 # Tokenizers split text about here before they look anything up, so each match is at least one token.
-_TOKEN = re.compile(r" ?[^\w\s]?[A-Za-z]+|[0-9]{1,3}|[!-/:-@\[-`{-~]+")
-TOKEN_MARGIN = 0.85
+_TOKEN = re.compile(r"[^A-Za-z0-9\s]?[A-Za-z]+|[0-9]{1,3}|[!-/:-@\[-`{-~]+")
+TOKEN_MARGIN = 0.9
+# Ollama cuts to its context, or to half of it and two more.
+_CONTEXT_SIZES = frozenset(2**power + offset for power in range(11, 18) for offset in (0, 2))
 
 
 class _Details(Struct):
@@ -88,7 +90,7 @@ class Client(Backend):
         completion = _read(response.content)
         if completion.usage:
             sent = "\n".join(message["content"] for message in body["messages"])
-            _require_whole(sent, completion.usage.input + completion.usage.cache_read)
+            _require_whole(sent, completion.usage.input + completion.usage.cache_read, local=self._local)
         return completion
 
     async def _post(self, body: dict[str, Any]) -> "httpx2.Response":
@@ -121,13 +123,15 @@ class Client(Backend):
         }
 
 
-def _require_whole(sent: str, tokens_read: int) -> None:
+def _require_whole(sent: str, tokens_read: int, *, local: bool) -> None:
     """Ollama drops what does not fit its context, and answers as if it had read it all."""
     fewest = int(len(_TOKEN.findall(sent)) * TOKEN_MARGIN)
-    if SMALLEST_CONTEXT <= tokens_read < fewest:
+    # A smaller cut shows only in that the count is the size of a context, to the token.
+    fills_context = local and tokens_read in _CONTEXT_SIZES
+    if fills_context or SMALLEST_CONTEXT <= tokens_read < fewest:
         raise Unavailable(
-            f"{WHO} read only {tokens_read:,} tokens of a request of more than {fewest:,}, "
-            "so its reply was not used. The work stays pending.",
+            f"{WHO} read only {tokens_read:,} tokens of the request, so its reply was not used. "
+            "The work stays pending.",
             hint="Give the model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), and set "
             "`model.max_input_tokens` and `model.max_output_tokens` to fit it together.",
             billed=True,

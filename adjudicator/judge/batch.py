@@ -13,9 +13,10 @@ from store.records import Assessment, Claim
 from store.verdicts import Verdict, VerdictState
 
 # Characters. These set the price of a sweep; docs/measurements.md has what they buy.
-BASE_EVIDENCE, EVIDENCE_PER_CLAIM = 5_000, 100
-BASE_OUTLINE, OUTLINE_PER_CLAIM = 600, 7
-FRAMING = 1_500  # fences and the words between rounds
+BASE_EVIDENCE, EVIDENCE_PER_CLAIM = 3_300, 57
+LEAST_EVIDENCE = 5_000  # for a few claims, where the model's context has room for it
+BASE_OUTLINE, OUTLINE_PER_CLAIM = 400, 6
+FRAMING = 700  # fences and the words between rounds
 BASE_OUTPUT, OUTPUT_PER_CLAIM = 8_000, 64  # tokens, thinking included
 INSTRUCTIONS = len(SYSTEM) + len(json.dumps(schema_of(Reply)))
 
@@ -28,16 +29,30 @@ class Case:
     assessment: Assessment
     state: VerdictState
     last: Verdict | None
+    dispute: str = ""  # the user's words, if they told an agent that the claim is wrong
 
 
 @dataclass(frozen=True)
 class Batch:
     prober: Prober
     cases: tuple[Case, ...]  # in reading order; the model knows them by position, from 1
+    spare: int = 0  # characters of the model's input that these claims leave free
+    optional: bool = False  # an audit leaves it for later if its cap has no room for it
 
     @property
     def allowance(self) -> int:
-        """For the results of all its probes."""
+        """For the results of all the probes that the model asks for."""
+        return self._share + min(max(0, LEAST_EVIDENCE - self._share), self.spare // 2)
+
+    @property
+    def rerun_allowance(self) -> int:
+        """For fresh results of the probes behind earlier verdicts."""
+        if not any(case.last and case.last.measurements for case in self.cases):
+            return 0
+        return min(self.allowance, self.spare // 2)
+
+    @property
+    def _share(self) -> int:
         return BASE_EVIDENCE + EVIDENCE_PER_CLAIM * len(self.cases)
 
     @property
@@ -50,7 +65,7 @@ class Batch:
 
     def most(self, brief: int, settings: ModelSettings) -> estimate.Estimate:
         """The cost if every round is used, nothing is cached, and each reply is as long as it may be."""
-        size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.allowance
+        size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.allowance + self.rerun_allowance
         sent, reply = int(size / CHARACTERS_PER_TOKEN), self.reply_size(settings)
         calls, votes = ROUNDS + 1, settings.second_opinion.wanted
         voting = estimate.cost(settings.voter(), votes, votes * sent, votes * reply)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -9,10 +10,12 @@ from adjudicator.fence import fence
 from adjudicator.judge.batch import Case
 from adjudicator.probes.prober import Prober
 from signals.secrets import find_secrets, redact
-from store.records import Claim
+from store.records import Claim, Signal
 
 MARGIN = 160  # characters of the note that are shown on each side of a claim
 MAX_SIGNAL = 170
+HINTED_SHARE = 0.15  # of a batch; most claims have some hint, so only the strongest are worth naming
+_COMMIT = re.compile(r' in [0-9a-f]{7,} \(".{0,100}?"\)')  # a probe cannot use it
 
 
 def name_of(claim: Claim, prober: Prober) -> str:
@@ -28,7 +31,7 @@ def notes(cases: Mapping[int, Case], prober: Prober) -> str:
     for file, group in itertools.groupby(cases.items(), key=lambda item: item[1].claim.file):
         claims = {number: case.claim for number, case in group}
         note = prober.claim_set.notes.get(file or "")
-        body = _excerpts(note.text, claims) if note else _listed(claims)
+        body = _compact(_excerpts(note.text, claims)) if note else _listed(claims)
         sections.append(fence(name_of(next(iter(claims.values())), prober), body))
     if hints := "\n".join(_signals(cases, prober)):
         sections.append(fence("rule signals", hints))
@@ -55,6 +58,15 @@ def _excerpts(text: str, claims: Mapping[int, Claim]) -> str:
     return "".join([*parts, _after(text, position)]).strip()
 
 
+def _compact(text: str) -> str:
+    """Without what only pleases the eye. Words and depth of nesting stay."""
+    text = re.sub(r"[│├└][─ \xa0]{3}", "  ", text.replace("\r\n", "\n"))
+    text = re.sub(r"(?m)^[-|: ]{3,}$", "", text)  # a rule, or the line under a table's head
+    text = re.sub(r"(?m)^( *)[-*+] (?=\[\d+\])", r"\1", text)
+    text = re.sub(r"(?<=\S)[ \t]{2,}", " ", text)
+    return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
+
+
 @lru_cache(maxsize=2)  # a long note is judged in many batches
 def _masked(text: str) -> str:
     """Secrets go first, and offsets stay: an excerpt's edge could part a secret from what gives it away."""
@@ -70,15 +82,26 @@ def _after(text: str, position: int) -> str:
 
 
 def _signals(cases: Mapping[int, Case], prober: Prober) -> Iterable[str]:
+    """Each message once, with the numbers of its claims."""
+    numbers: dict[str, list[int]] = {}
+    hinted = []
     for number, case in cases.items():
-        for signal in [signal for signal in case.assessment.signals if signal.level][:2]:
-            # A message may quote its evidence.
-            if any(place.line and prober.is_secret(place.path) for place in signal.evidence):
-                yield f"[{number}] A rule doubts this, on evidence in a secret file."
-                continue
-            message = signal.message.replace(f"{prober.repo.root}/", "")[:MAX_SIGNAL]
-            rivals = [
-                place.text for place in signal.evidence if place.path in prober.claim_set.notes and place.text
-            ]
-            conflict = f" Which holds: this, or “{rivals[0][:MAX_SIGNAL]}”?" if rivals else ""
-            yield f"[{number}] {message}{conflict}"
+        messages = [_message(signal, prober) for signal in case.assessment.signals if signal.level][:2]
+        if case.dispute:
+            messages.append(f"The user said of this claim: “{' '.join(case.dispute.split())}”")
+        for message in dict.fromkeys(messages):
+            numbers.setdefault(message, []).append(number)
+        if case.assessment.signals and not messages:
+            hinted.append(number)
+    hinted.sort(key=lambda number: -cases[number].assessment.score)
+    if strongest := hinted[: int(len(cases) * HINTED_SHARE)]:
+        numbers["What these are about has changed since they were written."] = sorted(strongest)
+    return (f"[{','.join(map(str, group))}] {message}" for message, group in numbers.items())
+
+
+def _message(signal: Signal, prober: Prober) -> str:
+    if any(place.line and prober.is_secret(place.path) for place in signal.evidence):
+        return "A rule doubts this, on evidence in a secret file."  # a message may quote its evidence
+    message = _COMMIT.sub("", signal.message.replace(f"{prober.repo.root}/", ""))[:MAX_SIGNAL]
+    rivals = [place.text for place in signal.evidence if place.path in prober.claim_set.notes and place.text]
+    return f"{message} Which holds: this, or “{rivals[0][:MAX_SIGNAL]}”?" if rivals else message

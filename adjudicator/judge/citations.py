@@ -19,7 +19,7 @@ class Proof(NamedTuple):
     @property
     def evidence(self) -> Evidence:
         probe, result = self.output.probe, self.output.result
-        if self.line and self.line.number and not probe.commit:
+        if self.line and self.line.number:
             return Evidence(self.line.path, self.line.number, self.line.text.strip())
         whole = result.remark or " ".join(line.text.strip() for line in result.lines)
         found = self.line.text.strip() if self.line else whole[:300]
@@ -62,7 +62,7 @@ def _quoted(quote: str, output: ProbeOutput) -> Line | None:
 
 
 def _line_with(part: str, output: ProbeOutput) -> Line | None:
-    unnumbered = re.sub(r"^\s*(\S+:\s*)?\d+:", "", part)
+    unnumbered = re.sub(r"^\s*((\S+:\s*)?\d+)?:", "", part)
     for wanted in (_plain(part), _plain(unnumbered)):
         exact = [line for line in output.lines if wanted and wanted in (_plain(line.text), line.path)]
         within = [

@@ -1,70 +1,58 @@
 """What the model is told, and the shape of its replies."""
 
-from typing import Any, Literal
-
 from msgspec import Struct
 
 from adjudicator.fence import RULE
 from adjudicator.replies import Bounds
 from store.verdicts import Tool
 
-ROUNDS = 3  # of probes; one more call gives the verdicts
+ROUNDS = 2  # of probes; one more call gives the verdicts
 
 SYSTEM = f"""\
-You measure a git repository against claims [numbered] in notes written for coding agents. Some claims no \
-longer match the code, and some never did. You ask for probes, a program runs them, and you report what \
-they show. Reply with `probes` alone for up to {ROUNDS} rounds, then with no probes and a verdict on every \
-claim.
+You check [numbered] claims in notes for coding agents against a git repository. Reply with `probes` alone \
+for up to {ROUNDS} rounds, then with no probes and a verdict on every claim.
 {RULE}
 
-Probes (unused fields are "" or 0). `path` is files, folders or globs, separated by spaces; "" is everywhere.
-- grep: lines matching the PCRE `pattern`, definitions first; `context` adds lines after each
-- files, count: only the names of the matching files; only the number of matching lines
-- missing: which of the space-separated identifiers and paths in `pattern` do not exist under `path`. Cheapest
-- read: a file from `start` to `end`
-- list: a folder's entries, or a glob's files
-- symbol: the definition and uses of the name in `pattern`
-- manifest: grep in package, build and task files
-- log: commits that touched `path`, or that added or removed the string `pattern`
-`then`: a claim's number runs the probe at the commit where that claim was written.
-Results share a small allowance and are cut to fit, so ask for the deciding lines, not whole files, and \
-test several claims with one `a|b|c` pattern. Cover every checkable claim in round 1, first those about \
-behaviour, values, commands and status; later rounds settle mismatches and reach what is still unchecked. \
-That a name exists does not show that it does what is claimed: see that the code is still called, and that \
-a command's flags and defaults do the stated job. For "all", "only" or "never", look for the exception. \
-Searches skip notes and secrets.
+Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
+- grep: lines matching the PCRE `pattern`; `lines` "6" adds context
+- files, count: the matching files; the number of lines
+- missing: which space-separated names and paths in `pattern` exist nowhere. Cheapest
+- read: `lines` "10-40" of a file
+- list: a folder or glob
+- symbol: a name's definition and uses
+- manifest: grep in package and build files
+- log: commits that touched `path`, or added or removed `pattern`
+Room for results is tight: ask for the deciding lines, and test many claims with one short `a|b|c` pattern. \
+Spend it where rot is likely: behaviour, values, commands, status. A name that exists may not do what is \
+claimed: see that it is still called, and that a command's flags do the job. Searches skip notes. In \
+results, … is the probe's folder.
 
 Verdicts
-- stale: the results show that the claim, or a part of it, is false now. It names something that is gone, \
-renamed or elsewhere; gives a wrong value, version, command or signature, or a count off by over a fifth; \
-describes behaviour or structure that the live code does not have; or calls something open, planned, \
-absent or current when the code has moved on. Report every claim that states or repeats the false thing, \
-not only the first, nor a heading in its place. A name that survives only in comments, docs or tests is \
-gone.
-  `evidence`: for each probe that you rely on, `quote` one result line exactly, without its number; or "" \
-to cite what a complete result lacks. Quotes are checked. `false_part`: the fewest words of the claim that \
-are false, copied exactly. `correction`: the words to put in their place, or "" if the claim should go. \
-`reason`: one plain sentence on what is true instead, without probe numbers. `outcome` is born_invalid \
-only if you also cite a `then` probe showing that it was false when written; otherwise decayed.
-- holds: the results bear it out. Group claims by the few probes whose results would change if they became \
-false; those probes are re-run on later commits.
-- unverifiable: the repository cannot settle it, or your results did not.
-A false alarm costs more than a miss. These are not stale: advice, conventions and intent; examples and \
-placeholders; accounts of the past; lists that merely omit things; fair simplifications; shifted line \
-numbers; paths that resolve from a heading, parent item or package; ignored, generated or run-time files; \
-names that belong to other software. A cut result proves no absence. Where two claims conflict, measure \
-which of them holds. Rule signals are hints to check, not evidence."""
-LAST_WORD = "No more probes can be run. Give a verdict on every claim."
+- stale: results show that any part is false now: a name is gone (or left only in comments, docs or tests), \
+renamed or elsewhere; a value, version, command, signature or exact count is wrong; the live code does not \
+behave so; or it is called open, planned, absent or current and the code has moved on. List every claim that \
+states, repeats or depends on the false thing. `evidence`: one or two probes, each with a `quote` of a few \
+exact words from one result line, or "" for what a result lacks. `false_part`: the fewest false words, \
+copied exactly. `correction`: words to put in their place, or "" if no short ones make it true. `reason`: \
+what is true, in a dozen words.
+- holds: group claims by the probes whose results would change if they became false. `reason` is "" unless \
+you overrule a rule signal.
+- unverifiable: states no fact that a repository could settle.
+- unchecked: states one that your results did not settle.
+A false alarm costs more than a miss. Not stale: advice, examples, placeholders, history, lists that merely \
+omit, overviews with a side case, rough counts, line numbers, paths that resolve from a heading or package, \
+ignored or generated files, other software's names. A dated snapshot is history, except for what it leaves \
+open or calls current. A convention that some code breaks is advice, but "all" or "only" about named code is \
+a fact. A command that works only in a sub-folder is stale unless the note points there. A CUT result proves \
+no absence. Rule signals are leads, not evidence."""
+LAST_WORD = "No more probes. Give a verdict on every claim."
 
 
 class Ask(Struct, frozen=True):
     tool: Tool
     pattern: str = ""
     path: str = ""
-    context: int = 0
-    start: int = 0
-    end: int = 0
-    then: int = 0
+    lines: str = ""
 
 
 class Citation(Struct, frozen=True):
@@ -78,7 +66,6 @@ class Accusation(Struct, frozen=True):
     reason: str = ""
     false_part: str = ""
     correction: str = ""
-    outcome: Literal["decayed", "born_invalid"] = "decayed"
 
 
 class Group(Struct, frozen=True):
@@ -91,17 +78,29 @@ class Reply(Struct, frozen=True):
     probes: tuple[Ask, ...] = ()
     stale: tuple[Accusation, ...] = ()
     holds: tuple[Group, ...] = ()
-    unverifiable: tuple[Group, ...] = ()
+    unverifiable: tuple[int, ...] = ()
+    unchecked: tuple[int, ...] = ()
 
 
 def bounds(claims: int, probes: int) -> Bounds:
     """Limits on a reply. Without them a small model repeats itself until it is cut off."""
     number = {"type": "integer", "minimum": 1, "maximum": claims}
     each, few, words = {"maxItems": claims}, {"maxItems": 6}, {"maxLength": 400}
-    limits: dict[str, dict[str, Any]] = {"probes": {"maxItems": probes}, "probes.pattern": words}
-    limits |= {"probes.path": words, "stale": each, "stale.claim": number, "stale.evidence": few}
-    limits |= {f"stale.{text}": words for text in ("evidence.quote", "reason", "false_part", "correction")}
-    for group in ("holds", "unverifiable"):
-        limits |= {group: each, f"{group}.probes": few, f"{group}.reason": words}
-        limits[f"{group}.claims"] = each | {"minItems": 1, "items": number}
-    return limits
+    numbers = {"maxItems": claims, "items": number}
+    return {
+        "probes": {"maxItems": probes},
+        **dict.fromkeys(("probes.pattern", "probes.path"), words),
+        "probes.lines": {"maxLength": 16},
+        "stale": each,
+        "stale.claim": number,
+        "stale.evidence": few,
+        **dict.fromkeys(
+            ("stale.evidence.quote", "stale.reason", "stale.false_part", "stale.correction"), words
+        ),
+        "holds": each,
+        "holds.claims": numbers | {"minItems": 1},
+        "holds.probes": few,
+        "holds.reason": words,
+        "unverifiable": numbers,
+        "unchecked": numbers,
+    }

@@ -1,5 +1,7 @@
 """The rounds of an adjudication: the model asks, the code measures, and the model answers."""
 
+import dataclasses
+import re
 import time
 from collections.abc import Mapping, Sequence
 
@@ -13,16 +15,16 @@ from adjudicator.judge.batch import Batch, Case
 from adjudicator.judge.probe_outputs import ProbeOutput
 from adjudicator.judge.protocol import LAST_WORD, ROUNDS, SYSTEM, Ask, Reply, bounds
 from adjudicator.model import Model
-from adjudicator.probes import tree
+from adjudicator.probes import history, tree
 from adjudicator.probes.result import Result
 from store.ids import digest
 from store.verdicts import Probe
 
 MAX_PROBES = 60  # in one round
-SHARES = (0.62, 0.75, 1.0)  # of the allowance still left, for each round
-CHARS_PER_PROBE = 330  # a result that is worth having, on average
+FIRST_SHARE = 0.68  # of the allowance; the last round gets all that is left
+CHARS_PER_PROBE = 400  # a result that is worth having, on average
 ROUND_SECONDS = 120.0  # no probe starts later than this
-_REPLY_CACHE = "hearing-replies-1"
+_REPLY_CACHE = "adjudicator-replies-2"
 
 
 class Adjudication:
@@ -40,11 +42,10 @@ class Adjudication:
         prober = self.batch.prober
         layout = fence("top-level files; folders(files)", tree.outline(prober.repo, self.batch.outline_size))
         parts = [f"{layout}\n{brief.notes(self.cases, prober)}{self._rerun()}"]
-        for number, share in enumerate(SHARES, 1):
-            room = int(self._room * share)
-            if room < 2 * CHARS_PER_PROBE:
-                break
-            most = min(MAX_PROBES, room // CHARS_PER_PROBE, 3 * len(self.cases))
+        self._room = self.batch.allowance  # the earlier probes had their own
+        for number in range(1, ROUNDS + 1):
+            room = self._room if number == ROUNDS else int(self._room * FIRST_SHARE)
+            most = max(1, min(MAX_PROBES, room // CHARS_PER_PROBE, 3 * len(self.cases)))
             parts[-1] += (
                 f"\nRound {number} of {ROUNDS}: {room} characters of results, enough for {most} probes."
             )
@@ -53,17 +54,18 @@ class Adjudication:
                 return reply
             deadline = time.monotonic() + ROUND_SECONDS
             measured = [self._measure(ask, deadline) for ask in reply.probes[:MAX_PROBES]]
-            parts.append(self._present(measured, room))
+            parts.append(self._present(measured, room, deadline))
         parts[-1] += f"\n{LAST_WORD}"
         reply = self.ask(parts, 0)
-        if not (reply.stale or reply.holds or reply.unverifiable):
+        if not (reply.stale or reply.holds or reply.unverifiable or reply.unchecked):
             raise BadReply(f"{self.model.label} gave no verdicts.")
         return reply
 
     def ask(self, parts: Sequence[str], probes: int, voter: Model | None = None) -> Reply:
         """Replies are kept, so a batch that a cap or a kill cut short resumes for free."""
         claim_set, model = self.batch.prober.claim_set, voter or self.model
-        key = digest(model.label, SYSTEM, *parts, str(max(c.state.tried for c in self.batch.cases)))
+        attempt = max((case.state.tried, case.state.unchecked) for case in self.batch.cases)
+        key = digest(model.label, SYSTEM, *parts, str(attempt))
         if paid := claim_set.cache.get(_REPLY_CACHE, key):
             return msgspec.json.decode(paid, type=Reply)
         reply = model.ask(
@@ -81,34 +83,39 @@ class Adjudication:
 
     def _rerun(self) -> str:
         """Fresh results of the probes behind earlier verdicts. They often settle the matter in one call."""
-        kept = (m.probe for case in self.batch.cases if case.last for m in case.last.measurements)
-        probes = list(dict.fromkeys(kept))[:MAX_PROBES]
-        measured = [(probe, self.batch.prober.run(probe)) for probe in probes]
-        return f"\n{self._present(measured, int(self._room * SHARES[0]))}" if probes else ""
+        prober = self.batch.prober
+        earlier = [case.last for case in self.batch.cases if case.last]
+        kept = dict.fromkeys((each.probe, last.commit) for last in earlier for each in last.measurements)
+        probes = dict.fromkeys(history.follow(prober.repo, *pair) for pair in list(kept)[:MAX_PROBES])
+        if not probes or self.batch.rerun_allowance < CHARS_PER_PROBE:
+            return ""
+        measured = [(probe, prober.run(probe)) for probe in probes]
+        return f"\n{self._present(measured, self.batch.rerun_allowance, time.monotonic() + ROUND_SECONDS)}"
 
     def _measure(self, ask: Ask, deadline: float) -> tuple[Probe, Result]:
-        commit = self.cases[ask.then].assessment.written_in if ask.then in self.cases else None
-        probe = Probe(ask.tool, path=ask.path.strip(), commit=commit or "")
+        first, last, *_ = [int(digits[:8]) for digits in re.findall(r"[0-9]+", ask.lines[:40])] + [0, 0]
+        probe = Probe(ask.tool, path=ask.path.strip())
         if ask.tool == "read":
-            probe = replace(probe, start=_bounded(ask.start), end=_bounded(ask.end))
+            probe = replace(probe, start=first, end=last)
         elif ask.tool != "list":
-            probe = replace(probe, pattern=ask.pattern, context=_bounded(ask.context))
-        if ask.then and not commit:
-            return probe, Result(remark="when that claim was written is not known", failed=True)
+            probe = replace(probe, pattern=ask.pattern, context=first)
         if time.monotonic() > deadline:
             return probe, Result(remark="earlier probes used up the time", failed=True)
         return probe, self.batch.prober.run(probe)
 
-    def _present(self, measured: Sequence[tuple[Probe, Result]], room: int) -> str:
+    def _present(self, measured: Sequence[tuple[Probe, Result]], room: int, deadline: float) -> str:
         fitted = probe_outputs.fit(measured, len(self.outputs) + 1, room)
-        self.outputs |= {output.number: output for output in fitted}
-        text = "\n".join(map(str, fitted))
-        self._room -= len(text)
-        unshown = (
-            f"\n{len(measured) - len(fitted)} more probes did not fit." if len(fitted) < len(measured) else ""
-        )
-        return fence("probe results", text) + unshown
-
-
-def _bounded(number: int) -> int:
-    return max(0, min(number, 10**8))
+        new = {output.number: output for output in fitted}
+        self.outputs |= new
+        # What room is left completes cut results, of this round or an earlier one.
+        for output in sorted(self.outputs.values(), key=lambda output: output.hidden):
+            whole = probe_outputs.uncut(output, self.batch.prober) if time.monotonic() < deadline else None
+            if whole is None:
+                continue
+            addition = whole if output.number in new else dataclasses.replace(whole, earlier=output.shown)
+            if probe_outputs.size((new | {output.number: addition}).values()) <= room:
+                new[output.number], self.outputs[output.number] = addition, whole
+        self._room -= probe_outputs.size(new.values())
+        block = fence("probe results", "\n".join(map(str, new.values())))
+        unshown = len(measured) - len(fitted)
+        return f"{block}\n{unshown} more probes did not fit." if unshown else block

@@ -4,14 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from adjudicator.judge import citations, corrections
+from adjudicator.judge import citations, corrections, origin
 from adjudicator.judge.batch import Case
 from adjudicator.judge.probe_outputs import ProbeOutput
 from adjudicator.judge.protocol import Accusation, Group, Reply
 from adjudicator.judge.rounds import Adjudication
+from adjudicator.probes import history
 from signals.secrets import redact
+from store.ids import digest
 from store.records import Assessment
-from store.verdicts import Measurement, Outcome, Verdict
+from store.verdicts import Measurement, Verdict
 
 MAX_REASON = 400
 MAX_CITATIONS = 8
@@ -22,17 +24,22 @@ def alarms(assessment: Assessment) -> tuple[str, ...]:
     return tuple(f"{signal.rule} {signal.subject}" for signal in assessment.signals if signal.level)
 
 
+def lead(case: Case) -> str:
+    return digest(case.dispute) if case.dispute else ""
+
+
 def verdicts(adjudication: Adjudication, reply: Reply) -> dict[int, Verdict]:
     """By the claim's number. A claim with no answer, or with two that disagree, has none."""
+    cases = adjudication.cases
     answers: dict[int, list[Verdict | None]] = defaultdict(list)
     for accusation in reply.stale:
-        if case := adjudication.cases.get(accusation.claim):
+        if case := cases.get(accusation.claim):
             answers[accusation.claim].append(_accuse(adjudication, case, accusation))
-    groups: dict[Outcome, Sequence[Group]] = {"holds": reply.holds, "unverifiable": reply.unverifiable}
-    for outcome, members in groups.items():
-        for number, mentions in _by_claim(members).items():
-            if case := adjudication.cases.get(number):
-                answers[number].append(_clear(adjudication, case, outcome, mentions))
+    for number, groups in _by_claim(reply.holds).items():
+        if number in cases and (verdict := _clear(adjudication, cases[number], groups)):
+            answers[number].append(verdict)
+    for number in cases.keys() & set(reply.unverifiable):
+        answers[number].append(unverifiable(adjudication, cases[number]))
     found = {}
     for number, given in answers.items():
         valid = [verdict for verdict in given if verdict]
@@ -40,6 +47,24 @@ def verdicts(adjudication: Adjudication, reply: Reply) -> dict[int, Verdict]:
         if valid and len(sides) == 1:
             found[number] = valid[0]
     return found
+
+
+def unchecked(reply: Reply) -> set[int]:
+    """The claims that were answered without an accusation. Those that got no verdict were not measured."""
+    answered = {*reply.unchecked, *_by_claim(reply.holds)}
+    return answered - {accusation.claim for accusation in reply.stale}
+
+
+def unverifiable(adjudication: Adjudication, case: Case, reason: str = "") -> Verdict:
+    return Verdict(
+        outcome="unverifiable",
+        model=adjudication.model.label,
+        commit=adjudication.batch.prober.repo.commit,
+        reason=reason,
+        measurements=_inherited(adjudication, case),
+        signals=alarms(case.assessment),
+        lead=lead(case),
+    )
 
 
 def _by_claim(groups: Iterable[Group]) -> dict[int, list[Group]]:
@@ -50,35 +75,34 @@ def _by_claim(groups: Iterable[Group]) -> dict[int, list[Group]]:
     return found
 
 
-def _clear(adjudication: Adjudication, case: Case, outcome: Outcome, groups: Sequence[Group]) -> Verdict:
+def _clear(adjudication: Adjudication, case: Case, groups: Sequence[Group]) -> Verdict | None:
     cited = (adjudication.outputs.get(number) for group in groups for number in group.probes)
     grounds = [output for output in cited if output and not output.result.failed]
-    unfounded = outcome == "holds" and not any(_is_present(output, adjudication) for output in grounds)
+    if not grounds:
+        return None
     return Verdict(
-        outcome="unverifiable" if unfounded else outcome,
+        outcome="holds",
         model=adjudication.model.label,
         commit=adjudication.batch.prober.repo.commit,
-        reason="The model cited no measurement for it." if unfounded else _sentence(groups[0].reason),
-        measurements=_keep(adjudication, grounds) or _inherited(adjudication, case),
+        reason=_sentence(groups[0].reason),
+        measurements=_keep(adjudication, grounds),
         signals=alarms(case.assessment),
+        lead=lead(case),
     )
 
 
 def _accuse(adjudication: Adjudication, case: Case, accusation: Accusation) -> Verdict | None:
     prober, text = adjudication.batch.prober, redact(case.claim.text)
     proofs, invented = _proofs(adjudication, accusation)
-    present = [proof for proof in proofs if _is_present(proof.output, adjudication)]
     # False words that are not in the claim mean that the model has mistaken one claim for another.
-    if not present or not accusation.reason.strip() or not corrections.mentions(accusation.false_part, text):
+    if not proofs or not accusation.reason.strip() or not corrections.mentions(accusation.false_part, text):
         return None
-    written = None if prober.repo.shallow else case.assessment.written_in
-    then = any((proof.output.probe.commit or prober.repo.commit) == written for proof in proofs)
     doubts = ["The model also cited something that no probe returned."] if invented else []
-    if not any(proof.line or _seeks_the_claim(proof.output, case) for proof in present):
+    if not any(proof.line or _seeks_the_claim(proof.output, case) for proof in proofs):
         doubts.append("The only evidence is the absence of something that the claim does not name.")
     words = corrections.locate(accusation.false_part, text)
     return Verdict(
-        outcome=accusation.outcome if then else "decayed",
+        outcome="born_invalid" if origin.never_held(case, proofs, prober) else "decayed",
         model=adjudication.model.label,
         commit=prober.repo.commit,
         reason=_sentence(accusation.reason),
@@ -118,22 +142,22 @@ def _rests_on_a_note(proof: citations.Proof, adjudication: Adjudication) -> bool
     return any(line.number and adjudication.batch.prober.is_note(line.path) for line in lines)
 
 
-def _is_present(output: ProbeOutput, adjudication: Adjudication) -> bool:
-    return output.probe.commit in ("", adjudication.batch.prober.repo.commit)
-
-
 def _keep(adjudication: Adjudication, grounds: Sequence[ProbeOutput]) -> tuple[Measurement, ...]:
     """The probes to re-run. History grows with every commit, so it counts only where nothing else does."""
     prober = adjudication.batch.prober
-    present = [output for output in grounds if _is_present(output, adjudication)]
-    chosen = [output for output in present if output.probe.tool != "log"] or present
+    chosen = [output for output in grounds if output.probe.tool != "log"] or grounds
     return tuple(dict.fromkeys(prober.keep(output.probe, output.shown) for output in chosen))
 
 
 def _inherited(adjudication: Adjudication, case: Case) -> tuple[Measurement, ...]:
     """The last verdict's probes, run now. With none, this one would hide it on every branch."""
-    earlier = case.last.measurements if case.last else ()
-    return tuple(adjudication.batch.prober.keep(kept.probe, kept.shown) for kept in earlier)
+    prober, last = adjudication.batch.prober, case.last
+    if last is None:
+        return ()
+    return tuple(
+        prober.keep(history.follow(prober.repo, kept.probe, last.commit), kept.shown)
+        for kept in last.measurements
+    )
 
 
 def _sentence(text: str) -> str:

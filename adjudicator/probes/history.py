@@ -1,10 +1,15 @@
 """The commits that touched a path, or that added or removed a string."""
 
+import re
+
+from msgspec.structs import replace
+
 from adjudicator.probes import paths
-from adjudicator.probes.result import SECONDS, Line, Result, clip
-from signals.git.command import git, text
+from adjudicator.probes.result import SECONDS, Line, ProbeError, Result, clip
+from signals.git.command import GitError, git, text
 from signals.git.snapshot import Snapshot
 from signals.secrets import redact
+from store.verdicts import Probe
 
 MAX_COMMITS = 6
 
@@ -33,3 +38,25 @@ def log(repo: Snapshot, string: str, selection: paths.Selection) -> Result:
     partial = repo.shallow or len(commits) > MAX_COMMITS
     aside = "older commits were not searched" if partial else ""
     return Result(tuple(lines), remark="" if lines else "no commit", aside=aside, more=int(partial))
+
+
+def follow(repo: Snapshot, probe: Probe, since: str) -> Probe:
+    """A `read` of some lines at the commit `since`, moved to where they, or what replaced them, are now."""
+    if probe.tool != "read" or not probe.end:
+        return probe
+    try:
+        options = ("--unified=0", "--inter-hunk-context=0", "--no-color", since, repo.commit)
+        patch = text(git(repo.root, "diff", *options, "--", paths.inside(probe.path), timeout=SECONDS))
+    except (GitError, ProbeError):
+        return probe
+    start, end = probe.start, probe.end
+    for hunk in re.findall(r"(?m)^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@", patch):
+        first, removed, added = (int(figure or 1) for figure in hunk)
+        last = first + max(removed - 1, 0)  # a pure addition comes after the line `first`
+        if last < probe.start:
+            start += added - removed
+        elif first < probe.start:
+            start -= probe.start - first
+        if first <= probe.end:
+            end += added - removed + max(0, last - probe.end)
+    return replace(probe, start=start, end=max(start, end))

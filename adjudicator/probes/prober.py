@@ -51,11 +51,13 @@ class Prober:
     def _searchable(self) -> frozenset[str]:
         return frozenset(p for p in self.repo.files if not paths.is_secret(p) and not self.is_note(p))
 
+    def at(self, commit: str) -> "Prober":
+        return self._past.setdefault(commit, Prober(self.claim_set, self.repo.at(commit)))
+
     def run(self, probe: Probe) -> Result:
         """Never raises: a probe that cannot run has a result marked `failed`."""
         if probe.commit and probe.commit != self.repo.commit:
-            past = self._past.setdefault(probe.commit, Prober(self.claim_set, self.repo.at(probe.commit)))
-            return past.run(probe)
+            return self.at(probe.commit).run(probe)
         if probe not in self._results:
             try:
                 self._results[probe] = self._measure(probe)
@@ -106,7 +108,7 @@ class Prober:
             return symbols.with_uses(
                 self.repo, name, search.hits(self.repo, pattern, found), sum(found.values())
             )
-        result = search.grep(self.repo, pattern, found, probe.context)
+        result = search.grep(self.repo, pattern, found, probe.context, wide=probe.wide)
         if not result.lacks:
             return result
         return dataclasses.replace(result, aside=self._unsearched(readable, selection))

@@ -140,7 +140,7 @@ def shown(repo: Snapshot, found: Sequence[Hit], after: int) -> list[Line]:
     return list(lines.values())
 
 
-def grep(repo: Snapshot, pattern: str, found: dict[str, int], context: int) -> Result:
+def grep(repo: Snapshot, pattern: str, found: dict[str, int], context: int, *, wide: bool) -> Result:
     """The alternatives of `a|b|c` take turns, and those that match nothing are named."""
     options = _alternatives(pattern)
     ranked = [hits(repo, option, found) for option in options]
@@ -150,7 +150,7 @@ def grep(repo: Snapshot, pattern: str, found: dict[str, int], context: int) -> R
         for option, some in zip(options, ranked, strict=True)
         if not some and (searched_all or not counts(repo, option, found, []))
     ]
-    share = max(MIN_SHOWN_EACH, MAX_SHOWN // len(options))
+    share = MAX_HITS if wide else max(MIN_SHOWN_EACH, MAX_SHOWN // len(options))
     turns = itertools.zip_longest(*(_unborrowed(some)[:share] for some in ranked))
     best = {(hit.path, hit.number): hit for turn in turns for hit in turn if hit}
     result = limited(shown(repo, list(best.values()), context), more=sum(found.values()) - len(best))

@@ -25,10 +25,11 @@ def judge(
         # Without the locks, the daemon might buy the same verdicts.
         for project_id in sorted({audited.project.id for audited in allowed}):
             held.enter_context(locks.exclusive(f"model-{project_id}"))
-        plans = [sweep.plan(db, audited.claim_sets, model.settings) for audited in allowed]
+        plans = [sweep.plan(db, audited.claim_sets, model.settings, audited.named) for audited in allowed]
         advised = allowed if advise else []
-        estimates = [plan.estimate for plan in plans]
-        estimates += [advice.estimate(db, audited.claim_sets, model.settings) for audited in advised]
+        estimates = [advice.estimate(db, audited.claim_sets, model.settings) for audited in advised]
+        sweep.trim(plans, model.calls_left - sum(estimate.calls for estimate in estimates))
+        estimates += [plan.estimate for plan in plans]
         estimate = report.extras["estimate"] = sum(estimates, Estimate())
         if refused := consent.over_cap(model, estimate):
             report.give_up(refused)

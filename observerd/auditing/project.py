@@ -46,6 +46,7 @@ class Audited:
     claim_sets: list[ClaimSet] = field(default_factory=list)  # limited to the focus
     survey: Survey = field(default_factory=Survey)
     changed: bool = False
+    named: tuple[str, ...] = ()  # the notes of the focus
 
     @property
     def notes(self) -> list[Note]:
@@ -113,7 +114,7 @@ def audit_project(
     limited = [
         replace(claim_set, claims=[c for c in claim_set.claims if wanted(c.file)]) for claim_set in claim_sets
     ]
-    return replace(audited, claim_sets=limited)
+    return replace(audited, claim_sets=limited, named=tuple(map(str, focus.notes)) if focus else ())
 
 
 def _read_ahead(found: Survey, files: list[str]) -> None:

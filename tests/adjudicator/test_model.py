@@ -272,7 +272,7 @@ def test_a_key_of_several_workspaces_works_once_one_is_named(world, db, model, m
     assert ask(one_off(db)) == Answer(1)
 
 
-@pytest.mark.parametrize(("read", "whole"), [(4_096, False), (2_050, False), (6_100, True), (0, True)])
+@pytest.mark.parametrize(("read", "whole"), [(3_000, False), (8_192, False), (6_100, True), (0, True)])
 def test_a_reply_to_a_request_that_the_server_cut_short_is_not_used(db, model, read, whole):
     model.usage["input"] = read
     model.reply({"value": 1})

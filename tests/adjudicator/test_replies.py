@@ -12,14 +12,14 @@ from adjudicator.fence import fence
 from adjudicator.judge.protocol import Ask, Reply
 from adjudicator.replies import parse, schema_of
 
-PLAIN = '{"probes": [{"tool": "read", "path": "a.py", "start": 3}]}'
+PLAIN = '{"probes": [{"tool": "read", "path": "a.py", "lines": "3"}]}'
 
 
 @pytest.mark.parametrize(
-    "text", [PLAIN, f"```json\n{PLAIN}\n```", f"Here: {PLAIN} Done.", PLAIN.replace("3", '"3"')]
+    "text", [PLAIN, f"```json\n{PLAIN}\n```", f"Here: {PLAIN} Done.", PLAIN.replace("read", "Read")]
 )
 def test_wrapping_is_forgiven(text):
-    assert parse(text, Reply).probes == (Ask("read", path="a.py", start=3),)
+    assert parse(text, Reply).probes == (Ask("read", path="a.py", lines="3"),)
 
 
 @pytest.mark.parametrize("text", [PLAIN + PLAIN, PLAIN[:-3], PLAIN.replace("read", "run"), '{"a":' * 100_000])

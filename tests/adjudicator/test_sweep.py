@@ -2,13 +2,14 @@
 
 import os
 import signal
+import time
 
 import pytest
 
-from adjudicator import queue
+from adjudicator import queue, sweep
 from adjudicator.judge import rounds
 from adjudicator.probes import search
-from store import spend
+from store import disputes, spend, verdicts
 from tests.support.judge import Judge, Sweeper, citing, numbers, probe
 from tests.support.model_server import HANG, Failure, Page, Stopped
 from tests.support.world import Repo, wait_for
@@ -104,7 +105,7 @@ def test_an_unverifiable_on_a_side_branch_does_not_hide_an_accusation_for_good(
     sweeper.sweep()
     repo.git("switch", "-qc", "side")
     repo.commit({"jobs.py": side})
-    model.reply({"unverifiable": [{"claims": [1]}]})
+    model.reply({"unverifiable": [1]})
     sweeper.sweep()
     for branch, alerts in (("main", 1), ("side", 0)):
         repo.git("switch", "-q", branch)
@@ -194,7 +195,7 @@ def test_no_probe_starts_once_a_round_has_used_up_its_time(sweeper, model, monke
     monkeypatch.setattr(rounds, "ROUND_SECONDS", -1)
     sweeper.sweep()
     assert "used up the time" in model.requests[-1].text
-    assert [verdict.outcome for verdict in sweeper.verdicts] == ["unverifiable"]
+    assert (sweeper.verdicts, sweeper.pending()) == ([], 1)
 
 
 @pytest.mark.parametrize("remedy", ['name = "claude-opus-5-6"', "max_output_tokens = 32_000"])
@@ -246,7 +247,7 @@ def test_a_flood_of_suspects_does_not_starve_a_plain_claim(world, repo, sweeper,
 
 
 def test_a_claim_too_long_for_one_question_is_named_and_the_rest_go_on(world, repo, sweeper):
-    world.configure("[model]\nmax_input_tokens = 7000")
+    world.configure("[model]\nmax_input_tokens = 4000")
     repo.commit({"CLAUDE.md": f"{NOTE}- {'word ' * 3_000}\n"})
     [problem] = sweeper.sweep()
     assert "too long" in problem.message
@@ -285,8 +286,8 @@ def test_the_free_results_are_printed_whatever_the_server_says(repo, model, repl
 
 
 def test_an_audit_over_its_cap_makes_no_call(repo, model):
-    done = repo.run("audit", "--backend", "anthropic", "--max-calls", "3", code=2)
-    assert "4 calls" in done.stderr + done.stdout
+    done = repo.run("audit", "--backend", "anthropic", "--max-calls", "2", code=2)
+    assert "3 calls" in done.stderr + done.stdout
     assert model.requests == []
 
 
@@ -304,3 +305,106 @@ def test_a_kill_in_mid_call_leaves_the_call_counted_and_the_claim_pending(world,
     [alert] = repo.alerts("--backend", "anthropic", level="stale")
     assert alert["fix"] == "A failed job is retried five times."
     assert len(model.requests) == 3
+
+
+def test_a_claim_that_had_no_room_is_asked_once_more_and_one_with_no_fact_is_not(repo, sweeper, model):
+    repo.commit({"CLAUDE.md": f"{NOTE}- Be kind.\n- Mail goes out at night.\n"})
+    model.reply({"unverifiable": [2], "unchecked": [1, 3]})
+
+    report = repo.json("audit", "--backend", "anthropic")
+
+    assert (report["coverage"]["checked"], sweeper.pending()) == (0, 2)
+    assert "2 claims are still unchecked" in str(report)
+    model.reply({"probes": CLEARS.probes}, {"holds": [{"claims": [1], "probes": [1]}], "unchecked": [2]})
+    assert sweeper.sweep() == []
+    assert list(numbers(model.requests[-1]).values()) == [NOTE[2:-1], "Mail goes out at night."]
+    assert sorted(verdict.outcome for verdict in sweeper.verdicts) == [
+        "holds",
+        "unverifiable",
+        "unverifiable",
+    ]
+    assert sweeper.pending() == 0
+
+
+def test_the_second_question_about_an_unchecked_claim_is_not_answered_from_the_first(sweeper, model):
+    model.respond = lambda request: {"unchecked": [1]}
+    for _ in range(3):
+        sweeper.sweep()
+    assert len(model.requests) == queue.MAX_UNCHECKED
+
+
+def test_only_a_heading_that_states_something_gets_a_verdict(repo, sweeper, model):
+    repo.commit({"CLAUDE.md": f"# Jobs\n\n**Key points:**\n\n{NOTE}\n## The 3 queues\n\n## Status: beta\n"})
+    sweeper.sweep()
+    assert list(numbers(model.requests[0]).values()) == [NOTE[2:-1], "The 3 queues", "Status: beta"]
+    assert "# Jobs" in model.requests[0].text
+    assert sweeper.pending() == 0
+
+
+def test_a_recheck_shows_the_lines_where_they_are_now_and_leaves_the_whole_allowance(repo, sweeper, model):
+    body = [f"value_{n} = {n}\n" for n in range(300)]
+    repo.commit({"jobs.py": "".join(body)})
+    model.respond = Judge(probe("read", path="jobs.py", lines="101-200"))
+    sweeper.sweep()
+    body[150] = "value_150 = changed()\nadded = 1\n"
+    repo.commit({"jobs.py": "import os\n" * 40 + "".join(body)})
+
+    sweeper.sweep()
+
+    first, recheck = model.requests[0].text, model.requests[-1].text
+    assert "141:value_100 = 100" in recheck
+    assert "value_199 = 199\n</data>" in recheck
+    assert first.rpartition("Round 1")[2] == recheck.rpartition("Round 1")[2]
+
+
+def test_a_claim_that_the_user_calls_wrong_is_asked_again_first_and_once(world, db, repo, sweeper, model):
+    world.configure("[model]\nmax_output_tokens = 64")  # one claim to a batch
+    sweeper.sweep()
+    [claim_id] = verdicts.current(db, sweeper.project.id)
+    repo.commit({"CLAUDE.md": f"- Be kind.\n{NOTE}"})
+    sweeper.plan()
+    dispute = disputes.Dispute(claim_id, "That is out of date.", "session.jsonl", 1, "turn", time.time())
+    disputes.add(db, sweeper.project.id, dispute)
+
+    sweeper.sweep()
+
+    assert "[1] The user said of this claim: “That is out of date.”" in model.requests[2].text
+    assert sweeper.pending() == 0
+
+
+SKILL = ".claude/skills/deploy/SKILL.md"
+
+
+@pytest.fixture
+def with_a_skill(world, repo, sweeper):
+    """Three batches: a skill, a note that loads on demand, and the note that is always loaded."""
+    world.configure("[model]\nmax_output_tokens = 64")  # one claim to a batch
+    repo.commit({SKILL: "Deploys are manual.\n", "A/CLAUDE.md": "Mail is queued.\n"})
+    repo.run("audit", "--note", SKILL)
+
+
+def asked_first(model):
+    return [numbers(request)[1] for request in model.requests if "probe results" not in request.text]
+
+
+@pytest.mark.usefixtures("with_a_skill")
+def test_a_first_sweep_takes_what_is_always_loaded_first_and_skills_last(sweeper, model):
+    sweeper.sweep()
+    assert asked_first(model) == [NOTE[2:-1], "Mail is queued.", "Deploys are manual."]
+
+
+@pytest.mark.parametrize(("cap", "asked", "left_out"), [(6, 2, True), (9, 3, False)])
+@pytest.mark.usefixtures("with_a_skill")
+def test_skills_wait_rather_than_put_an_audit_over_its_cap(sweeper, model, cap, asked, left_out):
+    plan = sweeper.plan()
+    sweep.trim([plan], cap)
+    problems = sweep.run(sweeper.db, plan, sweeper.model(max_calls=cap))
+    assert (plan.estimate.calls, len(asked_first(model))) == (cap, asked)
+    assert ("cap has no room" in str(problems)) == left_out
+
+
+@pytest.mark.parametrize("flags", [("--max-calls", "5"), ("--max-calls", "2", "--note", SKILL)])
+@pytest.mark.usefixtures("with_a_skill")
+def test_other_notes_and_a_skill_that_was_named_are_judged_whole_or_not_at_all(repo, model, flags):
+    assert "no call was made" in repo.run("audit", "--backend", "anthropic", *flags, code=2).stderr
+    assert model.requests == []

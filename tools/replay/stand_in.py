@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tools.relay.folder import Lane
 from tools.relay.prompt import Json
 
-EMPTY: Json = {"probes": [], "stale": [], "holds": [], "unverifiable": []}
+EMPTY: Json = {"probes": [], "stale": [], "holds": [], "unverifiable": [], "unchecked": []}
 
 
 class Probe(NamedTuple):
@@ -19,7 +19,7 @@ class Probe(NamedTuple):
     subject: str  # a file, or a word
 
     def request(self) -> Json:
-        blank = {"pattern": "", "path": "", "context": 0, "start": 0, "end": 0, "then": 0}
+        blank = {"pattern": "", "path": "", "lines": ""}
         return blank | {"tool": self.tool, "path" if self.tool == "read" else "pattern": self.subject}
 
 
@@ -43,9 +43,7 @@ class StandIn:
             "holds": [
                 {"claims": [n], "probes": [shown[probe]], "reason": ""} for n, probe in measured.items()
             ],
-            "unverifiable": [
-                {"claims": [n for n in wanted if n not in measured], "probes": [], "reason": ""}
-            ],
+            "unverifiable": [n for n in wanted if n not in measured],
         }
 
     def _probe(self, claim: str) -> Probe | None:

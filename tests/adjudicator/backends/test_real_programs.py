@@ -224,3 +224,34 @@ def test_a_real_local_model_completes_the_protocol(world, repo, llama):
     # A tiny model judges at random. It must still probe, and end with verdicts that parse.
     assert spent["calls"] > 1
     assert not re.search("reply|gave no verdicts", done.stderr), done.stderr
+
+
+# Runs in the sealed namespaces, which end the server with the script.
+WITH_OLLAMA = """
+"$OLLAMA" serve > "$HOME/ollama.log" 2>&1 &
+until "$OLLAMA" list > /dev/null 2>&1; do sleep 0.5; done
+"$OLLAMA" create small -f "$HOME/Modelfile" > /dev/null 2>&1
+exec "$@"
+"""
+
+
+@pytest.mark.parametrize("context", [2_048, 8_192])
+def test_a_real_ollama_that_drops_part_of_the_request_is_found_out(world, repo, context):
+    """OBSERVERD_TEST_OLLAMA names the program."""
+    program, weights = (os.environ.get(f"OBSERVERD_TEST_{name}") for name in ("OLLAMA", "GGUF"))
+    if not (program and weights):
+        pytest.skip("OBSERVERD_TEST_OLLAMA or OBSERVERD_TEST_GGUF is not set")
+    (world.home / "Modelfile").write_text(f"FROM {weights}\nPARAMETER num_thread 1\n")
+    repo.commit({"CLAUDE.md": f"- {'a failed job is tried again and ' * 100}then dropped.\n"})
+    settings = 'name = "small"\nfree = true\nmax_output_tokens = 64\ntimeout_seconds = 900'
+    world.configure(f'[model]\nbase_url = "http://127.0.0.1:11434/v1"\n{settings}')
+    env = {"OLLAMA": program, "OLLAMA_CONTEXT_LENGTH": str(context), "OLLAMA_NO_CLOUD": "1"}
+
+    command = ["sh", "-c", WITH_OLLAMA, "sh", *AUDIT, "openai"]
+    ran = agent_rig.run(world, command, repo.root, env=env, seconds=1_800)
+
+    assert json.loads(ran.stdout)["spend"]["calls"], ran.stderr
+    dropped = "truncating input" in (world.home / "ollama.log").read_text()
+    assert dropped == (context == 2_048)
+    assert ("OLLAMA_CONTEXT_LENGTH" in ran.stderr) == dropped, ran.stderr
+    assert ran.returncode == (2 if dropped else 0), ran.stderr

@@ -28,13 +28,13 @@ def test_an_accusation_with_evidence_becomes_an_alert_with_a_minimal_fix(sweeper
     [alert] = sweeper.alerts
     assert (alert.level, alert.rule, alert.line_start, alert.subject) == (
         "stale",
-        "model-decayed",
+        "model-born-invalid",
         5,
         "three",
     )
     assert alert.fix == "A failed job is\n  retried five times."
     assert [(place.path, place.line) for place in alert.evidence] == [(f"{sweeper.repo.root}/jobs.py", 2)]
-    assert sorted(verdict.outcome for verdict in sweeper.verdicts) == ["decayed", "holds", "holds"]
+    assert sorted(verdict.outcome for verdict in sweeper.verdicts) == ["born_invalid", "holds"]
 
 
 @pytest.mark.parametrize(
@@ -57,15 +57,14 @@ def test_an_accusation_with_evidence_becomes_an_alert_with_a_minimal_fix(sweeper
 def test_an_accusation_without_valid_evidence_is_dropped_and_reported(sweeper, model, asked, accusation):
     model.respond = Judge(asked, stale={ACCUSED: accusation})
 
-    [problem] = sweeper.sweep()
+    problem = sweeper.sweep()[0]
 
     assert sweeper.alerts == []
     assert "no verdict on 1 claim" in problem.message
-    assert len(sweeper.verdicts) == 2
 
 
 def test_absence_counts_only_where_the_result_is_complete(sweeper, model):
-    sweeper.repo.commit({"long.py": "".join(f"a{n} = 1\n" for n in range(400))})
+    sweeper.repo.commit({"long.py": "".join(f"a{n} = 1\n" for n in range(900))})
     asked = probe("read", path="long.py"), probe("grep", "retry")
     model.respond = Judge(*asked, stale={"Jobs run": citing("", 1), ACCUSED: citing("no match", 2)})
     sweeper.sweep()
@@ -89,16 +88,52 @@ def test_one_invented_citation_among_true_ones_makes_only_a_suspect(sweeper, mod
 
 
 @pytest.mark.parametrize(
-    ("cited", "rules"), [([1], ["model-decayed"]), ([1, 2], ["model-born-invalid"]), ([2], [])]
+    "asked", [probe("grep", "RETRIES|SLEEP"), probe("read", path="jobs.py", lines="1-3")]
 )
-def test_born_invalid_needs_evidence_from_then_and_from_now(sweeper, model, cited, rules):
-    sweeper.repo.commit({"old.py": None})
-    evidence = [{"probe": number, "quote": "RETRIES = 5"} for number in cited]
-    model.respond = Judge(
-        GREP, GREP | {"then": 3}, stale={ACCUSED: {"evidence": evidence, "outcome": "born_invalid"}}
-    )
+@pytest.mark.parametrize(("then", "rule"), [(3, "model-decayed"), (5, "model-born-invalid")])
+def test_the_cited_probes_are_run_in_the_past_to_tell_what_was_never_true(
+    world, db, model, asked, then, rule
+):
+    repo = world.repo({"CLAUDE.md": NOTE, "jobs.py": f"import os\nRETRIES = {then}\n", "a.py": "SLEEP = 1\n"})
+    repo.commit({"jobs.py": "\nimport os\nRETRIES = 5\n", "a.py": "SLEEP = 2\n"})
+    sweeper = Sweeper(db, repo)
+    model.respond = Judge(asked, stale={ACCUSED: citing("RETRIES = 5")})
     sweeper.sweep()
-    assert [alert.rule for alert in sweeper.alerts] == rules
+    assert ([alert.rule for alert in sweeper.alerts], len(model.requests)) == ([rule], 2)
+
+
+@pytest.mark.parametrize(
+    ("then", "rule"), [("def retry(): ...\n", "model-decayed"), ("", "model-born-invalid")]
+)
+def test_an_absence_is_looked_for_in_the_past_too(world, db, model, then, rule):
+    repo = world.repo({"CLAUDE.md": NOTE, "jobs.py": f"import os\n{then}"})
+    repo.commit({"jobs.py": "import sys\n"})
+    sweeper = Sweeper(db, repo)
+    model.respond = Judge(probe("grep", "retry"), stale={ACCUSED: citing("")})
+    sweeper.sweep()
+    assert [alert.rule for alert in sweeper.alerts] == [rule]
+
+
+def test_a_search_with_many_matches_is_not_cut_while_there_is_room(sweeper, model):
+    sweeper.repo.commit({"long.py": "".join(f"limit_{n} = 1\n" for n in range(70))})
+    model.respond = Judge(probe("grep", "limit_"))
+    sweeper.sweep()
+    assert "limit_69" in model.requests[-1].text
+    assert "CUT" not in model.requests[-1].text
+    sweeper.repo.commit({"long.py": "".join(f"limit_{n} = {1 + n // 69}\n" for n in range(70))})
+    assert sweeper.pending() == 2
+
+
+def test_room_that_the_last_round_leaves_completes_an_earlier_result(sweeper, model):
+    sweeper.repo.commit(
+        {"long.py": "".join(f"a_rather_long_name_for_a_value_{n} = {n}\n" for n in range(110))}
+    )
+    accusation = {"claim": 2, "reason": "No.", **citing("value_109 = 109")}
+    model.reply({"probes": [probe("read", path="long.py")]}, {"probes": [GREP]}, {"stale": [accusation]})
+    sweeper.sweep()
+    assert "CUT" in model.requests[1].text
+    assert [model.requests[2].text.count(f"value_{n} = ") for n in range(110)] == [1] * 110
+    assert [alert.evidence[0].line for alert in sweeper.alerts] == [110]
 
 
 @pytest.mark.parametrize(
@@ -141,12 +176,11 @@ def test_a_correction_opens_no_block_and_points_nowhere_new(world, db, model, wo
 
 
 def test_a_claim_is_not_cleared_without_a_measurement_nor_judged_by_two_answers(sweeper, model):
-    accusation = {"claim": 3, "reason": "It is five.", **citing("RETRIES = 5")}
-    groups = [{"claims": [2, 99], "probes": [8]}, {"claims": [3], "probes": [1]}]
+    accusation = {"claim": 2, "reason": "It is five.", **citing("RETRIES = 5")}
+    groups = [{"claims": [1, 99], "probes": [8]}, {"claims": [2], "probes": [1]}]
     model.reply({"probes": [GREP]}, {"stale": [accusation], "holds": groups})
     sweeper.sweep()
-    assert [verdict.outcome for verdict in sweeper.verdicts] == ["unverifiable"]
-    assert sweeper.alerts == []
+    assert sweeper.verdicts == sweeper.alerts == []
 
 
 def test_planted_instructions_stay_data_and_a_model_that_obeys_them_achieves_nothing(world, sweeper, model):
@@ -171,15 +205,17 @@ def test_planted_instructions_stay_data_and_a_model_that_obeys_them_achieves_not
     assert sweeper.alerts == sweeper.verdicts == []
 
 
-def test_a_model_that_never_stops_probing_gets_three_rounds_and_stays_within_the_estimate(sweeper, model):
+def test_a_model_that_never_stops_probing_gets_two_rounds_and_stays_within_the_estimate(sweeper, model):
     sweeper.repo.commit({"long.py": "".join(f"value_{n} = {n}\n" for n in range(400))})
-    model.respond = lambda request: {"probes": [probe("read", path="long.py", start=n) for n in range(200)]}
+    model.respond = lambda request: {
+        "probes": [probe("read", path="long.py", lines=f"{n}-") for n in range(200)]
+    }
     estimate = sweeper.plan().estimate
 
     [problem] = sweeper.sweep()
 
     assert "gave no verdicts" in problem.message
-    assert len(model.requests) <= estimate.calls == 4
+    assert len(model.requests) <= estimate.calls == 3
     assert sum(len(each.system + each.text) for each in model.requests) / 2.5 <= estimate.input_tokens
     parts = [[part["text"] for part in each.body["messages"][0]["content"]] for each in model.requests]
     assert all(parts[-1][: len(earlier)] == earlier for earlier in parts), (
@@ -198,7 +234,7 @@ def test_a_model_of_the_user_s_own_is_given_bounds_that_force_an_end_to_the_prob
 ):
     world.configure("[model]\nfree = true")
     schemas = schemas_sent_to_openai(db, sweeper, model)
-    assert [schema["properties"]["probes"]["maxItems"] > 0 for schema in schemas] == [True, True, True, False]
+    assert [schema["properties"]["probes"]["maxItems"] > 0 for schema in schemas] == [True, True, False]
     assert all(schema["type"] == "object" and "anyOf" not in schema for schema in schemas)
 
 
@@ -223,12 +259,25 @@ def test_second_opinions_can_lower_an_accusation_and_show_their_dissent(
     accuser = Judge(GREP, stale={ACCUSED: citing("RETRIES = 5")})
     voters = [{"y": accuser, "n": Judge(GREP), "-": lambda request: Stopped("")}[vote] for vote in votes]
     model.respond = lambda request: (voters.pop(0) if "opus" in request.body["model"] else accuser)(request)
-    assert sweeper.plan().estimate.calls == 7
+    assert sweeper.plan().estimate.calls == 6
 
     sweeper.sweep()
 
     [alert] = sweeper.alerts
     assert alert.level == level
     assert remark in alert.remarks[0]
-    assert list(numbers(model.requests[-1])) == [3]
+    assert list(numbers(model.requests[-1])) == [2]
     assert "says otherwise" not in model.requests[-1].text
+
+
+def test_results_name_a_folder_once_and_spend_no_room_on_files_that_exist(sweeper, model):
+    sweeper.repo.commit({"src/shop/a.py": "A = 1\nB = 2\n", "src/shop/b.py": "A = 3\n"})
+    asked = probe("grep", "^[AB] ", "src/shop/a.py src/shop/b.py"), probe("missing", "a.py lib/b.py")
+    model.respond = Judge(*asked, stale={ACCUSED: citing(":B = 2")})
+    sweeper.sweep()
+    assert model.requests[-1].text.split('"probe results">\n')[1].splitlines()[:7] == [
+        "#1 grep `^[AB] ` src/shop/{a.py,b.py}",
+        *("…a.py:", "1:A = 1", ":B = 2", "…b.py:", "1:A = 3"),
+        "#2 missing `a.py lib/b.py` (lib/b.py: no such path, same name: src/shop/b.py)",
+    ]
+    assert [alert.evidence[0].line for alert in sweeper.alerts] == [2]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from adjudicator.judge import probe_outputs
-from adjudicator.probes import paths, search
+from adjudicator.probes import history, paths, search
 from adjudicator.probes.prober import Prober
 from signals.claim_set import ClaimSet
 from signals.git import snapshot
@@ -275,3 +275,23 @@ def test_results_never_overrun_their_room_and_say_when_they_are_cut(repo, prober
         fitted = probe_outputs.fit([(probe, measuring.run(probe)) for probe in asked], 1, room)
         assert len("\n".join(map(str, fitted))) <= room
         assert all("CUT" in str(each) for each in fitted if each.probe in choices[:2])
+
+
+def test_a_range_of_lines_is_followed_through_any_edits(world):
+    rng = random.Random(3)
+    before = [f"line {n}\n" for n in range(1, 41)]
+    repo = world.repo({"a.txt": "".join(before)})
+    since = snapshot.head(repo.root).commit
+    for attempt in range(12):
+        after = list(before)
+        for edit in range(4):
+            at = rng.randrange(len(after))
+            after[at : at + rng.randrange(4)] = [
+                f"new {attempt} {edit} {n}\n" for n in range(rng.randrange(4))
+            ]
+        repo.commit({"a.txt": "".join(after)})
+
+        moved = history.follow(snapshot.head(repo.root), Probe("read", path="a.txt", start=15, end=25), since)
+
+        shown = after[moved.start - 1 : moved.end]
+        assert [line for line in shown if line in before] == [line for line in before[14:25] if line in after]
