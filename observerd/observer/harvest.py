@@ -62,7 +62,12 @@ class Harvester:
     def instructions(self, span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[Finding]:
         found = _finder(span, home, tail)
         for message, line in noticed.messages:
-            for text, quote in instructions_in(redact(message), headless=span.context.headless):
+            headless = span.context.headless
+            if not any(
+                instructions_in(message, headless=headless)
+            ):  # redacting costs more than looking twice
+                continue
+            for text, quote in instructions_in(redact(message), headless=headless):
                 if not may_hold_secret(text) and not self._echoes(text, home.project, tail):
                     finding_id = findings.id_of(home.project.id, " ".join(words(text)))
                     yield found(

@@ -68,4 +68,7 @@ def _compare(home: Path, rounds: int, *, turns: int | None = None, audited: Path
 
 
 def _print(name: str, used: Usage) -> None:
-    print(f"{name}: {used.cpu_seconds:.2f} s CPU ({used.seconds:.2f} s wall), {used.megabytes:.0f} MB", flush=True)
+    print(
+        f"{name}: {used.cpu_seconds:.2f} s CPU ({used.seconds:.2f} s wall), {used.megabytes:.0f} MB",
+        flush=True,
+    )
