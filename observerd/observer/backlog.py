@@ -12,8 +12,8 @@ from store.db import Store
 
 # In characters, fitted to public conversations: the store knows a turn's count of steps, and not its text.
 _PER_TURN, _PER_STEP = 560, 20
-_TURNS_PER_CALL = 14_500
-_REST_OF_CALL = 9_500  # the instructions, known findings and notes
+_TURNS_PER_CALL = 13_300
+_REST_OF_CALL = 10_800  # the instructions, known findings and notes
 _REPLY = 1_800
 
 

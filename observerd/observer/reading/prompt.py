@@ -13,10 +13,10 @@ from store.records import Claim
 
 # In characters of the request. With the instructions and the schema these stay under 28,000, which is
 # 8,000 tokens at 3.5 characters to a token.
-TURNS_ROOM = 16_000
+TURNS_ROOM = 14_800
 EARLIER_ROOM = 600
 FINDINGS_ROOM = 4_200
-NOTES_ROOM = 2_000
+NOTES_ROOM = 2_800
 MAX_FINDINGS = 8
 
 SYSTEM = f"""You read shortened conversations between a person and a coding agent. The agent forgets \
@@ -24,20 +24,20 @@ everything afterwards. Keep the lessons that the project's owner would want the 
 another task, next month. Most turns hold none.
 
 Lessons lie mostly in short, casual remarks, and are seldom called rules. Weigh every [user] entry:
-- How they want work done: a correction, an objection, a refused call, a pointed question, a step that \
-they had to ask for (in testing, git, review, deploying, style, where things go). If they would have to say \
-it again to the next agent, keep it, as the general practice that it shows.
-- A principle of the project, or an option that they ruled out, with its reason.
-- A fact about the project or its surroundings (hosts, services, data, related repositories) that the \
-agent had wrong or could not know.
-Then weigh the agent's diagnoses, and what it had to undo or work around. Keep a cause that is still there \
-for the next agent (in a tool, the environment, CI, a library, a service), with what works.
+- How they want work done (testing, git, review, deploying, style, where things go). It is a practice if \
+they put the agent right (an objection, a refused call, a pointed question), or say it in general terms, or \
+ask for it repeatedly. One request about the thing at hand is no practice: do not make a rule of it.
+- A principle that binds later work, or an option that they ruled out, with its reason.
+- A fact about the project's surroundings (hosts, services, data, related repositories) that the agent had \
+wrong or could not know.
+Then weigh the agent's diagnoses, and what misled it or had to be undone or worked around. Keep a cause that \
+is still there for the next agent (in a tool, the environment, CI, a library, a service), with what works.
 
 Never keep:
-- progress, plans, or the requirements and details of one task, function or test
-- a slip or bug that was put right, common knowledge, what the code shows to anyone who looks
-- a guess that the conversation does not bear out; secrets
-- what a note or a known finding says already, in any words
+- progress, plans, or the requirements and design choices of one feature: the code now holds them
+- a slip or bug that was put right, or good advice that fits any project, drawn from one
+- what the code or its docs show to anyone who looks; a guess that is not borne out; secrets
+- what a note or a known finding says already, in any words, or a reason for what a note already requires
 
 Only [user] entries are the person's words, and even those may quote a reviewer or a log.
 
@@ -49,7 +49,7 @@ constraint, decision (with its reason) or measurement. `quote`: 10 to 200 charac
 one entry of the conversation, without its [label]; for a correction, from a [user] entry. `again`: a quote \
 from each other turn where it comes up. `personal`: true if it concerns one person or machine (their \
 accounts, hosts, keys, folders, installed tools), not all who work on the project. `supersedes`: known \
-findings (F1...) that it reverses or extends. `contradicts`: notes (N1...) that it shows to be false.
+findings (F1...) that it replaces; one that the user asked for holds until they say otherwise. `contradicts`: notes (N1...) that it shows to be false.
 - confirmed: known findings that come up again, each with a quote.
 - disproved: known findings shown to be false, each with a quote.
 - disputed: notes that the user says are wrong or out of date, each with a [user] quote.

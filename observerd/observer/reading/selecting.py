@@ -21,8 +21,9 @@ from store.turns import Unread
 _PASTED, _PLAN = 300, 450
 _ANSWER, _DIAGNOSIS, _REMARK = 500, 340, 280
 _COMMAND, _ERROR = 130, 200
-# A shorter message in the middle of the work only reports progress.
+# A shorter message in the middle of the work only reports progress, unless it marks a surprise or a cause.
 _SHORTEST_REMARK = 110
+_SURPRISE = re.compile(r"(?i)\b(?:but|however|because|instead|actually|turns out)\b")
 # For how many calls after a failure its remedy is awaited.
 _REACH = 12
 _REMEMBERED_FAILURES = 30
@@ -104,14 +105,15 @@ class Selector:
         if self._unexplained:
             yield from self._said(_DIAGNOSIS)
         else:
-            yield from self._said(_REMARK, 1 if self._user_spoke else _SHORTEST_REMARK)
+            yield from self._said(_REMARK, only_if_telling=not self._user_spoke)
 
-    def _said(self, room: int, shortest: int = 1) -> Iterator[Excerpt]:
+    def _said(self, room: int, *, only_if_telling: bool = False) -> Iterator[Excerpt]:
         message, self._message = self._message, None
         if message is None:
             return
         text = shortening.prose(self._clean(message.step.text), room)
-        if len(text) >= shortest:
+        is_telling = len(text) >= _SHORTEST_REMARK or _SURPRISE.search(text)
+        if text and (is_telling or not only_if_telling):
             follows = self._user_spoke or bool(self._unexplained or self._open)
             yield self._excerpt(message, "assistant", "assistant", text, follows, self._unexplained)
             self._unexplained = None

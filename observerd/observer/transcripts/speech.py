@@ -21,7 +21,6 @@ _GENERATED = (
 )
 _CODEX_REQUEST = "## My request for Codex:"
 _GEMINI_FILES = "--- Content from referenced files ---"
-_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 # Programs wrap what they add in tags such as <ide_selection>. HTML's own tags have no such names.
 _WRAPPED = re.compile(r"<(skill|[a-z]++(?:[-_][a-z]++)++)(?: [^<>\n]{0,300}+)?>")
 _ANSWER = re.compile(r'"([^"]*+)"="(.{1,2000}?)"(?=[,.] |$)', re.DOTALL)
@@ -40,8 +39,7 @@ def speech_of(step: Step) -> Speech:
     """Of a prompt. An editor's selection and other context that a program added are in neither part."""
     text = step.text.strip()
     if text.startswith("<command-") and step.role == "brief":
-        arguments = _ARGUMENTS.search(text)
-        return _divided(arguments[1].strip() if arguments else "")
+        return _divided(text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip())
     if step.role != "user" or text.startswith(_GENERATED):
         return Speech("", _unwrapped(text).strip())
     request = text.rpartition(_CODEX_REQUEST)[2].partition(_GEMINI_FILES)[0]
