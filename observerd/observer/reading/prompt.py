@@ -49,7 +49,8 @@ constraint, decision (with its reason) or measurement. `quote`: 10 to 200 charac
 one entry of the conversation, without its [label]; for a correction, from a [user] entry. `again`: a quote \
 from each other turn where it comes up. `personal`: true if it concerns one person or machine (their \
 accounts, hosts, keys, folders, installed tools), not all who work on the project. `supersedes`: known \
-findings (F1...) that it replaces; one that the user asked for holds until they say otherwise. `contradicts`: notes (N1...) that it shows to be false.
+findings (F1...) that it replaces; what the user asked for holds until they say otherwise. `contradicts`: \
+notes (N1...) that it shows to be false.
 - confirmed: known findings that come up again, each with a quote.
 - disproved: known findings shown to be false, each with a quote.
 - disputed: notes that the user says are wrong or out of date, each with a [user] quote.

@@ -8,10 +8,13 @@ _CODE = re.compile(r"(?ms)^[ \t]*+```.*?(?:^[ \t]*+```|\Z)")
 _ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 _LAYOUT = ("#", "|", "---", "<")
 # A last, short sentence that only says what the agent will do next.
-_ANNOUNCEMENT = re.compile(r"(?:^|(?<=[.!] ))(?:(?:Now|First|Next),? )?(?:[Ll]et me|Let's|I'll) .{0,90}$")
+_ANNOUNCEMENT = re.compile(
+    r"(?:^|(?<=[.!] ))"
+    r"(?:(?:(?:Now|First|Next),? )?(?:[Ll]et me|Let's|I'll) .{0,90}|Now (?:(?!\. ).){1,200}:)$"
+)
 _SHORTEST_STATEMENT = 40
 _ERROR = re.compile(
-    r"(?i)(?:error|fail|failed|fatal|panic|not found|no such|denied|cannot|unknown|invalid)\b"
+    r"Error\b|(?i:\b(?:error|fail|failed|fatal|panic|not found|no such|denied|cannot|unknown|invalid)\b)"
 )
 _EXIT_CODE = re.compile(r"\AExit code \d++\s*+")
 

@@ -178,7 +178,7 @@ def test_the_daemon_rations_calls_for_short_turns(world, db, model, monkeypatch)
     model.respond = lambda request: NOTHING
     settings = config.parse("observer.small_calls_per_hour = 1")
     chat, reader = Claude(world, world.root), models.for_run(db, settings, "anthropic", None, None, False)
-    for prompt, calls, pending in (("One.", 1, 0), ("Two.", 1, 1), ("word " * 6_000, 2, 1)):
+    for prompt, calls, pending in (("One.", 1, 0), ("Two.", 1, 1), ("word " * 4_000, 2, 1)):
         chat.turn(prompt)
         assert extract(db, settings, reader, ingest(db, settings).project_ids) == []
         assert (len(model.requests), turns.pending(db)) == (calls, pending)
