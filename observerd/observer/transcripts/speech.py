@@ -19,6 +19,7 @@ _GENERATED = (
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
 )
+_TASK_NOTICE = '{"task_id":'  # as early versions of Claude Code queued it
 _CODEX_REQUEST = "## My request for Codex:"
 _GEMINI_FILES = "--- Content from referenced files ---"
 # Programs wrap what they add in tags such as <ide_selection>. HTML's own tags have no such names.
@@ -38,6 +39,8 @@ class Speech(NamedTuple):
 def speech_of(step: Step) -> Speech:
     """Of a prompt. An editor's selection and other context that a program added are in neither part."""
     text = step.text.strip()
+    if text.startswith(_TASK_NOTICE):
+        return Speech("")
     if text.startswith("<command-") and step.role == "brief":
         return _divided(text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip())
     if step.role != "user" or text.startswith(_GENERATED):

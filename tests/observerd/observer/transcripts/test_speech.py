@@ -56,6 +56,10 @@ def test_messages_of_programs_and_other_agents_are_not_the_users(world, db):
     assert kept(db) == [OWN]
 
 
+def test_a_task_notice_in_the_queue_is_nobodys():
+    assert speech('{"task_id":"b1","description":"Run the tests"}') == ("", "")
+
+
 def test_a_placeholder_or_html_is_the_persons():
     for text in ("Name it <user_id> in the path.", "Use <b>bold</b> there."):
         assert speech(text) == (text, "")
