@@ -98,16 +98,16 @@ def _finder(span: Span, home: Home, tail: Tail) -> Callable[..., Finding]:
 
 
 def failed_commands_of(span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[FailedCommand]:
-    by_fault: dict[str, list[Attempt]] = {}
+    by_fault: dict[tuple[str, str], list[Attempt]] = {}
     for attempt in noticed.commands:
         typed = attempt.step.target
         if attempt.teaches(home.checkout) and redact(typed) == typed and not may_hold_secret(typed):
-            by_fault.setdefault(attempt.fault.replace(f"{home.checkout}/", ""), []).append(attempt)
-    for fault, attempts in by_fault.items():
+            start = attempt.start.replace(f"{home.checkout}/", "")
+            by_fault.setdefault((start, attempt.cause or ""), []).append(attempt)
+    for (start, cause), attempts in by_fault.items():
         advised = (_advice(attempt, _finder(span, home, tail), home) for attempt in attempts)
-        yield FailedCommand(
-            fault, Sighting(span.id, span.at, len(attempts)), next(filter(None, advised), None)
-        )
+        sighting = Sighting(span.id, span.at, len(attempts))
+        yield FailedCommand(start, cause, sighting, next(filter(None, advised), None))
 
 
 def _advice(attempt: Attempt, found: Callable[..., Finding], home: Home) -> Finding | None:

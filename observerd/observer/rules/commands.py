@@ -52,7 +52,7 @@ class Attempt:
     worked_in: Step | None = None
 
     @property
-    def fault(self) -> str:
+    def start(self) -> str:
         """The command up to the word that the error names: what comes after that makes no other lesson."""
         words = self.command.words
         if self.cause is None:

@@ -138,3 +138,12 @@ def test_two_faults_of_one_program_are_two_lessons(world, db):
     for script in ("test", "lint") * 2:
         chat.turn("Go.", (f"npm run {script}", f'Missing script: "{script}"', 1), f"npm run {script}:all")
     assert ingest(db, Config()).findings == 2
+
+
+def test_a_missing_program_is_another_lesson_than_its_wrong_option(world, db):
+    chat = Claude(world, "/shop")
+    for _ in range(2):
+        chat.turn("Go.", ("pytest -n 4", "error: unrecognized arguments: -n", 4), "pytest")
+    for _ in range(2):
+        chat.turn("Go.", NO_PYTEST, "uv run pytest -q")
+    assert ingest(db, Config()).findings == 2
