@@ -12,6 +12,7 @@ from adjudicator.judge.batch import Case
 from adjudicator.probes import tree
 from adjudicator.probes.prober import Prober
 from adjudicator.probes.result import ProbeError
+from signals import policy
 from signals.git import locate, snapshot
 from signals.git.command import GitError
 from signals.secrets import redact
@@ -44,7 +45,7 @@ def _alert(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober
     words = corrections.locate(verdict.subject, text)
     signal = Signal(
         rule=RULES[verdict.outcome],
-        level="stale" if sure else "suspect",
+        proof="verdict" if sure else "doubted-verdict",
         strength=STALE_SCORE if sure else SUSPECT_SCORE,
         subject=" ".join(verdict.subject.split()).strip("`")[:MAX_SUBJECT],
         message=verdict.reason,
@@ -55,7 +56,7 @@ def _alert(case: Case, verdict: Verdict, prober: Prober, others: Sequence[Prober
         fix=verdict.fix if case.state.current else None,
         evidence=tuple(_placed(place, verdict, prober) for place in verdict.evidence),
     )
-    project_id = prober.claim_set.project.id
+    project_id, signal = prober.claim_set.project.id, policy.judged(signal)
     alert = alert_on(
         claim, signal, project_id=project_id, origin="model", score=signal.strength, judged_by=verdict.model
     )

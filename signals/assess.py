@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from signals import watches
+from msgspec import structs
+
+from signals import policy, watches
 from signals.anchors.extract import Reading
 from signals.anchors.names import respellings
 from signals.anchors.parts import MAX_CLAIM
@@ -12,10 +14,12 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.neighbours import Neighbours
 from signals.facts.runtime import search_word
+from signals.facts.setting import setting_of
 from signals.facts.sight import GuardedCache, Sight
 from signals.git.command import GitError
 from signals.git.objects import noting_missing
-from signals.rules.registry import RULES
+from signals.rules.fixes import fix_for
+from signals.rules.registry import AGAINST_CODE, WITHOUT_CODE
 from signals.score import suspicion
 from signals.symbols.tokens import words_in
 from store.records import Assessment, Claim, Signal
@@ -51,34 +55,40 @@ def _words(reading: Reading) -> Iterator[str]:
 
 
 def _signals(facts: ClaimFacts) -> tuple[Signal, ...]:
-    has_code = facts.claim_set.repo is not None
-    signals: dict[tuple[str, str], Signal] = {}
-    for rule in RULES.values():
+    facts.neighbours.reads.keys = facts.watched
+    found: dict[tuple[str, str], Signal] = {}
+    for check in (*AGAINST_CODE, *WITHOUT_CODE) if facts.has_code else WITHOUT_CODE:
         try:
-            for signal in rule.signals(facts) if has_code or not rule.needs_code else ():
-                signals.setdefault((signal.rule, signal.subject), signal)
+            for signal in check(facts):
+                judged, key = _judged(facts, signal), (signal.rule, signal.subject)
+                if key not in found or (judged.level and not found[key].level):
+                    found[key] = judged
         except GitError as error:
             facts.unknown.append(str(error))
             facts.git_failed |= bool(error.hint)  # a file that is too large to read has no remedy
         except Exception as error:  # one odd claim must not cost the user the whole audit
-            facts.unknown.append(f"The rule {rule.name} failed on this claim: {error!r}")
+            facts.unknown.append(f"{check.__name__} failed on this claim: {error!r}")
     if len(facts.claim.text) > MAX_CLAIM:
         facts.unknown.append(f"Only the first {MAX_CLAIM:,} characters of a claim are read")
-    return tuple(signals.values())
+    return tuple(found.values())
+
+
+def _judged(facts: ClaimFacts, signal: Signal) -> Signal:
+    setting = setting_of(facts, signal) if policy.depends_on_setting(signal.proof) else policy.Setting.PLAIN
+    line = facts.line_at(signal.span[0] if signal.span else 0) if facts.claim.file else None
+    return policy.judged(structs.replace(signal, line=line, fix=fix_for(facts, signal)), setting)
 
 
 def _assessment(facts: ClaimFacts, found: tuple[Signal, ...]) -> Assessment:
-    has_code = facts.claim_set.repo is not None
+    facts.neighbours.reads.keys = facts.watched
     written_in = None
-    if has_code:
+    if facts.has_code:
         try:
             written_in = facts.written().sha
         except GitError as error:
             facts.unknown.append(str(error))
-        if facts.note_path:
-            facts.watch(watches.name_key(facts.note_path))  # committing the note dates its lines
-    if facts.unknown or not has_code:
-        facts.watch(watches.ALWAYS)
+    if facts.unknown or not facts.has_code:
+        facts.watched.add(watches.ALWAYS)
     checked = facts.checked or any(signal.level for signal in found)
     return Assessment(
         score=suspicion(found, checked),
@@ -87,6 +97,6 @@ def _assessment(facts: ClaimFacts, found: tuple[Signal, ...]) -> Assessment:
         anchors=facts.reading.anchors,
         watches=tuple(sorted(facts.watched)),
         unknown=tuple(dict.fromkeys(facts.unknown)),
-        waiting=facts.waiting,
+        waiting=watches.WAITING in facts.watched,
         written_in=written_in,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from signals import gaps, watches
+from signals import gaps, policy, watches
 from signals.assess import assess
 from signals.claim_set import ClaimSet
 from signals.git.branches import branch_of, precedes
@@ -15,14 +15,11 @@ from signals.git.snapshot import Snapshot
 from signals.score import suspicion
 from store.records import Assessment, Claim, Signal
 
-SUSPECT_SCORE = 0.6
-_ABSENCES = ("path-missing", "symbol-missing", "task-missing")  # even their hints say "not there"
-
 
 def assess_across(
     claim_set: ClaimSet, claims: Sequence[Claim], others: Sequence[Snapshot]
 ) -> dict[str, Assessment]:
-    """Assess against the scene's default branch, and temper the result with each of the other checkouts."""
+    """Assess against the default branch, and temper the result with each of the other checkouts."""
     results = assess(claim_set, claims)
     if claim_set.repo is None:
         return results
@@ -35,25 +32,21 @@ def assess_across(
 
 
 def _temper(default: Assessment, there: Assessment, where: str, *, behind: bool) -> Assessment:
-    doubted_there = {signal.subject for signal in there.signals if signal.level}
-    doubted = {signal.subject for signal in default.signals if signal.level}
-    signals = [
-        _suspect(signal, f"It still holds on {where}.")
-        if signal.level == "stale" and there.checked and signal.subject not in doubted_there
-        else signal
-        for signal in default.signals
-    ]
+    signals = []
+    for signal in default.signals:
+        holds_there = there.checked and signal.subject not in _refuted(there)
+        if signal.level == "stale" and holds_there:
+            signals.append(_disputed(signal, f"It still holds on {where}."))
+        else:
+            signals.append(signal)
     if not behind:  # an old commit lacks what came later, which says nothing about the claim
+        doubted = {signal.subject for signal in default.signals if signal.level}
         signals += [
-            _suspect(signal, f"So far that is only so on {where}.")
+            _disputed(signal, f"So far that is only so on {where}.")
             for signal in there.signals
             if signal.level == "stale" and signal.subject not in doubted
         ]
-    score = default.score
-    if tuple(signals) != default.signals and not any(signal.level == "stale" for signal in signals):
-        score = SUSPECT_SCORE
-    watched = tuple({*default.watches, *there.watches})
-    return structs.replace(default, signals=tuple(signals), score=score, watches=watched)
+    return _with_signals(default, signals, {*default.watches, *there.watches})
 
 
 def weigh_with_namesake(
@@ -67,24 +60,32 @@ def weigh_with_namesake(
 
 def _for_both(here: Assessment, there: Assessment, other: ClaimSet) -> Assessment:
     root = other.project.root
-    false_there = {s.subject for s in there.signals if s.level or s.rule in _ABSENCES}
     watched = {*here.watches, *there.watches} - ({gap.key for gap in gaps.GAPS} - set(here.watches))
     signals = []
     for signal in here.signals:
-        if not signal.level or signal.subject in false_there:
+        if not signal.level or signal.subject in _refuted(there):
             signals.append(signal)
         elif other.repo is None or there.unknown:
             watched.add(watches.UNCOMMITTED)  # no commit would tell of a change there
             if not os.path.exists(Path(root, signal.subject)):
-                signals.append(_suspect(signal, f"It may be about {root}, which shares this memory."))
+                signals.append(_disputed(signal, f"It may be about {root}, which shares this memory."))
         elif not there.checked:  # the other project has nothing of the kind
             signals.append(signal)
-    found = tuple(signals)
-    score = here.score if found == here.signals else suspicion(found, here.checked)
     # A model sees one project's code, so it could not tell whether the claim is about the other.
-    return structs.replace(here, signals=found, score=score, watches=tuple(watched), waiting=True)
+    return structs.replace(_with_signals(here, signals, watched), waiting=True)
 
 
-def _suspect(signal: Signal, remark: str) -> Signal:
-    message = f"{signal.message.rstrip('.')}. {remark}"
-    return structs.replace(signal, level="suspect", strength=SUSPECT_SCORE, message=message)
+def _refuted(assessment: Assessment) -> set[str]:
+    return {each.subject for each in assessment.signals if each.level or each.proof in policy.REFUTING}
+
+
+def _disputed(signal: Signal, remark: str) -> Signal:
+    level = signal.level and policy.disputed(signal.level)
+    return structs.replace(
+        signal, level=level, strength=0.1, message=f"{signal.message.rstrip('.')}. {remark}"
+    )
+
+
+def _with_signals(assessment: Assessment, signals: list[Signal], watched: set[str]) -> Assessment:
+    score = suspicion(signals, assessment.checked)
+    return structs.replace(assessment, signals=tuple(signals), score=score, watches=tuple(sorted(watched)))

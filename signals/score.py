@@ -20,7 +20,7 @@ def suspicion(signals: Sequence[Signal], checked: bool) -> float:
     for level, (low, high) in _BANDS.items():
         strongest: dict[str, float] = {}
         for signal in signals:
-            if signal.level == level:
+            if signal.level == level and signal.strength:
                 strongest[signal.rule] = max(signal.strength, strongest.get(signal.rule, 0))
         if strongest:
             return round(low + (high - low) * (1 - prod(1 - chance for chance in strongest.values())), 4)

@@ -1,9 +1,9 @@
 """Keys that tie a claim to what could change its assessment. A commit re-scores only the claims it hits."""
 
-import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from signals.anchors.topics import topics
@@ -19,6 +19,7 @@ from store.records import Claim
 
 ALWAYS = "always"  # any commit
 UNCOMMITTED = "uncommitted"  # any audit
+WAITING = "waiting"  # any audit: something that the claim names has uncommitted changes
 LAYOUT = "layout"  # a file is added or deleted
 BUILD = "build"  # a manifest, a task file or a program's main file changes
 
@@ -27,6 +28,7 @@ _SUBJECT = re.compile(r"[A-Za-z_][\w.-]{2,80}\w")
 _HUMP = re.compile(r"[a-z][A-Z]|\w[_.]\w")
 
 
+@lru_cache(maxsize=20_000)
 def name_key(path: str) -> str:
     """A file of that name changes, or a folder of that name gains or loses a file."""
     return "name:" + composed(path).rstrip("/").rpartition("/")[2].lower().lstrip(".").partition(".")[0]
@@ -40,6 +42,11 @@ def topic_key(topic: str) -> str:
 def word_key(word: str) -> str:
     """A file that holds or held the word changes."""
     return f"word:{word}"
+
+
+def note_key(file: str) -> str:
+    """That note is edited."""
+    return f"note:{file}"
 
 
 def disk_key(path: Path, exists: bool) -> str:
@@ -75,12 +82,14 @@ def changed_keys(repo: Snapshot, since: str) -> set[str] | None:
     return keys | {word_key(word.decode()) for word in words}
 
 
-def note_keys(claims: Iterable[Claim]) -> set[str]:
+def subject_keys(claims: Iterable[Claim]) -> set[str]:
     """The keys that other claims watch, if they could contradict one of these."""
     found = set()
     for claim in claims:
-        found |= subjects(claim.text) | {os.path.basename(claim.file or "")}
-    return set(map(subject_key, found - {""}))
+        found |= subjects(claim.text)
+        if claim.file and claim.kind == "description":
+            found.add(claim.file)
+    return set(map(subject_key, found))
 
 
 def subjects(text: str) -> set[str]:

@@ -106,6 +106,7 @@ class Alert(Struct, frozen=True, kw_only=True):
     finding_id: str | None = None
     entry_id: str | None = None
     broke_in: str | None = None
+    replacement: str | None = None
     fix: str | None = None
     evidence: tuple[Evidence, ...] = ()
     judged_by: str = "rules"
@@ -142,6 +143,7 @@ def alert_on(
         finding_id=claim.finding_id,
         entry_id=claim.entry_id,
         broke_in=signal.broke_in,
+        replacement=signal.replacement,
         fix=signal.fix,
         evidence=signal.evidence,
         judged_by=judged_by,

@@ -1,19 +1,15 @@
 import os
 import signal
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from observerd.base.opening import open_store
-from signals.git import snapshot
 from tests.support.in_process import runner
 from tests.support.model_server import ModelServer
 from tests.support.world import World
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-# Tests that kill a decision half way fork, and the child would wait for threads that it does not have.
-os.register_at_fork(after_in_child=lambda: setattr(snapshot, "_ahead", ThreadPoolExecutor()))
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Brings the stored notes and claims into line with the files and the findings."""
 
+import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 
@@ -10,7 +11,7 @@ from observerd.auditing.redactions import carry_rejections
 from observerd.auditing.survey import Survey
 from signals.notes.note import Note
 from signals.secrets import MARK, Secret, find_secrets, redact
-from signals.watches import note_keys
+from signals.watches import note_key, subject_keys
 from store import alerts, assessments, claims, findings, notes
 from store.db import Store, transaction
 from store.errors import UserError
@@ -22,7 +23,9 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     stored = notes.digests(db, project_id)
     own = {file: note for file, note in found.notes.items() if note.scope != "global"}
     gone = [file for file in stored if found.is_gone(file)]
-    edited, texts = _split({file: n for file, n in own.items() if stored.get(file) != n.digest}, found)
+    edited, texts = split_notes({file: n for file, n in own.items() if stored.get(file) != n.digest}, found)
+    # A new claim is no younger than its file. Once the file is saved again, only this says so.
+    edited = {f: [replace(c, first_seen=min(own[f].mtime, time.time())) for c in edited[f]] for f in edited}
     sources: dict[str, Sequence[Claim]] = {**edited, **dict.fromkeys(gone, ())}
     live_findings = findings.as_claims(db, project_id)
     if _identities(live_findings) != _identities(claims.live(db, project_id, claims.FINDINGS)):
@@ -32,9 +35,13 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
 
     before = [claim for source in sources for claim in claims.live(db, project_id, source)]
     after = [claim for placed in sources.values() for claim in placed]
-    keys = note_keys([*before, *after]) if stored else set()
-    ignored = {file: kept for file, kept in ignores.load(db, project_id).items() if file not in gone}
+    was_ignored = ignores.load(db, project_id)
+    ignored = {file: kept for file, kept in was_ignored.items() if file not in gone}
     ignored |= {file: ignores.find(own[file].text, split) for file, split in edited.items()}
+    old, new = _in_place(before, was_ignored), _in_place(after, ignored)
+    left = [old[place] for place in old.keys() - new.keys()]
+    arrived = [new[place] for place in new.keys() - old.keys()] if stored else []
+    keys = subject_keys([*left, *arrived]) | set(map(note_key, sources))
     with transaction(db):
         for file, text in texts.items():
             notes.record(db, project_id, file, own[file].digest, text)
@@ -44,11 +51,22 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
         carry_rejections(db, project_id, before, after)
         ignores.save(db, project_id, ignored)
         alerts.withdraw_orphans(db, project_id)
-        assessments.forget(db, {claim.id for claim in before} | assessments.watching(db, project_id, keys))
+        assessments.forget(db, {claim.id for claim in left} | assessments.watching(db, project_id, keys))
     return True
 
 
-def _split(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, list[Claim]], dict[str, str]]:
+def _in_place(placed: Sequence[Claim], ignored: ignores.Ignores) -> dict[tuple[object, ...], Claim]:
+    """Each claim by all that its assessment takes from the note. Its neighbours show that it has moved."""
+    keys = ["", *(claim.key for claim in placed), ""]
+    found: dict[tuple[object, ...], Claim] = {}
+    for previous, claim, following in zip(keys, placed, keys[2:], strict=False):
+        is_ignored = ignores.covers(ignored, claim.file, claim.line_start)
+        words = (claim.key, claim.kind, claim.text, claim.context)
+        found[claim.file, claim.finding_id, *words, previous, following, is_ignored] = claim
+    return found
+
+
+def split_notes(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, list[Claim]], dict[str, str]]:
     """The claims of each note, and its text, both without secrets."""
     if not edited:
         return {}, {}

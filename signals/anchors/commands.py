@@ -61,6 +61,17 @@ _NAMED_BY_OPTION = {
     "pnpm": {"--filter": "workspace", "-F": "workspace"},
     "yarn": {"workspace": "workspace"},
 }
+_BUILD_FILES = {
+    **dict.fromkeys(("npm", "pnpm", "yarn"), ("package.json",)),
+    "cargo": ("Cargo.toml",),
+    "go": ("go.mod",),
+    "mvn": ("pom.xml",),
+    "gradle": ("build.gradle", "build.gradle.kts"),
+    "make": ("Makefile", "CMakeLists.txt"),
+    "poetry": ("pyproject.toml",),
+    "mix": ("mix.exs",),
+    "composer": ("composer.json",),
+}
 
 
 class Command(Struct, frozen=True):
@@ -76,6 +87,16 @@ class Task(Struct, frozen=True):
     runner: str
     is_certain: bool  # False where the word may as well be an installed program or a built-in command
     is_elsewhere: bool = False  # an option sends the runner to another folder or package
+
+    @property
+    def name(self) -> str:
+        """As the build file lists it."""
+        value = self.mention.value
+        if self.runner == "program":
+            return posixpath.basename(value)
+        if self.runner == "just":
+            return value.partition("::")[0]
+        return value.rpartition(":")[2] if self.runner == "rake" else value
 
 
 def commands_in(claim_parts: ClaimParts) -> Iterator[Command]:
@@ -108,6 +129,11 @@ def tasks_in(command: Command) -> Iterator[Task]:
             yield Task(
                 rest[0], known[0], known[1] or (known[0] == "npm" and ":" in rest[0].value), is_elsewhere
             )
+
+
+def needs_build_file(command: Command) -> tuple[str, ...]:
+    """The files of which a project has one, if this command is meant for it."""
+    return _BUILD_FILES.get(command.program, ()) if len(command.words) > 1 else ()
 
 
 def is_run(command: Command, script: Mention) -> bool:

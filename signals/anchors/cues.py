@@ -34,7 +34,7 @@ class Cue:
 
 
 _GONE = r"""removed deleted dropped retired renamed replaced superseded moved merged_into folded_into gone
-    obsolete eliminated inlined abandoned reverted entfernt gelöscht umbenannt ersetzt supprimée?s?
+    obsolete deprecated eliminated inlined abandoned reverted entfernt gelöscht umbenannt ersetzt supprimée?s?
     renommée?s? remplacée?s? eliminad[oa]s? removid[oa]s? renombrad[oa] reemplazad[oa] rimoss[oa]
     удал[её]н\w{0,2} переименован\w? замен[её]н\w?"""
 _GONE_UNSPACED = "削除 廃止 撤去 移除 删除 刪除 废弃 弃用 不存在 存在しない 삭제 제거 폐기"
@@ -56,12 +56,12 @@ DENIES_LAST = Cue(
 AFFIRMS = Cue(
     "(?:hand-)?edit modify touch change forget skip bypass only just in into to from via see but by with for"
 )
-PAST = Cue(
-    rf"""{_GONE} no_longer (?<!is_)(?<!are_)used_to former(?:ly)? previous(?:ly)? originally legacy
-    deprecated old was were had migrated extracted split consolidated replac(?:es?|ing) renam(?:es?|ing)
-    remov(?:e|al|ing) delet(?:e|ion|ing) not_exist \w+n['’]t_exist stale outdated historical\w* früher
-    ancien\w{{0,3}} antes раньше""",
-    f"{_GONE_UNSPACED} 旧 以前 原来 移行 迁移 重命名 替代 已删 이전",
+HEDGE = Cue(
+    rf"""{_GONE} no_longer (?<!is_)(?<!are_)used_to former(?:ly)? previous(?:ly)? originally legacy was were
+    migrated replac(?:es?|ing) renam(?:es?|ing) remov(?:e|al|ing) delet(?:e|ion|ing) not_exist \w+n['’]t_exist
+    früher antes раньше if optional(?:ly)? (?:when|where)_(?:present|available|applicable) or_equivalent
+    or_similar will would could might consider""",
+    f"{_GONE_UNSPACED} 旧 以前 移行 迁移 重命名 이전 可选 任意 場合 如果",
 )
 EXAMPLE = Cue(
     r"""e\.?g\.? i\.e\. ex\. examples? for_instance such_as like say sample naming named conventions?
@@ -72,12 +72,9 @@ EXAMPLE = Cue(
 EXAMPLES_BELOW = Cue(
     "examples? naming template best_practices beispiele? exemples? ejemplos? exemplos?", "例 命名 예시"
 )
-POINTS_TO = Cue(
-    "see read refer_to (?:documented|described|details|defined)_in siehe voir ver см", "参见 详见"
-)
 PLANNED = Cue(
-    r"""todo planned (?:implementation|migration|action)_plans? proposed proposal future roadmap will
-    would could might to_be not_yet upcoming next_steps? consider
+    r"""todo planned (?:implementation|migration|action)_plans? proposed proposal future roadmap
+    to_be not_yet upcoming next_steps?
     (?:target|suggested|recommended)_(?:\w+_)?(?:structure|layout|architecture) backlog ideas?
     to_(?:create|add) new_files geplant
     prévue?s? planead[oa]""",
@@ -86,10 +83,6 @@ PLANNED = Cue(
 CREATES_NEXT = Cue(
     "create add_(?:an?|new) new make_an? introduce extract scaffold touch mkdir erstellen? créer crear criar",
     "新建 创建 新增",
-)
-OPTIONAL = Cue(
-    r"if optional(?:ly)? (?:when|where)_(?:present|available|applicable) or_equivalent or_similar falls",
-    "可选 任意 あれば 場合 如果 있으면",
 )
 GENERATED = Cue(
     r"""(?:auto-?)?generat\w+ (?:git-?)?ignored untracked not_(?:\w+_)?(?:committed|tracked|checked|in_git)

@@ -10,7 +10,7 @@ from signals.anchors.figures import count_mentions, value_mentions, version_ment
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import commit_mentions, symbol_mentions
 from signals.anchors.parts import ClaimParts, parts_of_claim
-from signals.anchors.paths import path_mentions
+from signals.anchors.paths import path_mentions, spaced_paths
 from signals.anchors.stance import stance_at, stance_of_claim
 from store.records import Anchor, AnchorKind, Claim
 
@@ -26,6 +26,10 @@ class Reading:
 
     def of_kind(self, kind: AnchorKind) -> list[Mention]:
         return [mention for mention in self.mentions if mention.kind == kind]
+
+    @property
+    def spaced_paths(self) -> list[Mention]:
+        return list(spaced_paths(self.claim_parts))[:MAX_MENTIONS]
 
     def stance(self, mention: Mention) -> Stance:
         """Worked out on demand: most mentions are found to hold, and then it does not matter."""

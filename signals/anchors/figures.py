@@ -21,7 +21,8 @@ _PORT = re.compile(
 _VERSION = re.compile(
     r"(?<![\w@/.-])(?P<name>(?:(?:Spring|React|Tailwind|TanStack|Framer) )?[@.]?[A-Za-z][\w./-]{0,60}+)"
     r"(?:[`*]{0,3}(?: [Vv]ersion| SDK)?[`*:]{0,4} [(|]? ?[`*]{0,2}|@)(?P<least>>= ?|≥ ?)?[v^~]?"
-    r"(?P<value>\d{1,3}(?:\.\d{1,3}){0,2})(?P<plus>(?:\.x)?\+| or (?:later|newer|higher|above)|以上)?"
+    r"(?P<value>\d{1,3}(?:\.\d{1,3}){0,2})"
+    r"(?P<plus>(?:\.x)?\+|(?:\.x)? \(?or (?:later|newer|higher|above)|以上)?"
     r"(?![\w%-]|\.\d|[,/]\d)"
 )
 _BEFORE_NUMBERS = words(

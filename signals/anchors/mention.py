@@ -18,15 +18,10 @@ class Stance(Flag):
     PLAIN = 0
     DENIED = auto()  # "never use X", "X was removed"
     EXAMPLE = auto()
-    PLANNED = auto()  # "create X", "TODO"
-    OPTIONAL = auto()  # "if X exists"
-    GENERATED = auto()  # made by a build or a run
-    PAST = auto()  # the claim speaks of removals or of how things used to be
-    RECORD = auto()  # an entry of a log: it says what was done, not what is
-    FOREIGN = auto()  # about another repository, branch or machine
-    DISCURSIVE = auto()  # deep in a long explanation, which may well be of the past
-    # Words such as "writes" and "if" are everywhere, and explain only why a file may be absent.
-    INCIDENTAL = OPTIONAL | GENERATED
+    HEDGED = auto()  # the claim speaks of the past, of a condition or of what may come
+    PLANNED = auto()  # "create X", an open box, or under the heading of a plan
+    GENERATED = auto()  # the claim speaks of what a build or a run makes, which explains only absent files
+    RECORD = auto()  # says what was done, or speaks of another repository: not what is here now
 
 
 class Mention(Struct, frozen=True):

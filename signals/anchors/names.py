@@ -55,7 +55,9 @@ def _mention(found: re.Match[str], offset: int, form: Form) -> Iterator[Mention]
     name, text = found[0], found.string
     is_call = text.startswith("()" if form == "prose" else "(", found.end())
     is_constant = name.isupper() and text.startswith(" = ", found.end())
-    if not (is_compound(name) or is_constant or form == "span" or (is_call and form == "prose")):
+    is_method = is_call and form == "snippet" and text.endswith(".", 0, found.start())
+    is_marked = form == "span" or is_method or (is_call and form == "prose")
+    if not (is_marked or is_compound(name) or is_constant):
         return
     before, after = text[max(0, found.start() - 90) : found.start()], text[found.end() : found.end() + 2]
     is_fragment = name.endswith("_") and not name.startswith("__")

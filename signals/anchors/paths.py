@@ -20,6 +20,10 @@ _HOST = re.compile(r"[\w.-]{1,100}\.(?:com|org|net|io|dev|ai|app|in|co|cloud|lan
 _MODULE = re.compile(
     r"(?:-m |\bfrom |\bimport |\A(?=[a-z_.]{1,200}\Z))([a-z_]{2,40}(?:\.[a-z_]\w{1,40}){1,8})(?![\w.(])"
 )
+_PART = rf"[\w{MARKS}.()&+/-]{{1,200}}"
+_RUN = rf"{_PART}+(?: {_PART}+){{1,8}}"
+_SPACED = re.compile(rf"\A({_RUN})\Z|[\"']({_RUN})[\"']")
+_SPACED_ENTRY = re.compile(rf"((?:{_PART}+ ){{1,8}}?{_PART}(?:\.\w{{1,10}}|/))")
 _BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 _PLACEHOLDER = re.compile(
     r"[<>{}$?]|\.\.\.|…|path/to|YYYY|NNN|XX|(?:^|[/_.-])(?:[XN]|xxx?|foo|bar|baz|xyz|abc|some|something)(?:$|[/_.-])"
@@ -60,6 +64,19 @@ def path_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:
                     "module",
                 )
     yield from _words(claim_parts.prose, 0, "prose")
+
+
+def spaced_paths(claim_parts: ClaimParts) -> Iterator[Mention]:
+    """Runs of words that may be one path with spaces in it."""
+    for code_span in claim_parts.code:
+        if code_span.form == "entry":
+            if run := _SPACED_ENTRY.match(claim_parts.text, code_span.start):
+                yield Mention("path", run[1], *run.span(), "entry")
+        elif " " in code_span.text:
+            for run in _SPACED.finditer(code_span.text):
+                start, words = code_span.start + run.start(run.lastindex or 0), run[1] or run[2]
+                if has_extension(words) or "/" in words:
+                    yield Mention("path", words, start, start + len(words), "span")
 
 
 def has_extension(path: str) -> bool:

@@ -8,7 +8,6 @@ from signals.anchors.mention import Mention, Stance
 from signals.anchors.parts import ClaimParts
 from store.records import Claim
 
-_LONG = 30  # words
 _CLAUSE_END = re.compile(r"[;|。；—–→]|[.!?:)]\s|\s--?\s|\*\*:|:\*\*")
 _LINKING = re.compile(
     r"[\s*_)(\]:,—–|-]{0,12}(?:\w{1,20} ){0,2}?"
@@ -19,28 +18,35 @@ _OPENING = re.compile(r"[\W\d]{0,30}(?:Successfully )?|.{0,50} ha(?:s|ve) been (
 _DATED = re.compile(r"\[[xX]\]|\W{0,4}20\d\d-\d\d-\d\d")
 _JOURNAL = re.compile(
     r"(?i)(?:^|[/_-])20\d\d[_-]?[01]\d[_-]?[0-3]\d|(?:^|/)(?:journal|archive|changelog|history)\b"
+    r"|[/_-](?:plan|proposal|roadmap)[_.-][^/]*$"
 )
-_PLAN = re.compile(r"(?i)(?:^|[_-])(?:plan|proposal|roadmap)[_.-]")
-_STYLE_GUIDE = re.compile(r"(?i)style|conventions|standards")
-_OF_WHOLE_CLAIM = (
-    (cues.PAST, Stance.PAST),
-    (cues.PLANNED, Stance.PLANNED),
-    (cues.OPTIONAL, Stance.OPTIONAL),
-    (cues.GENERATED, Stance.GENERATED),
-    (cues.FOREIGN, Stance.FOREIGN),
-)
+_NUMBERED = re.compile(r"[a-z]{4}[_-]?\d")  # as in "phase2" or "issue-10"
+_ENDING = re.compile(r"(?:ation|ing|e?s|ed?)?$")
 
 
 def stance_of_claim(claim: Claim, claim_parts: ClaimParts) -> Stance:
     """What holds for everything that the claim names."""
     stance = _inherited(claim.context) | _of_whole(" ".join(claim_parts.prose.split()))
-    if _JOURNAL.search("/".join((claim.file or "").split("/")[-2:])):
+    if claim.file and _is_named_like_a_record(claim.file):
         stance |= Stance.RECORD
-    if _PLAN.search((claim.file or "").rpartition("/")[2]):
-        stance |= Stance.PLANNED
-    if claim.kind == "code" and _STYLE_GUIDE.search((claim.file or "").rpartition("/")[2]):
-        stance |= Stance.FOREIGN  # made-up code, which may borrow a real name
-    return stance | Stance.EXAMPLE if claim.kind == "code" else stance
+    if claim.kind == "code":
+        stance |= Stance.EXAMPLE
+    return stance
+
+
+@lru_cache(maxsize=256)
+def _is_named_like_a_record(file: str) -> bool:
+    """A journal or a plan; or, among memories, one of a series or one that is named after a deed."""
+    folder, _, name = file.lower().rpartition("/")
+    if _JOURNAL.search(f"{folder.rpartition('/')[2]}/{name}"):
+        return True
+    if "memor" not in "/".join(folder.split("/")[-2:]):
+        return False
+    words = re.findall("[a-z]+", name)
+    deeds = (_ENDING.sub("ed", word, count=1) for word in words[1:])
+    return bool(
+        _NUMBERED.search(name) or cues.DEED.search(" ".join(deeds)) or cues.RECORD.search(" ".join(words))
+    )
 
 
 def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
@@ -50,26 +56,29 @@ def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
     after = " ".join(claim_parts.prose[end : end + 120].split())
     clause = " ".join(_CLAUSE_END.split(before)[-1].split()[-6:])
     stance = Stance.PLAIN
-    if _denies_next(clause) or _denies_last(after) or claim_parts.text.count("~~", 0, start) % 2:
+    if (
+        _governs(cues.DENIES_NEXT, clause)
+        or _denies_last(after)
+        or claim_parts.text.count("~~", 0, start) % 2
+    ):
         stance |= Stance.DENIED
     if re.search(r"(?i)\bif\b", clause) and re.match(r"\W{0,3}(?:\w+ ){0,2}(?:exists?|is present)\b", after):
         stance |= Stance.DENIED  # it holds either way
-    if "legacy" in clause:
-        stance |= Stance.RECORD
-    if len(claim_parts.prose[:start].split()) > _LONG:
-        stance |= Stance.DISCURSIVE
     if cues.EXAMPLE.search(before):
         stance |= Stance.EXAMPLE
-    if cues.CREATES_NEXT.search(clause) or re.match(r"(?i)\W{0,6}(?:new\b|を?(?:作成|新規))", after):
+    if _governs(cues.CREATES_NEXT, clause) or re.match(r"(?i)\W{0,6}(?:new\b|を?(?:作成|新規))", after):
         stance |= Stance.PLANNED
     return stance
 
 
-def _denies_next(clause: str) -> bool:
-    denial = cues.DENIES_NEXT.last(clause)
-    between = clause[denial.end() :] if denial else ""
+def _governs(cue: cues.Cue, clause: str) -> bool:
+    """Whether a cue word in the clause is about what follows the clause."""
+    found = cue.last(clause)
+    if found is None:
+        return False
+    between = clause[found.end() :]
     moves_on = re.search(r"[,(] ?\w", between) and not re.search(r", ?(?:or|and|nor)$", between)
-    return bool(denial) and not moves_on and not cues.AFFIRMS.search(between)
+    return not moves_on and not cues.AFFIRMS.search(between)
 
 
 def _denies_last(after: str) -> bool:
@@ -86,9 +95,12 @@ def _widened(mention: Mention, claim_parts: ClaimParts) -> tuple[int, int]:
 
 def _of_whole(prose: str) -> Stance:
     stance = Stance.PLANNED if prose.startswith("[ ]") else Stance.PLAIN
-    for cue, meaning in _OF_WHOLE_CLAIM:
-        if cue.search(prose):
-            stance |= meaning
+    if cues.HEDGE.search(prose) or cues.PLANNED.search(prose):
+        stance |= Stance.HEDGED
+    if cues.GENERATED.search(prose):
+        stance |= Stance.GENERATED
+    if cues.FOREIGN.search(prose):
+        stance |= Stance.RECORD
     deed = cues.DEED.search(prose[:60])
     if _DATED.match(prose) or (deed and _OPENING.fullmatch(prose[: deed.start()])):
         stance |= Stance.RECORD
@@ -103,6 +115,8 @@ def _inherited(context: tuple[str, ...]) -> Stance:
         stance |= _of_whole(prose)
         if cues.RECORD.search(prose):
             stance |= Stance.RECORD
+        if cues.PLANNED.search(prose):
+            stance |= Stance.PLANNED
         if cues.EXAMPLES_BELOW.search(prose):
             stance |= Stance.EXAMPLE
     opening = " ".join(context[-1].split()[:3]) if context else ""

@@ -3,7 +3,6 @@
 import posixpath
 import re
 
-from signals import watches
 from signals.anchors.paths import MARKS
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
@@ -31,9 +30,7 @@ def context_bases(facts: ClaimFacts) -> list[str]:
     labels = facts.claim.context[:-1] if facts.claim.kind == "tree" else facts.claim.context
     found: list[str] = []
     for label in (*labels, facts.claim.text[:300]):
-        folders, keys = facts.code.once(_folders_named, label, (*found[:3], *own))
-        found = [*folders, *found]
-        facts.watch(*keys)
+        found = [*facts.code.once(_folders_named, label, (*found[:3], *own)), *found]
     return list(dict.fromkeys(found))[:_MAX_BASES]
 
 
@@ -42,21 +39,17 @@ def join(base: str, path: str) -> str:
     return "" if joined == "." else joined
 
 
-def _folders_named(code: Codebase, label: str, bases: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    folders, keys = [], []
+def _folders_named(code: Codebase, label: str, bases: tuple[str, ...]) -> list[str]:
+    folders = []
     for found in _FOLDER.finditer(label):
         name = found[1].removeprefix("./").rstrip(".")
-        is_marked = label[max(0, found.start() - 1) : found.start()] == "`" or label[
-            : found.start()
-        ].endswith("cd ")
-        if not name or not ("/" in found[0] or is_marked):
+        is_marked = "/" in found[0] or label.endswith(("`", "cd "), 0, found.start())
+        if not name or not is_marked:
             continue
         exact = [path for base in bases if _is_folder(code, path := code.spelling(join(base, name)))]
-        loose = [path for path in code.now.ending(name) if path in code.now.folders]
-        folders += exact[:1] or loose[:3]
-        keys += [watches.name_key(name)] if exact or loose else []
-    return folders, keys
+        folders += exact[:1] or list(filter(code.now.has_folder, code.now.ending(name)))[:3]
+    return folders
 
 
 def _is_folder(code: Codebase, path: str) -> bool:
-    return bool(path) and (path in code.now.folders or path in code.gone.folders)
+    return bool(path) and (code.now.has_folder(path) or code.gone.has_folder(path))

@@ -5,15 +5,20 @@ import re
 from collections import defaultdict
 from itertools import chain
 
+from signals import watches
 from signals.anchors.names import parts_of
 from signals.facts.codebase import Codebase
+from signals.git.command import GitError
 from signals.git.pickaxe import removed_lines
 from signals.manifests.dependencies import LOCK_FILES, dependencies, is_manifest
+from signals.manifests.documents import is_malformed
 from signals.manifests.tasks import Tasks, is_task_file, tasks
 from signals.symbols.files import is_test, may_be_build_file
+from signals.symbols.tokens import find_word
 from store.ids import digest
 
 _MAX_FILES = 300
+_PARSED = ("package.json", "composer.json", "deno.json", ".toml", "file.yml", "file.yaml", "pubspec.yaml")
 _GO_PROGRAM = re.compile(r"(?:^|/)cmd/([\w-]+)/main\.go$|(?:^|/)src/bin/([\w-]+)(?:/main)?\.rs$")
 
 _DECLARED = re.compile(r"""(?m)(?:^\s{0,20}(?:require |\[)?|["':>])(@?[A-Za-z][\w./-]{1,100})""")
@@ -33,18 +38,27 @@ def is_build_file(path: str) -> bool:
     return is_manifest(path) or is_task_file(path) or posixpath.basename(path).lower() in LOCK_FILES
 
 
+def require_well_formed(code: Codebase) -> None:
+    """A build file that does not parse may hold anything, so nothing can be called absent from it."""
+    with code.reads.covered_by(watches.BUILD):
+        for path in code.once(build_files):
+            if path.endswith(_PARSED) and path in code.repo.files and code.parsed(is_malformed, path):
+                raise GitError(f"{path} does not parse, so what it declares is unknown")
+
+
 def task_lists(code: Codebase, commit: str | None) -> dict[str, dict[str, Tasks]]:
     """By runner, then by file."""
-    paths = [path for path in code.once(build_files) if is_task_file(path) and code.blob(path, commit)]
-    code.preload(paths, commit)
     found: dict[str, dict[str, Tasks]] = defaultdict(dict)
-    for path in paths:
-        for listed in code.parsed(tasks, path, commit):
-            found[listed.runner][path] = listed
-    for path, name in code.once(_built_programs).items():
-        if code.blob(path, commit):
-            found["program"][path] = Tasks("program", frozenset([name]), False)
-    return found
+    with code.reads.covered_by(watches.BUILD):
+        paths = [path for path in code.once(build_files) if is_task_file(path) and code.blob(path, commit)]
+        code.preload(paths, commit)
+        for path in paths:
+            for listed in code.parsed(tasks, path, commit):
+                found[listed.runner][path] = listed
+        for path, name in code.once(_built_programs).items():
+            if code.blob(path, commit):
+                found["program"][path] = Tasks("program", frozenset([name]), False)
+    return dict(found)
 
 
 def _built_programs(code: Codebase) -> dict[str, str]:
@@ -54,15 +68,16 @@ def _built_programs(code: Codebase) -> dict[str, str]:
 
 def requirements(code: Codebase, commit: str | None) -> dict[str, dict[str, str]]:
     """By dependency, then by file: the version that is asked for."""
-    paths = [path for path in code.once(build_files) if code.blob(path, commit)]
-    code.preload([path for path in paths if is_manifest(path)], commit)
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for path in paths:
-        if manager := LOCK_FILES.get(posixpath.basename(path).lower()):
-            found[manager][path] = ""
-        elif is_manifest(path):
-            for name, version in code.parsed(dependencies, path, commit).items():
-                found[name][path] = version
+    with code.reads.covered_by(watches.BUILD):
+        paths = [path for path in code.once(build_files) if code.blob(path, commit)]
+        code.preload([path for path in paths if is_manifest(path)], commit)
+        for path in paths:
+            if manager := LOCK_FILES.get(posixpath.basename(path).lower()):
+                found[manager][path] = ""
+            elif is_manifest(path):
+                for name, version in code.parsed(dependencies, path, commit).items():
+                    found[name][path] = version
     return dict(found)
 
 
@@ -100,6 +115,7 @@ def by_alias(code: Codebase, commit: str | None) -> dict[str, list[str]]:
 
 def once_declared(code: Codebase) -> frozenset[str]:
     """Words that commits took out of build files: only for these is it worth parsing old versions."""
+    code.reads.add(watches.BUILD)
     paths = code.once(build_files)
     managers = [LOCK_FILES.get(posixpath.basename(path).lower(), "") for path in paths]
     texts = [path for path, manager in zip(paths, managers, strict=True) if not manager]
@@ -111,9 +127,30 @@ def once_declared(code: Codebase) -> frozenset[str]:
     return frozenset([*saved.decode().split(), *filter(None, managers), *code.once(_built_programs).values()])
 
 
-def past_aliases(code: Codebase) -> frozenset[str]:
+def may_be_package(code: Codebase, alias: str) -> bool:
+    """Whether a manifest has this name, or had it. Most words of a note fail this, and depend on nothing."""
+    return alias in code.once(_all_aliases)
+
+
+def _all_aliases(code: Codebase) -> frozenset[str]:
+    with code.reads.covered_by():
+        return _past_aliases(code).union(code.once(by_alias, None))
+
+
+def is_in_a_manifest(code: Codebase, word: str) -> bool:
+    with code.reads.covered_by(watches.BUILD):
+        texts = (code.live(path).lower() for path in code.once(build_files) if is_manifest(path))
+        return any(find_word(text, word) >= 0 for text in texts)
+
+
+def _past_aliases(code: Codebase) -> frozenset[str]:
     words = (word.lower().removeprefix("tool.") for word in code.once(once_declared))
     return frozenset(alias for word in words for alias in aliases(word))
+
+
+def package_words(code: Codebase) -> frozenset[str]:
+    """The first word of each dependency's name."""
+    return frozenset(part for name in code.once(requirements, None) for part in parts_of(name)[:1])
 
 
 def project_words(code: Codebase) -> frozenset[str]:

@@ -14,10 +14,13 @@ from signals.facts.neighbours import Neighbours
 from signals.git.history import Commit
 from signals.notes.markup import breaks_in
 from signals.symbols.files import extension, may_be_build_file, role
+from signals.symbols.tokens import find_word
 from signals.text.spelling import as_on_disk
 from store.records import Claim
 
 T = TypeVar("T")
+
+_OPENING = 4  # characters of mark-up that may come before the subject of an entry
 
 
 class ClaimFacts:
@@ -27,14 +30,17 @@ class ClaimFacts:
         self._code = code
         self._memo: dict[object, Any] = {}
         self.checked = False  # some rule could measure the claim
-        self.waiting = False
         self.watched: set[str] = set()
         self.unknown: list[str] = []
         self.git_failed = False
 
     @property
+    def has_code(self) -> bool:
+        return self._code is not None
+
+    @property
     def code(self) -> Codebase:
-        assert self._code is not None, "only rules with needs_code=False run without a repository"
+        assert self._code is not None, "this rule needs a repository"
         return self._code
 
     def once(self, work: Callable[["ClaimFacts"], T]) -> T:
@@ -51,7 +57,7 @@ class ClaimFacts:
     @property
     def is_private(self) -> bool:
         """Whether the claim was written for this machine alone."""
-        return self._code is None or self.note_path not in self.code.repo.files
+        return not self.has_code or not self.code.now.has_file(self.note_path or "")
 
     def is_authority(self, path: str) -> bool:
         """Whether a word in this file can be what the note meant: no sample data, and no other package."""
@@ -63,11 +69,14 @@ class ClaimFacts:
     def stance(self, mention: Mention) -> Stance:
         return self.reading.stance(mention)
 
-    def line_of(self, mention: Mention | None) -> int:
-        return self.claim.line_start + (breaks_in(self.claim.text[: mention.start]) if mention else 0)
+    def line_at(self, position: int) -> int:
+        return self.claim.line_start + breaks_in(self.claim.text[:position])
 
     def written(self, mention: Mention | None = None) -> Commit:
-        return self.code.dating.written(self.claim, self.line_of(mention))
+        line = self.line_at(mention.start) if mention else self.claim.line_start
+        if self.note_path and not self.code.dating.committed_in(self.claim, line):
+            self.code.reads.add(watches.name_key(self.note_path))  # committing the note dates the line
+        return self.code.dating.written(self.claim, line)
 
     def earlier(self, mention: Mention | None = None) -> list[Commit]:
         """The commit of the writing, then a few before it: notes are often committed after the change."""
@@ -78,27 +87,29 @@ class ClaimFacts:
         """Whether the commit came after the words were written."""
         return commit.sha in self.code.history.after(self.written(mention).sha)
 
-    def replaced(self, mention: Mention, text: str) -> str:
-        """The claim with the mention corrected."""
-        return self.claim.text[: mention.start] + text + self.claim.text[mention.end :]
+    def held_until(self, commit: Commit | None, mention: Mention) -> bool:
+        """Whether the note named the thing before this commit took it away."""
+        if commit is None:
+            return False
+        if self.is_later(commit, mention):
+            return True
+        # The line was edited then or since. Unless it now speaks of the change, it was only tidied.
+        if self.stance(mention) or not self.note_path or not commit.parents:
+            return False
+        if not self.code.existed(self.note_path, commit.parents[0]):
+            return False
+        words = self.claim.text[mention.start : mention.end]
+        return find_word(self.code.text(self.note_path, commit.parents[0]), words) >= 0
 
-    def watch(self, *keys: str) -> None:
-        self.watched.update(keys)
-
-    def wait(self) -> None:
-        """Something that the claim names has uncommitted changes."""
-        self.waiting = True
-        self.watch(watches.UNCOMMITTED)
+    def opens_entry(self, start: int) -> bool:
+        """Whether the words at `start` are what an item, a row or a line of a tree is about."""
+        return start <= _OPENING and self.claim.kind in ("tree", "item", "row")
 
     def on_disk(self, path: Path) -> bool:
         path = as_on_disk(path)
         exists = os.path.exists(path)
-        self.watch(watches.disk_key(path, exists))
+        self.neighbours.reads.add(watches.disk_key(path, exists))
         return exists
-
-    def holders(self, word: str) -> list[str]:
-        self.watch(watches.word_key(word))
-        return self.code.words.holders(word)
 
 
 def _milestones(code: Codebase, sha: str) -> list[Commit]:

@@ -6,17 +6,19 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+from signals import watches
 from signals.facts.dating import Dating
 from signals.facts.ignores import Ignores
 from signals.facts.listing import Listing
 from signals.facts.neighbours import Neighbours
 from signals.facts.words import Words
 from signals.git.command import GitError
-from signals.git.history import History
+from signals.git.history import Change, History
 from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition, can_parse, definitions
 from signals.symbols.files import extension, is_searched
+from signals.symbols.tokens import find_word
 from signals.text.files import decode, read_bytes
 from store.errors import UserError
 from store.records import Evidence
@@ -33,24 +35,16 @@ class Codebase:
     def __init__(self, neighbours: Neighbours, repo: Snapshot) -> None:
         self.neighbours, self.claim_set = neighbours, neighbours.claim_set
         self.repo, self.cache = repo, self.claim_set.cache
+        self.reads = neighbours.reads
         self.words = Words(repo, self.cache)
         self.ignores = Ignores(repo)
         repo.read_ahead()
-        self._memo: dict[Hashable, Any] = {}
+        self._by_version: dict[Hashable, Any] = {}
         self._parsed: dict[str, bytes] = {}
 
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(self, *arguments)`, worked out the first time only. So is its failure."""
-        key = (work, arguments)
-        if key not in self._memo:
-            try:
-                self._memo[key] = work(self, *arguments)
-            except GitError as error:
-                self._memo[key] = error
-        result: T = self._memo[key]
-        if isinstance(result, GitError):
-            raise result.with_traceback(None)
-        return result
+        return self.reads.once(work, self, *arguments)
 
     @cached_property
     def history(self) -> History:
@@ -62,14 +56,14 @@ class Codebase:
 
     @cached_property
     def now(self) -> Listing:
-        return Listing(
-            self.repo.files.keys() | self.repo.submodules if self.repo.submodules else self.repo.files
-        )
+        if self.repo.submodules:
+            return Listing(self.repo.files.keys() | self.repo.submodules, self.reads)
+        return Listing(self.repo.files, self.reads)
 
     @cached_property
     def gone(self) -> Listing:
         """The files that some commit held, and this one does not."""
-        return Listing(dict.fromkeys(sorted(self.history.paths.keys() - self.now.files)))
+        return Listing(dict.fromkeys(sorted(self.history.paths.keys() - self.now.files)), self.reads)
 
     def spelling(self, path: str) -> str:
         """The path in the Unicode form that git has, or last had, for it."""
@@ -77,19 +71,31 @@ class Codebase:
             return path
         return self.now.spelling(path) or self.gone.spelling(path) or path
 
-    @property
-    def uncommitted(self) -> frozenset[str]:
-        return self.repo.uncommitted
+    def is_being_edited(self, *paths: str) -> bool:
+        """Whether one of these files has uncommitted changes."""
+        return self._waits(not self.repo.uncommitted.isdisjoint(paths))
+
+    def has_uncommitted(self, search: Callable[[Listing, str], list[str]], name: str) -> bool:
+        """Whether a search, such as `Listing.ending`, finds an uncommitted file."""
+        return self._waits(bool(search(self._dirty, name)))
+
+    def is_in_uncommitted_code(self, literal: str) -> bool:
+        return self._waits(any(find_word(text, literal) >= 0 for text in self._dirty_code.values()))
+
+    def _waits(self, is_uncommitted: bool) -> bool:
+        if is_uncommitted:
+            self.reads.add(watches.WAITING)
+        return is_uncommitted
 
     @cached_property
-    def dirty(self) -> Listing:
-        return Listing(self.uncommitted)
+    def _dirty(self) -> Listing:
+        return Listing(self.repo.uncommitted, self.reads)
 
     @cached_property
-    def dirty_code(self) -> dict[str, str]:
+    def _dirty_code(self) -> dict[str, str]:
         """The live code of the uncommitted files."""
         found = {}
-        for path in sorted(filter(is_searched, self.uncommitted))[:_MAX_DIRTY]:
+        for path in sorted(filter(is_searched, self.repo.uncommitted))[:_MAX_DIRTY]:
             file = self.repo.root / path
             try:
                 if not file.is_symlink():
@@ -99,11 +105,36 @@ class Codebase:
         return found
 
     def blob(self, path: str, commit: str | None = None) -> str | None:
-        changed = self.once(_old_blobs, commit) if commit else {}
-        return changed[path] if path in changed else self.repo.files.get(path)
+        if commit is None:
+            self.reads.add(watches.name_key(path))
+            return self.repo.files.get(path)
+        return self.once(_old_blobs, commit).get(path, self.repo.files.get(path))
 
-    def files_at(self, commit: str) -> Listing:
-        return self.once(_files_at, commit)
+    def holders(self, word: str, commit: str | None = None) -> list[str]:
+        """The files that hold the word."""
+        if commit:
+            return self.words.holders_at(word, commit)
+        self.reads.add(watches.word_key(word))
+        return self.words.holders(word)
+
+    def changes(self, path: str, after: str | None = None) -> list[Change]:
+        """The commits to a file, oldest first."""
+        self.reads.add(watches.name_key(path))
+        return self.history.changes_after(path, after) if after else self.history.changes(path)
+
+    def existed(self, path: str, commit: str) -> bool:
+        """Whether that commit had the file or folder."""
+        later = self.history.after(commit)
+        with self.reads.covered_by():
+            files = self.now.below(path) + self.gone.below(path)
+        for file in files:
+            changes = self.history.changes(file)
+            if earlier := [change for change in changes if change.commit.sha not in later]:
+                if earlier[-1].status != "D":
+                    return True
+            elif not changes or changes[0].status != "A":
+                return True  # it came in a merge, or before the oldest commit that is read
+        return False
 
     def text(self, path: str, commit: str | None = None) -> str:
         """Empty if there is no such file."""
@@ -121,14 +152,15 @@ class Codebase:
     def parsed(self, parser: Callable[[str, str], T], path: str, commit: str | None = None) -> T:
         """`parser(path, text)`, run once for each version of the file."""
         key = (parser, path, self.blob(path, commit))
-        if key not in self._memo:
-            self._memo[key] = parser(path, self.text(path, commit))
-        return cast(T, self._memo[key])
+        if key not in self._by_version:
+            self._by_version[key] = parser(path, self.text(path, commit))
+        return cast(T, self._by_version[key])
 
     def preload(self, paths: list[str], commit: str | None = None) -> None:
         """Read these files in one batch."""
         if len(paths) > 1:
-            self.repo.blobs(blob for path in paths if (blob := self.blob(path, commit)))
+            with self.reads.covered_by():
+                self.repo.blobs(blob for path in paths if (blob := self.blob(path, commit)))
 
     def evidence(self, path: str, line: int | None = None, text: str = "") -> Evidence:
         return Evidence(str(self.repo.root / path), line, text.strip()[:200])
@@ -153,12 +185,6 @@ def _history(code: Codebase) -> History:
 
 def _old_blobs(code: Codebase, commit: str) -> dict[str, str | None]:
     return {change.path: change.old for change in code.words.since(commit)}
-
-
-def _files_at(code: Codebase, commit: str) -> Listing:
-    return Listing(
-        {path: None for path, blob in (code.repo.files | code.once(_old_blobs, commit)).items() if blob}
-    )
 
 
 def _text(code: Codebase, blob: str, path: str) -> str:

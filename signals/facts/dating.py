@@ -31,7 +31,7 @@ class Dating:
     def written(self, claim: Claim, line: int) -> Commit:
         note = self._notes.get(claim.file or "")
         times = [claim.first_seen or float("inf")]
-        if sha := self._committed_in(claim, line):
+        if sha := self.committed_in(claim, line):
             return self._history.by_sha.get(sha) or self._oldest
         if note is not None:
             times.append(self._saved_at(note))
@@ -39,18 +39,18 @@ class Dating:
 
     def is_past_the_cap(self, claim: Claim) -> bool:
         """Whether the claim was committed before the oldest commit that is read."""
-        sha = self._committed_in(claim, claim.line_start)
+        sha = self.committed_in(claim, claim.line_start)
         return sha is not None and sha not in self._history.by_sha and self._history.capped
 
     def is_guessed(self, claim: Claim) -> bool:
         """Whether the old versions of its note, which would date it, cannot be read."""
-        return bool(self._committed_in(claim, claim.line_start)) and Path(claim.file or "") in self._unblamed
+        return bool(self.committed_in(claim, claim.line_start)) and Path(claim.file or "") in self._unblamed
 
     @cached_property
     def _oldest(self) -> Commit:
         return self._history.current_at(float("-inf"))
 
-    def _committed_in(self, claim: Claim, line: int) -> str | None:
+    def committed_in(self, claim: Claim, line: int) -> str | None:
         note = self._notes.get(claim.file or "")
         commits = self._blamed(note) if note else []
         return commits[line - 1] if 0 < line <= len(commits) else None

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from signals import watches
+from signals.facts.reads import Reads
 from signals.text.spelling import composed
 
 # After one commit only a few names are looked up, and searching for them is far quicker than indexing all.
@@ -13,15 +15,23 @@ _INDEX_AFTER = 25
 
 
 class Listing:
-    def __init__(self, files: Collection[str]) -> None:
-        self.files = files
+    def __init__(self, files: Collection[str], reads: Reads) -> None:
+        self.files, self._reads = files, reads
         self._found: dict[str, list[str]] = {}
 
     def __contains__(self, path: str) -> bool:
-        return path in self.files or path in self.folders
+        return self.has_file(path) or path in self._folders
+
+    def has_file(self, path: str) -> bool:
+        self._reads.add(watches.name_key(path))
+        return path in self.files
+
+    def has_folder(self, path: str) -> bool:
+        self._reads.add(watches.name_key(path))
+        return path in self._folders
 
     @cached_property
-    def folders(self) -> set[str]:
+    def _folders(self) -> set[str]:
         """With "", the top one, unless there are no files."""
         found: set[str] = set()
         for parent in {path.rpartition("/")[0] for path in self.files}:
@@ -33,6 +43,7 @@ class Listing:
 
     def alike(self, path: str) -> list[str]:
         """The files and folders of the same name, letter case and extensions aside."""
+        self._reads.add(watches.name_key(path))
         wanted = stem(path)
         if len(self._found) >= _INDEX_AFTER:
             return self._by_stem.get(wanted, [])
@@ -52,20 +63,24 @@ class Listing:
 
     def inside(self, folder: str) -> list[str]:
         """The files and folders directly in a folder."""
+        self._reads.add(watches.name_key(folder) if folder else watches.LAYOUT)
         return self._children.get(folder, [])
 
     def below(self, folder: str) -> list[str]:
         """The files at any depth. A file is below itself."""
-        found, pending = [], [folder]
+        if self.has_file(folder):
+            return [folder]
+        found, pending = [], list(self.inside(folder))
         while pending:
             path = pending.pop()
             if path in self.files:
                 found.append(path)
-            pending += self.inside(path)
+            pending += self._children.get(path, ())
         return found
 
     def matching(self, glob: str) -> list[str]:
         """The files and folders whose path ends in a match of `glob`."""
+        self._reads.add(watches.LAYOUT)
         glob = composed(glob)
         parts = [part for part in glob.split("/") if part][:12]
         needle = max(re.split(r"[*/]+", glob), key=len)
@@ -74,7 +89,7 @@ class Listing:
 
     @cached_property
     def _paths(self) -> list[str]:
-        return [*self.files, *sorted(self.folders - {""})]
+        return [*self.files, *sorted(self._folders - {""})]
 
     def _holding(self, text: str) -> Iterator[str]:
         """The paths that hold this lower-case text."""

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 
+from signals import watches
 from signals.facts.codebase import Codebase
 from signals.git.changes import renames
 from signals.git.command import GitError
@@ -28,7 +29,7 @@ def last_removal(code: Codebase, paths: list[str]) -> tuple[str, Commit] | None:
 
 def successor(code: Codebase, path: str, commit: Commit) -> str | None:
     """The present path of what `commit` removed: through renames, and from a file to a folder of its name."""
-    if path in code.gone.files:
+    if code.gone.has_file(path):
         return _file_successor(code, path) or _split_into(code, path, commit)
     files = [file for file in code.gone.below(path) if code.history.changes(file)[-1].commit == commit]
     votes = Counter[str]()
@@ -41,7 +42,7 @@ def successor(code: Codebase, path: str, commit: Commit) -> str | None:
 
 def _file_successor(code: Codebase, path: str) -> str | None:
     for _ in range(_MAX_HOPS):
-        removals = [change.commit for change in code.history.changes(path) if change.status == "D"]
+        removals = [change.commit for change in code.changes(path) if change.status == "D"]
         if not removals:
             return None
         moved = (code.once(_renames, removals[-1].sha) or {}).get(path) or _namesake(code, path, removals[-1])
@@ -53,7 +54,10 @@ def _file_successor(code: Codebase, path: str) -> str | None:
 
 def is_comparable(code: Codebase, commit: Commit) -> bool:
     """Whether this clone has the contents by which to tell the commit's renames from its deletions."""
-    return code.once(_renames, commit.sha) is not None
+    if code.once(_renames, commit.sha) is not None:
+        return True
+    code.reads.add(watches.UNCOMMITTED)  # they can arrive without a commit
+    return False
 
 
 def _renames(code: Codebase, commit: str) -> dict[str, str] | None:
@@ -78,4 +82,4 @@ def _split_into(code: Codebase, path: str, commit: Commit) -> str | None:
 
 
 def _added_in(code: Codebase, path: str, commit: Commit) -> bool:
-    return any(change.status == "A" and change.commit == commit for change in code.history.changes(path))
+    return any(change.status == "A" and change.commit == commit for change in code.changes(path))

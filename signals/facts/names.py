@@ -10,12 +10,12 @@ from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import is_compound
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
-from signals.facts.usage import Use, candidates, is_in_dirty_code, uses
+from signals.facts.usage import Use, candidates, is_in_product, uses
 from signals.facts.words import UNREADABLE
 from signals.git.history import Commit
 from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_test, role
 from signals.symbols.tokens import find_word
 
 # lost: live code held it at an earlier commit. unseen: no commit that was looked at did.
@@ -60,6 +60,10 @@ def homes(code: Codebase, name: str, paths: tuple[str, ...], commit: str | None 
     return [Home(path, found) for path in likely for found in code.definitions(path, commit, name)]
 
 
+def homes_now(code: Codebase, name: str) -> list[Home]:
+    return code.once(homes, name, tuple(code.holders(name)))
+
+
 def may_define(line: str, name: str) -> bool:
     before, _, after = line.partition(name)
     if before.lstrip().startswith(("import ", "from ", "use ", "using ", "return ")):
@@ -73,20 +77,17 @@ def may_define(line: str, name: str) -> bool:
 
 def _name(facts: ClaimFacts, mention: Mention) -> Name:
     code, word = facts.code, mention.value
-    holders = facts.holders(word)
-    if len(holders) < _SURELY_ALIVE and any(path in code.uncommitted for path in holders):
-        facts.wait()
-    if code.once(_is_in_product, word):
+    holders = code.holders(word)
+    if len(holders) < _SURELY_ALIVE:
+        code.is_being_edited(*holders)  # then the claim waits for the commit
+    if code.once(_is_in_source, word) or code.is_in_uncommitted_code(word):
         return Name(mention, "alive")
-    facts.watch(watches.name_key(word))
     if any(role(path) != "prose" for path in code.now.alike(word)):
         return Name(mention, "alive")  # a module, or a component that is known by its file's name
-    if is_in_dirty_code(code, word):
-        facts.wait()
+    defined = homes_now(code, word)
+    if defined and not _are_stand_ins(code, defined, facts.written(mention).sha):
         return Name(mention, "alive")
-    if code.once(homes, word, tuple(holders)):
-        return Name(mention, "alive")
-    lingers = next(uses(code, word, holders), None) is not None
+    lingers = any(uses(code, word, holders))
     for commit in _commits_to_search(facts, mention):
         if lost := _lost(code, mention, commit, lingers):
             return _unless_hidden(facts, lost)
@@ -95,15 +96,19 @@ def _name(facts: ClaimFacts, mention: Mention) -> Name:
     return Name(mention, "unseen")
 
 
+def _are_stand_ins(code: Codebase, defined: list[Home], written: str) -> bool:
+    """Whether these are mocks: tests defined the name while the product did, so it did not move there."""
+    paths = tuple(home.path for home in defined)
+    return all(map(is_test, paths)) and bool(code.once(homes, defined[0].definition.name, paths, written))
+
+
 def _unless_hidden(facts: ClaimFacts, lost: Name) -> Name:
     """The name may have gone where it cannot be seen: into a submodule, or a file that cannot be read."""
     assert lost.use is not None
     assert lost.seen_in is not None
     code = facts.code
     hiding = [top for top in code.repo.submodules if lost.use.path.startswith(top + "/")]
-    hiding += [
-        path for path in code.words.holders(UNREADABLE) if code.history.changes_after(path, lost.seen_in.sha)
-    ]
+    hiding += [path for path in code.words.holders(UNREADABLE) if code.changes(path, lost.seen_in.sha)]
     if not hiding:
         return lost
     why = "a submodule" if hiding[0] in code.repo.submodules else "over 2 MB or missing from this clone"
@@ -113,23 +118,24 @@ def _unless_hidden(facts: ClaimFacts, lost: Name) -> Name:
 
 def _commits_to_search(facts: ClaimFacts, mention: Mention) -> list[Commit]:
     """A note may be committed a little ahead of its code, or well behind it."""
-    written, *before = facts.earlier(mention)
-    stance = facts.stance(mention) & ~Stance.INCIDENTAL
+    code, written = facts.code, facts.written(mention)
+    stance = facts.stance(mention) & ~Stance.GENERATED
     if Stance.DENIED in stance:
         return []
-    if (mention.form == "prose" and len(mention.value) < _LONG) or stance & ~Stance.EXAMPLE:
+    is_set_apart = mention.form == "span" or (mention.form == "prose" and len(mention.value) >= _LONG)
+    if stance or not is_set_apart:
         return [written]
-    after = facts.code.once(_sequels, written.sha) if len(facts.code.history.commits) < _LONG_HISTORY else []
-    return [written, *after, *(() if stance else before)]
+    after = code.once(_sequels, written.sha) if len(code.history.commits) < _LONG_HISTORY else []
+    return [written, *after, *facts.earlier(mention)[1:]]
 
 
 def _sequels(code: Codebase, sha: str) -> list[Commit]:
     return code.history.sequels(sha)
 
 
-def _is_in_product(code: Codebase, word: str) -> bool:
-    paths = [path for path in code.words.holders(word) if _is_product_source(path)]
-    return len(paths) >= _SURELY_ALIVE or next(uses(code, word, paths), None) is not None
+def _is_in_source(code: Codebase, word: str) -> bool:
+    paths = [path for path in code.holders(word) if _is_product_source(path)]
+    return len(paths) >= _SURELY_ALIVE or any(uses(code, word, paths))
 
 
 def _is_product_source(path: str) -> bool:
@@ -138,8 +144,10 @@ def _is_product_source(path: str) -> bool:
 
 def _is_in_a_sentence(code: Codebase, word: str) -> bool:
     """In a longer string of the product, as column names are in SQL and event names in log formats."""
-    paths = filter(_is_product_source, code.words.holders(word))
-    return any(find_word(live_code(path, code.text(path), keep_strings=True), word) >= 0 for path in paths)
+    paths = filter(_is_product_source, code.holders(word))
+    with code.reads.covered_by(watches.word_key(word)):
+        texts = (live_code(path, code.text(path), keep_strings=True) for path in paths)
+        return any(find_word(text, word) >= 0 for text in texts)
 
 
 def _lost(code: Codebase, mention: Mention, commit: Commit, lingers: bool) -> Name | None:
@@ -151,8 +159,7 @@ def _lost(code: Codebase, mention: Mention, commit: Commit, lingers: bool) -> Na
     paths = [path for path in candidates(code, word, commit.sha) if role(path) == "code" or not lingers]
     if not paths:
         return None
-    product = [path for path in code.words.holders(word) if role(path) == "code"]
-    is_near = next(uses(code, word, product), None) is not None or _is_in_a_sentence(code, word)
+    is_near = is_in_product(code, word) or _is_in_a_sentence(code, word)
     for home in code.once(homes, word, tuple(paths), commit.sha):
         if not is_near or home.definition.kind != "value":
             found = uses(code, word, [home.path], commit.sha)

@@ -6,7 +6,8 @@ from functools import cached_property
 from signals.anchors import cues
 from signals.anchors.extract import Reading, read_claim
 from signals.claim_set import ClaimSet
-from signals.watches import subjects
+from signals.facts.reads import Reads
+from signals.watches import note_key, subject_key, subjects
 from store.records import Claim
 
 _MAX_CLAIMS = 40  # about one subject
@@ -14,10 +15,11 @@ _INDEX_AFTER = 25  # subjects; the few that one commit raises are quicker to sea
 
 
 class Neighbours:
-    """Every claim that an agent reads in one scene."""
+    """Every claim that an agent reads together."""
 
     def __init__(self, claim_set: ClaimSet) -> None:
         self.claim_set = claim_set
+        self.reads = Reads()
         self._removals: dict[str, bool] = {}
         self._claims = (*claim_set.claims, *claim_set.neighbours)
         self._searched: dict[str, list[Claim]] = {}
@@ -32,13 +34,23 @@ class Neighbours:
     def tells_of_removal(self, claim: Claim) -> bool:
         """A quick test, which spares reading most claims."""
         if claim.text not in self._removals:
-            self._removals[claim.text] = bool(cues.REMOVED.search(claim.text[:1000]))
+            self._removals[claim.text] = bool(cues.DENIES_LAST.search(claim.text[:1000]))
         return self._removals[claim.text]
 
     def of_note(self, file: str) -> list[Claim]:
+        self.reads.add(note_key(file))
         return self._by_file.get(file, [])
 
+    def description_of(self, file: str) -> list[Claim]:
+        self.reads.add(subject_key(file))
+        return [claim for claim in self._by_file.get(file, [])[:1] if claim.kind == "description"]
+
+    def line_of(self, claim: Claim) -> int:
+        self.reads.add(note_key(claim.file or ""))
+        return claim.line_start
+
     def naming(self, subject: str) -> list[Claim]:
+        self.reads.add(subject_key(subject))
         if len(self._searched) >= _INDEX_AFTER:
             return self._by_subject.get(subject, [])[:_MAX_CLAIMS]
         if subject not in self._searched:

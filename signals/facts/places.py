@@ -5,13 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from signals import watches
 from signals.anchors.mention import Mention
 from signals.anchors.paths import has_extension
 from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
-from signals.facts.moves import last_removal
+from signals.facts.moves import last_removal, successor
 from signals.git.history import Commit
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 from signals.text.spelling import as_in, composed
@@ -21,6 +20,7 @@ State = Literal["present", "untracked", "gone", "missing", "outside", "pattern",
 
 _SYSTEM_FOLDERS = ("app", "bin", "dev", "etc", "home", "mnt", "opt", "run", "srv", "tmp", "usr", "var")
 _COMPILED = {"js": ("ts", "tsx"), "mjs": ("mts",), "cjs": ("cts",), "jsx": ("tsx",)}
+_AUTHORED = SOURCE_EXTENSIONS | PROSE_EXTENSIONS
 
 
 class Place(Struct, frozen=True):
@@ -37,12 +37,38 @@ class Place(Struct, frozen=True):
 
 
 def places(facts: ClaimFacts) -> list[Place]:
-    found = [_place(facts, mention) for mention in facts.reading.of_kind("path")]
+    found = [_place(facts, mention) for mention in _readings(facts)]
     for place in found:
         facts.checked |= place.state in ("present", "untracked", "gone")
-        if place.state == "present" and any(path in facts.code.uncommitted for path in place.paths):
-            facts.wait()
+        if place.state == "present":
+            facts.code.is_being_edited(*place.paths)  # then the claim waits for the commit
     return found
+
+
+def loosely(listing: Listing, tail: str) -> list[str]:
+    """What a reader finds: letter case aside, with the extension left out, or as an import spells it."""
+    if found := listing.ending(tail):
+        return found
+    wanted, suffix = "/" + composed(tail).lower(), extension(tail)
+    endings = [wanted, *(f"{wanted.rpartition('.')[0]}.{source}" for source in _COMPILED.get(suffix, ()))]
+    found = []
+    for path in listing.alike(tail):
+        spelt = "/" + composed(path).lower()
+        # This also finds the template or the encrypted twin of a file, such as `.env.example`.
+        is_module = suffix not in SOURCE_EXTENSIONS and spelt.rpartition(".")[0].endswith(wanted)
+        if is_module or spelt.endswith(tuple(endings)):
+            found.append(path)
+    return found
+
+
+def _readings(facts: ClaimFacts) -> list[Mention]:
+    """Words with spaces between them are one path if the repository ever had it, and else several."""
+    mentions = facts.reading.of_kind("path")
+    for whole in facts.reading.spaced_paths:
+        tail = posixpath.normpath(whole.value).rpartition("../")[2].strip("/")
+        if facts.code.now.ending(tail) or facts.code.gone.ending(tail):
+            mentions = [whole, *(m for m in mentions if not whole.start <= m.start < whole.end)]
+    return sorted(mentions, key=lambda mention: mention.start)
 
 
 def _place(facts: ClaimFacts, mention: Mention) -> Place:
@@ -54,9 +80,7 @@ def _place(facts: ClaimFacts, mention: Mention) -> Place:
         return Place(mention, "pattern", tail)
     if not tail.strip("./"):
         return Place(mention, "unknown", tail)
-    facts.watch(watches.name_key(tail))
-    bases = _bases(facts, mention)
-    joined = dict.fromkeys(join(base, tail) for base in bases)
+    joined = dict.fromkeys(join(base, tail) for base in _bases(facts, mention))
     exact = [facts.code.spelling(path) for path in joined if not path.startswith("..")]
     if not exact:
         return Place(mention, "outside", written)
@@ -68,34 +92,33 @@ def _place(facts: ClaimFacts, mention: Mention) -> Place:
 def _search(facts: ClaimFacts, mention: Mention, tail: str, exact: list[str]) -> Place:
     """For a path that is not where the note puts it."""
     code, loose = facts.code, tail.rpartition("../")[2]
-    elsewhere = _loosely(code.now, loose)
     was = _last_removed(facts, mention, tail, [path for path in exact if path in code.gone], is_exact=True)
-    if elsewhere and not (was and _has_moved_away(facts, was, elsewhere)):
+    was = was or _last_removed(facts, mention, tail, _former(code.gone, loose), is_exact=False)
+    elsewhere = loosely(code.now, loose)
+    if elsewhere and not (was and _is_meant(facts, was, elsewhere)):
         return Place(mention, "present", as_in(elsewhere[0], tail), tuple(elsewhere))
-    if any(_is_on_disk(facts, path) for path in exact[:4]) or code.dirty.ending(loose):
-        if code.dirty.ending(loose):
-            facts.wait()
+    if code.has_uncommitted(Listing.ending, loose) or any(_is_on_disk(facts, path) for path in exact[:4]):
         return Place(mention, "untracked", tail)
     if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
         facts.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
         return Place(mention, "unknown", tail)
-    olds = [
-        path for path in _loosely(code.gone, loose) if composed(loose).rpartition(".")[0] in composed(path)
-    ]
-    olds = [
-        path
-        for path in olds
-        if composed(path).endswith(composed(loose)) or extension(path) in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
-    ]
-    if was := was or _last_removed(facts, mention, tail, olds, is_exact=False):
+    if was:
         return was
     if mention.value.startswith("/") and not _starts_at_top(facts, tail):
         return Place(mention, "outside", mention.value)
-    if not code.history.complete:
-        if mention.form != "prose" or has_extension(tail):
-            facts.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
-        return Place(mention, "unknown", tail)
-    return Place(mention, "missing", tail, tuple(exact))
+    if code.history.complete:
+        return Place(mention, "missing", tail, tuple(exact))
+    if mention.form != "prose" or has_extension(tail):
+        facts.unknown.append(f"{tail} is not there, and this clone lacks the history to say if it was")
+    return Place(mention, "unknown", tail)
+
+
+def _former(gone: Listing, tail: str) -> list[str]:
+    """A loose match may excuse, but not accuse: only the extension may have been left out."""
+    if has_extension(tail):
+        return gone.ending(tail)
+    spelt = [path for path in loosely(gone, tail) if composed(tail) in composed(path)]
+    return gone.ending(tail) or [path for path in spelt if extension(path) in _AUTHORED]
 
 
 def _starts_at_top(facts: ClaimFacts, tail: str) -> bool:
@@ -112,58 +135,47 @@ def _is_on_disk(facts: ClaimFacts, path: str) -> bool:
 
 
 def _written_path(facts: ClaimFacts, mention: Mention) -> str:
-    root = str(facts.code.repo.root)
     value = mention.value
-    for top in (root, facts.claim_set.project.root):
+    for top in (str(facts.code.repo.root), facts.claim_set.project.root):
         start = "/".join(value.split("/")[: top.count("/") + 1])
         if composed(start) == composed(top):
             value = value.removeprefix(start + "/")
     if mention.form == "entry":
-        entry = value.lstrip("/")
-        value = _tree_parent(facts, entry) + entry
-    return value.removeprefix("@/").removeprefix("@") if has_extension(value) or "@/" in value else value
+        value = _in_tree(facts, value.lstrip("/"))
+    if has_extension(value) or "@/" in value:
+        return value.removeprefix("@/").removeprefix("@")
+    return value
 
 
-def _tree_parent(facts: ClaimFacts, entry: str) -> str:
-    """The folders above a tree entry, without a first one that only stands for the project itself."""
-    parent = facts.claim.context[-1].removeprefix("./").removeprefix(f"{facts.code.repo.root}/")
+def _in_tree(facts: ClaimFacts, entry: str) -> str:
+    """With the folders above it. The first may only stand for the project, even if a folder has its name."""
+    code = facts.code
+    parent = facts.claim.context[-1].removeprefix("./").removeprefix(f"{code.repo.root}/").lstrip("/")
     if parent.startswith(("~", "$")):
-        return parent
-    top, _, rest = parent.lstrip("/").partition("/")
-    code, child = facts.code, (rest or entry).partition("/")[0]
-    if not (code.now.ending(top) or code.gone.ending(top)):
-        return rest
-    if rest and top in code.repo.root.name and f"{top}/{child}" not in code.now:
-        return rest
-    # A Java or Python package deep in the tree often has the project's name.
-    is_namesake = top not in code.now and (child in code.now or child in code.ignores)
-    return rest if is_namesake and not code.gone.ending(f"{top}/{child}") else parent.lstrip("/")
+        return parent + entry
+    top, _, rest = parent.partition("/")
+    if not top:
+        return entry
+    child = (rest + entry).partition("/")[0]
+    for path in ((parent + entry).rstrip("/"), f"{top}/{child}"):
+        if code.now.ending(path) or code.gone.ending(path):
+            return parent + entry
+        inner = path.partition("/")[2]
+        if any(_is_known(facts, join(base, inner)) for base in facts.once(own_bases)):
+            return rest + entry
+    return parent + entry if code.now.ending(top) or code.gone.ending(top) else rest + entry
+
+
+def _is_known(facts: ClaimFacts, path: str) -> bool:
+    return path in facts.code.now or path in facts.code.ignores
 
 
 def _bases(facts: ClaimFacts, mention: Mention) -> list[str]:
     own = facts.once(own_bases)
     if mention.form == "link":
         return [posixpath.dirname(facts.note_path or ""), *own]
-    named = [
-        base for base in facts.once(context_bases) if not f"/{base}".endswith("/" + mention.value.strip("./"))
-    ]
-    return [*named, *own]
-
-
-def _loosely(listing: Listing, tail: str) -> list[str]:
-    """What a reader finds: letter case aside, with the extension left out, or as an import spells it."""
-    if found := listing.ending(tail):
-        return found
-    wanted, suffix = "/" + composed(tail).lower(), extension(tail)
-    endings = [wanted, *(f"{wanted.rpartition('.')[0]}.{source}" for source in _COMPILED.get(suffix, ()))]
-    found = []
-    for path in listing.alike(tail):
-        spelt = "/" + composed(path).lower()
-        # This also finds the template or the encrypted twin of a file, such as `.env.example`.
-        is_module = suffix not in SOURCE_EXTENSIONS and spelt.rpartition(".")[0].endswith(wanted)
-        if is_module or spelt.endswith(tuple(endings)):
-            found.append(path)
-    return found
+    itself = "/" + mention.value.strip("./")
+    return [*(base for base in facts.once(context_bases) if not f"/{base}".endswith(itself)), *own]
 
 
 def _last_removed(
@@ -176,19 +188,41 @@ def _last_removed(
     return Place(mention, "gone", as_in(path, tail), (path,), commit, is_exact)
 
 
-def _has_moved_away(facts: ClaimFacts, was: Place, elsewhere: list[str]) -> bool:
+def _is_meant(facts: ClaimFacts, was: Place, elsewhere: list[str]) -> bool:
     """Whether the note meant the place that is gone, although a path with the same ending lives on."""
     assert was.removed_in is not None
-    if not facts.is_later(was.removed_in, was.mention):
+    code, written = facts.code, facts.written(was.mention).sha
+    if not code.existed(was.path, written):
         return False
-    base = was.path.removesuffix(was.tail).rstrip("/")
+    if not was.is_exact:
+        return _was_split(facts, was, elsewhere)
     named = [folder for folder in facts.once(context_bases) if folder != was.path]
-    is_placed = "/" in was.tail or was.mention.form in ("link", "entry") or base in named
-    folders = (
-        {posixpath.dirname(was.path)} if "/" in was.tail else {*named, posixpath.dirname(was.path)} - {""}
-    )
-    is_near = any(path.startswith(folder + "/") for path in elsewhere for folder in folders)
-    return is_placed and not is_near and was.path in facts.code.files_at(facts.written(was.mention).sha)
+    near = {posixpath.dirname(was.path)}
+    if "/" not in was.tail:
+        base = was.path.removesuffix(was.tail).rstrip("/")
+        if was.mention.form not in ("link", "entry") and base not in named:
+            return False
+        near = {*near, *named} - {""}
+    return not any(path.startswith(folder + "/") for path in elsewhere for folder in near)
+
+
+def _was_split(facts: ClaimFacts, was: Place, elsewhere: list[str]) -> bool:
+    """A file that became a folder: it had no namesake, or it is listed with the files that lay beside it."""
+    assert was.removed_in is not None
+    code, claim, written = facts.code, facts.claim, facts.written(was.mention).sha
+    if not has_extension(was.tail):
+        return False
+    if code.once(successor, was.path, was.removed_in) != posixpath.splitext(was.path)[0]:
+        return False
+    if not any(code.existed(path, written) for path in elsewhere):
+        return True
+    listed = [other for other in facts.neighbours.of_note(claim.file or "") if other.context == claim.context]
+    named = {m.value for other in listed[:20] for m in facts.neighbours.reading(other).of_kind("path")}
+
+    def count_beside(path: str) -> int:
+        return sum(join(posixpath.dirname(path), name) in code.now for name in named - {was.mention.value})
+
+    return count_beside(was.path) > max(map(count_beside, elsewhere))
 
 
 def _passes(tail: str, exact: list[str], top: str) -> bool:

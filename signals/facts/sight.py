@@ -34,7 +34,7 @@ class Sight:
             gap = self._absence if self._is_partial else gaps.GIT_FAILED
         if gap:
             facts.unknown.append(f"Not fully checked: {gap.cause}")
-            facts.watch(gap.key)
+            facts.watched.add(gap.key)
 
     def _gap(self, facts: ClaimFacts) -> gaps.Gap | None:
         code = facts.code

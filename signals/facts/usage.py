@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from signals import watches
 from signals.facts.codebase import Codebase
 from signals.git.command import GitError
 from signals.git.history import Commit
@@ -33,37 +34,43 @@ def candidates(code: Codebase, literal: str, commit: str | None = None) -> list[
     parts = sorted(words_in(literal), key=len, reverse=True)[:3]
     if not parts:
         return []
-    sets = [
-        set(code.words.holders_at(part, commit) if commit else code.words.holders(part)) for part in parts
-    ]
+    sets = [set(code.holders(part, commit)) for part in parts]
     return sorted(set.intersection(*sets), key=lambda path: (role(path) != "code", path))
 
 
 def uses(code: Codebase, literal: str, paths: list[str], commit: str | None = None) -> Iterator[Use]:
     code.preload(paths[:_MAX_FILES], commit)
     for path in paths[:_MAX_FILES]:
-        if find_word(code.text(path, commit), literal) < 0:
-            continue
-        text, end, line = code.live(path, commit), 0, 1
+        text, end, line = live_with(code, literal, path, commit), 0, 1
         while (at := find_word(text, literal, end)) >= 0:
             line += text.count("\n", end, at)
             start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
             yield Use(path, line, text[max(start, at - 200) : min(end, at + 400)])
 
 
-def is_in_dirty_code(code: Codebase, literal: str) -> bool:
-    return any(find_word(text, literal) >= 0 for text in code.dirty_code.values())
+def live_with(code: Codebase, literal: str, path: str, commit: str | None = None) -> str:
+    """The file's live code, if it holds the literal anywhere."""
+    with code.reads.covered_by(*map(watches.word_key, [] if commit else words_in(literal)[:1])):
+        return code.live(path, commit) if find_word(code.text(path, commit), literal) >= 0 else ""
+
+
+def is_in_product(code: Codebase, literal: str) -> bool:
+    """Whether the product's live code or its configuration spells out the literal."""
+    paths = [path for path in candidates(code, literal) if role(path) == "code"]
+    return any(uses(code, literal, paths))
+
+
+def cut_from(code: Codebase, literal: str, since: str, path: str) -> Commit | None:
+    """The commit after `since` that took the literal out of this very file, or deleted the file."""
+    if cut := removal(code, literal, since, path, follow=False):
+        return cut.commit
+    return next((change.commit for change in code.changes(path)[-1:] if change.status == "D"), None)
 
 
 def removal(code: Codebase, literal: str, since: str, path: str, follow: bool = True) -> Removal | None:
     """The commit after `since` that last took the literal out of `path`, or of a file that it moved to."""
-    key = digest(
-        literal,
-        str(follow),
-        since,
-        path,
-        code.history.changes(path)[-1].commit.sha if path in code.history.paths else "",
-    )
+    last = "".join(change.commit.sha for change in code.changes(path)[-1:])
+    key = digest(literal, str(follow), since, path, last)
     if saved := code.cache.get("removals-1", key):
         found = msgspec.msgpack.decode(saved, type=list[Edit])
     else:

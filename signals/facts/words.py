@@ -4,15 +4,15 @@ One scan serves every claim. Its result is cached, so that the next audit reads 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import msgspec
 
 from signals.git.changes import Difference, differences
-from signals.git.command import GitError, fields, git
+from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_searched, role
-from signals.symbols.tokens import holds, tokens
+from signals.symbols.tokens import tokens
 from store.cache import Cache
 
 UNREADABLE = "?"  # the word that the source files hold which are missing from the clone, or too large
@@ -37,11 +37,9 @@ class Words:
         self._expected = {UNREADABLE}
         self._now: dict[str, list[str]] = {}
         self._then: dict[str, bytes] = {}
-        self._old: dict[str, dict[str, str]] = {}  # by commit and path, the blobs that differ from today's
-        self._contents: dict[str, bytes] = {}
-        self._searched: dict[
-            str, tuple[set[str], set[str]]
-        ] = {}  # by word: the blobs, and those that hold it
+        self._old: dict[str, dict[str, list[str]]] = {}  # by commit and blob, the files that differ today
+        self._vocabularies: dict[str, bytes] = {}  # of each old blob: its words, each between spaces
+        self._old_blobs: dict[bytes, set[str]] = {}  # by word, the old blobs that hold it
         self._differences: dict[str, list[Difference]] = {}
 
     def expect(self, words: Iterable[str]) -> None:
@@ -58,32 +56,40 @@ class Words:
         key = f"{commit}:{word}"
         if saved := self._then.get(key) or self._cache.get("words-then-2", key):
             return msgspec.msgpack.decode(saved, type=list[str])
-        now, changes = self.holders(word), self.since(commit)
-        if len(changes) > _BATCH:
-            listed = git(self._repo.root, "grep", "-lIzwF", "-e", word, commit, "--", ok=(0, 1))
-            found = sorted(filter(is_searched, (entry.partition(":")[2] for entry in fields(listed))))
-        else:
-            found = _updated(now, changes, self._old_holders(word, commit))
+        found = _updated(self.holders(word), self.since(commit), self._old_holders(word, commit))
         self._then[key] = msgspec.msgpack.encode(found)
         return found
 
     def _old_holders(self, word: str, commit: str) -> list[str]:
-        """Among the files that have changed since. Commits share most blobs, and each is searched once."""
+        """Among the files that have changed since. Commits share most blobs, and each is read once."""
         if commit not in self._old:
-            changes = self.since(commit)
-            self._old[commit] = {c.path: c.old for c in changes if c.old and _is_worth_recalling(c.path)}
-            for blob, data in self._repo.blobs(
-                set(self._old[commit].values()) - self._contents.keys()
-            ).items():
-                self._contents[blob] = data if len(data) < _LARGE else b""
-        blobs = set(self._old[commit].values())
-        searched, holding = self._searched.setdefault(word, (set(), set()))
+            paths = defaultdict(list)
+            for change in self.since(commit):
+                if change.old and _is_worth_recalling(change.path):
+                    paths[change.old].append(change.path)
+            self._read_old(paths.keys() - self._vocabularies.keys())
+            self._old[commit] = paths
         needle = word.encode()
-        for blob in blobs - searched:
-            if holds(self._contents.get(blob, b""), needle):
-                holding.add(blob)
-        searched |= blobs
-        return [path for path, blob in self._old[commit].items() if blob in holding] if holding else []
+        if needle not in self._old_blobs:
+            spaced = b" %b " % needle
+            self._old_blobs[needle] = {blob for blob, words in self._vocabularies.items() if spaced in words}
+        return [path for blob in self._old_blobs[needle] for path in self._old[commit].get(blob, ())]
+
+    def _read_old(self, blobs: Collection[str]) -> None:
+        for blob, data in self._contents(blobs):
+            words = set(tokens(data)) if data and len(data) < _LARGE else set()
+            self._vocabularies[blob] = b" %b " % b" ".join(words)
+            for word in self._old_blobs.keys() & words:
+                self._old_blobs[word].add(blob)
+
+    def _contents(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
+        ids = list(blobs)
+        for start in range(0, len(ids), _BATCH):
+            # A snapshot keeps what it reads, so a large scan goes through ones that are thrown away.
+            reader = self._repo if len(ids) <= _BATCH else Snapshot(self._repo.root, self._repo.commit)
+            batch = ids[start : start + _BATCH]
+            contents = reader.blobs(batch)
+            yield from ((blob, contents.get(blob)) for blob in batch)
 
     def since(self, commit: str) -> list[Difference]:
         if commit not in self._differences:
@@ -117,21 +123,17 @@ class Words:
 
     def _scan(self, files: Mapping[str, str], words: Collection[str]) -> defaultdict[str, list[str]]:
         """The paths by word, given the blob of each path."""
-        searched = [(path, blob) for path, blob in files.items() if is_searched(path)]
+        paths = defaultdict(list)
+        for path in filter(is_searched, files):
+            paths[files[path]].append(path)
         wanted = {word.encode() for word in words}
-        found = defaultdict(list)
-        for start in range(0, len(searched), _BATCH):
-            # A snapshot keeps what it reads, so a large scan goes through ones that are thrown away.
-            reader = self._repo if len(searched) <= _BATCH else Snapshot(self._repo.root, self._repo.commit)
-            batch = searched[start : start + _BATCH]
-            contents = reader.blobs(blob for _, blob in batch)
-            for path, blob in batch:
-                data = contents.get(blob, b"")
-                if blob not in contents and extension(path) in SOURCE_EXTENSIONS:
-                    found[UNREADABLE].append(path)
-                if len(wanted) > _FEW or any(word in data for word in wanted) or b"\0" in data[:4]:
-                    for word in wanted.intersection(tokens(data)):
-                        found[word.decode()].append(path)
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        for blob, data in self._contents(paths):
+            if data is None:
+                found[UNREADABLE] += [path for path in paths[blob] if extension(path) in SOURCE_EXTENSIONS]
+            elif len(wanted) > _FEW or b"\0" in data[:4] or any(word in data for word in wanted):
+                for word in wanted.intersection(tokens(data)):
+                    found[word.decode()] += paths[blob]
         return found
 
 

@@ -1,4 +1,4 @@
-"""Reads JSON, TOML and YAML manifests. One that is malformed declares nothing."""
+"""Reads JSON, TOML and YAML manifests."""
 
 import json
 import tomllib
@@ -6,14 +6,22 @@ from typing import Any
 
 
 def load(path: str, text: str) -> dict[str, Any]:
+    return _parse(path, text) or {}
+
+
+def is_malformed(path: str, text: str) -> bool:
+    return bool(text.strip()) and _parse(path, text) is None
+
+
+def _parse(path: str, text: str) -> dict[str, Any] | None:
     try:
         if path.endswith((".yml", ".yaml")):
             loaded = _yaml(text)
         else:
             loaded = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
     except (ValueError, RecursionError):
-        return {}
-    return loaded if isinstance(loaded, dict) else {}
+        return None
+    return loaded if isinstance(loaded, dict) else None
 
 
 def table(document: Any, *keys: str) -> dict[str, Any]:

@@ -14,16 +14,6 @@ def tokens(data: bytes) -> list[bytes]:
     return [] if _is_binary(data) else data.translate(_SPACES).split()
 
 
-def holds(data: bytes, word: bytes) -> bool:
-    """Whether `word` is among the `tokens`, without splitting the whole file."""
-    at = -1 if _is_binary(data) else data.find(word)
-    while at >= 0:
-        if word in data[max(at - 1, 0) : at + len(word) + 1].translate(_SPACES).split():
-            return True
-        at = data.find(word, at + len(word))
-    return False
-
-
 def _is_binary(data: bytes) -> bool:
     return b"\0" in data[:2000]
 

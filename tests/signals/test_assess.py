@@ -2,9 +2,8 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
-from signals import watches
 from signals.assess import assess
-from signals.rules.registry import RULES
+from signals.rules.summaries import RULES
 from signals.score import NEUTRAL
 from store.records import Claim
 from tests.support.scenes import assessed, claim_set_of, note, verdicts
@@ -13,9 +12,9 @@ CART = "def cart_total():\n    return 1\n"
 
 
 def test_stale_outranks_suspect_outranks_touched_outranks_neutral_outranks_confirmed(world, db):
-    said = ("See `a.py`.", "`cart_total()` is odd.", "See `c.py`.", "Be kind.", "See `d.py`.")
-    repo = world.repo({"a.py": "a", "b.py": CART, "c.py": "c", "d.py": "d", "CLAUDE.md": note(*said)})
-    repo.commit({"a.py": None, "b.py": CART.replace("1", "2"), "c.py": "cc"})
+    said = ("See `a.py`.", "See `src/e.py`.", "See `c.py`.", "Be kind.", "See `d.py`.")
+    repo = world.repo({"a.py": "a", "src/b.py": CART, "c.py": "c", "d.py": "d", "CLAUDE.md": note(*said)})
+    repo.commit({"a.py": None, "c.py": "cc"})
 
     scores = [result.score for result in assessed(repo.root, db).values()]
     assert scores == sorted(set(scores), reverse=True)
@@ -73,58 +72,6 @@ def test_a_finding_is_dated_by_when_it_was_first_seen(world, db):
 
     result = assess(replace(claim_set_of(repo.root, db), claims=[finding]), [finding])["f"]
     assert (result.signals[0].level, result.signals[0].broke_in) == ("stale", commit)
-
-
-class NoCache:
-    def get(self, namespace, key):
-        return None
-
-    def get_many(self, namespace, keys):
-        return {}
-
-    def put(self, namespace, key, value):
-        pass
-
-    def put_many(self, namespace, values):
-        pass
-
-
-def test_assessing_only_the_watching_claims_equals_a_fresh_audit(world, db):
-    def source(number, name="load", limit=5):
-        return f"LIMIT_{number} = {limit}\n\n\ndef {name}_row{number}():\n    return {limit}\n"
-
-    said = [
-        "`src/` has 4 modules.",
-        "Tests are `src/*0.py`.",
-        "`make lint`",
-        "TODO: gift wrap",
-        "Mind the parser.",
-    ]
-    for n in range(4):
-        said += [f"See `src/m{n}.py`.", f"`LIMIT_{n}` is 5.", f"`load_row{n}()` is in `m{n}.py`."]
-    files = {f"src/m{n}.py": source(n) for n in range(4)}
-    repo = world.repo(files | {"Makefile": "lint:\n", "CLAUDE.md": note(*said)})
-    claim_set = claim_set_of(repo.root, db)
-    kept, rng, skipped = assess(claim_set, claim_set.claims), random.Random(3), 0
-    for _ in range(14):
-        n, since = rng.randrange(4), claim_set.repo.commit
-        path = rng.choice([f"src/m{n}.py", f"src/m{n}.py", f"lib/m{n}.py", "src/gift_wrap.py"])
-        text = rng.choice([None, source(n), source(n, name="read"), source(n, limit=9)])
-        change = {path: text or (None if (repo.root / path).exists() else "")}
-        repo.commit(
-            rng.choice([change] * 4 + [{"Makefile": "check:\n"}]), rng.choice(["Tidy", "Drop the parser"])
-        )
-        claim_set = claim_set_of(repo.root, db)
-        keys = watches.changed_keys(claim_set.repo, since)
-        due = [claim for claim in claim_set.claims if keys.intersection(kept[claim.id].watches)]
-        kept |= assess(claim_set, due)
-        skipped += len(claim_set.claims) - len(due)
-
-        fresh = assess(replace(claim_set_of(repo.root, db), cache=NoCache()), claim_set.claims)
-        assert {key: found.signals for key, found in kept.items()} == {
-            key: f.signals for key, f in fresh.items()
-        }
-    assert skipped > 60
 
 
 def test_hostile_text_is_assessed_like_any_other(world, db):

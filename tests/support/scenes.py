@@ -39,6 +39,12 @@ def alarms(root, db):
     return [signal for result in assessed(root, db).values() for signal in result.signals if signal.level]
 
 
+def hints(root, db):
+    """The rule and subject of each signal that only raises the score."""
+    signals = (signal for result in assessed(root, db).values() for signal in result.signals)
+    return [(signal.rule, signal.subject) for signal in signals if signal.strength and not signal.level]
+
+
 def verdicts(root, db):
     return [(signal.rule, signal.level, signal.subject) for signal in alarms(root, db)]
 

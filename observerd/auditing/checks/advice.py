@@ -16,6 +16,7 @@ from adjudicator.estimate import Estimate, cost, model_name, tokens
 from adjudicator.model import Model
 from adjudicator.settings import ModelSettings
 from observerd.auditing.checks.check import Result, record
+from signals import policy
 from signals.claim_set import ClaimSet
 from signals.hygiene import lookup
 from signals.hygiene.project_notes import PROSE, excerpt
@@ -222,9 +223,8 @@ def _signal(claim_set: ClaimSet, claim: Claim, remark: Remark) -> Signal | None:
         message = f"this says that {remark.name} exists, and it was not found {where}."
     else:
         return None
-    return Signal(
-        rule=rule, level="hygiene", strength=0.2, subject=subject, message=f"Model-judged: {message}"
-    )
+    message = f"Model-judged: {message}"
+    return policy.judged(Signal(rule=rule, proof="untidy", strength=0.2, subject=subject, message=message))
 
 
 def _is_missing(claim_set: ClaimSet, claim: Claim, remark: Remark) -> bool:

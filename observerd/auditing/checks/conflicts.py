@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from observerd.base.display import one_line
 from observerd.observer.wording import negative, stems
+from signals import policy
 from signals.claim_set import ClaimSet
 from signals.score import suspicion
 from store.findings import Finding
@@ -72,8 +73,8 @@ def _both(finding: Finding, own: Claim, claim: Claim) -> Iterator[Alert]:
         ),
     )
     for about, subject, message, evidence in views:
-        signal = Signal(
-            rule=RULE, level="suspect", strength=0.7, subject=subject, message=message, evidence=(evidence,)
+        signal = policy.judged(
+            Signal(rule=RULE, proof="conflict", subject=subject, message=message, evidence=(evidence,))
         )
         yield alert_on(
             about,

@@ -9,17 +9,19 @@ from pathlib import Path
 
 from observerd.base.display import plural
 from observerd.observer.listing import when
+from signals import policy
 from signals.anchors.commands import tasks_in
 from signals.anchors.extract import Reading, read_claim
 from signals.anchors.mention import Mention
 from signals.claim_set import ClaimSet
 from signals.git.command import GitError, git
 from signals.git.locate import checkout_of, checkouts
+from signals.notes.markup import breaks_in
 from signals.score import suspicion
 from store import assessments, failed_attempts
 from store.db import Store
 from store.failed_attempts import FailedAttempt
-from store.records import Alert, Assessment, Claim, Evidence, Level, Signal, alert_on
+from store.records import Alert, Assessment, Claim, Evidence, Proof, Signal, alert_on
 
 RULE = "misled-agent"
 
@@ -65,21 +67,27 @@ def _signal(
     if not met:
         return None
     (latest, named), (first, _) = met[0], met[-1]
-    doubts = [s for s in assessment.signals if s.level and _name(named) in f"{s.subject} {s.message}"]
+    doubts = [signal for signal in assessment.signals if _calls_absent(signal, named)]
     if not doubts and not _still_missing(claim_set, claim, assessment, latest, named):
         return None
     times = f" {plural(len(met), 'time')}, last" if len(met) > 1 else ""
-    return Signal(
+    signal = Signal(
         rule=RULE,
-        level=_level(claim_set, claim, named, doubts),
+        proof=_proof(claim_set, claim, named, doubts),
         strength=0.9,
         subject=named,
         message=f"This note misled an agent{times} on {when(latest.at)}: "
         f'it went for `{named}` and met "{_MET[latest.kind]}".',
-        line=next((doubt.line for doubt in doubts), None),
+        line=claim.line_start + breaks_in(claim.text[: max(claim.text.find(named), 0)]),
         # The first time alone, so that each repeat does not bring back an alert that the user rejected.
         evidence=(Evidence(first.transcript, first.line, _MET[first.kind]),),
     )
+    return policy.judged(signal)
+
+
+def _calls_absent(signal: Signal, named: str) -> bool:
+    is_doubt = signal.level is not None or signal.proof in policy.REFUTING
+    return is_doubt and _name(signal.subject) == _name(named)
 
 
 def _named(reading: Reading, attempt: FailedAttempt, root: str) -> str | None:
@@ -159,11 +167,12 @@ def _still_missing(
     return False
 
 
-def _level(claim_set: ClaimSet, claim: Claim, named: str, doubts: list[Signal]) -> Level:
-    """An agent's failure and a rule's doubt are two observations. A proven claim needs no second alert."""
-    if not doubts or any(doubt.level == "stale" for doubt in doubts) or claim_set.repo is None:
-        return "suspect"
-    inside = not named.startswith(("/", "~", "../"))
-    own_checkout = claim_set.notes[claim.file or ""].scope == "checkout"
+def _proof(claim_set: ClaimSet, claim: Claim, named: str, doubts: list[Signal]) -> Proof:
+    """An agent's failure confirms what a rule suspects. A proven claim needs no second proof."""
+    levels = {doubt.level for doubt in doubts}
+    if "suspect" not in levels or "stale" in levels or claim_set.repo is None:
+        return "misled"
+    if named.startswith(("/", "~", "../")) or claim_set.notes[claim.file or ""].scope != "checkout":
+        return "misled"
     root = checkout_of(Path(claim.file or ""))
-    return "stale" if inside and own_checkout and root and not os.path.lexists(root / named) else "suspect"
+    return "misled-confirmed" if root and not os.path.lexists(root / named) else "misled"

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from observerd.auditing.checks.check import Audit, Result
+from signals import policy
 from signals.git.locate import checkout_of
 from signals.secrets import redact
 from signals.text import comparing
@@ -96,8 +97,11 @@ def _holds_now(db: Store, claim: Claim, grounds: Alert) -> bool:
     if verdict and verdict.outcome == "holds":
         return True
     assessment = assessments.load(db, grounds.project_id).get(claim.id)
-    clean = assessment is not None and assessment.checked and not any(s.level for s in assessment.signals)
-    return grounds.origin == "rules" and clean
+    if grounds.origin != "rules" or assessment is None or not assessment.checked:
+        return False
+    # Text that is written back is dated anew, so the rules may be less sure of it than they were.
+    refuted = (signal.subject for signal in assessment.signals if signal.proof in policy.REFUTING)
+    return grounds.subject not in refuted and not any(signal.level for signal in assessment.signals)
 
 
 def _alert(db: Store, claim: Claim, decision: Decision, grounds: Alert, rewrite: Rewrite) -> Alert:
@@ -105,9 +109,10 @@ def _alert(db: Store, claim: Claim, decision: Decision, grounds: Alert, rewrite:
     day = time.strftime("%Y-%m-%d", time.localtime(decision.at))
     what = "and it has been written back" if is_back else "but this copy is still here"
     corrected = next(p.action == "correct" for p in decision.proposals if p.id == grounds.id)
+    rule = WRITTEN_BACK if is_back else SURVIVING_COPY
     signal = Signal(
-        rule=WRITTEN_BACK if is_back else SURVIVING_COPY,
-        level="stale" if is_back else "suspect",
+        rule=rule,
+        proof=rule,
         strength=grounds.score,
         subject=grounds.subject,
         message=f"You superseded this on {day} ({grounds.id}), {what}. {grounds.message}",
@@ -116,4 +121,6 @@ def _alert(db: Store, claim: Claim, decision: Decision, grounds: Alert, rewrite:
         evidence=(Evidence(rewrite.claim.file or "", None, rewrite.claim.text),),
     )
     project_id, score = grounds.project_id, grounds.score
-    return alert_on(claim, signal, project_id=project_id, origin="rewritten", score=score, judged_by="user")
+    return alert_on(
+        claim, policy.judged(signal), project_id=project_id, origin="rewritten", score=score, judged_by="user"
+    )

@@ -1,7 +1,7 @@
 """Assesses the claims that are new, or that a change can affect, and no others."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,13 +12,15 @@ from observerd.auditing.checks.check import Audit, Result
 from signals import gaps, watches
 from signals.claim_set import ClaimSet
 from signals.git.branches import precedes
+from signals.rules import summaries
 from signals.secrets import redact
 from store import alerts, assessments, cursors
 from store.db import Store
 from store.ids import digest
 from store.records import Alert, Assessment, Claim, Signal, alert_on
 
-_RULES_REVISION = "2"  # raise it when stored assessments lack something that is now relied on
+RULES = summaries.RULES
+_RULES_REVISION = "3"  # raise it when stored assessments lack something that is now relied on
 
 
 class Progress(Struct, frozen=True):
@@ -38,22 +40,16 @@ def run(audit: Audit) -> Result:
     db, project_id = audit.db, audit.project.id
     before = _progress(db, project_id)
     progress = dict(before)
-    assessed = assessments.checked(db, project_id).keys()
-    volatile = {watches.UNCOMMITTED, *gaps.RETRIED, *_changed_on_disk(db, project_id)}
     outdated: list[str] = []
     results: dict[str, Assessment] = {}
     raised: list[Alert] = []
     for claim_set in audit.claim_sets:
-        now = progress[claim_set.name] = Progress(_basis(claim_set), tuple(r.commit for r in claim_set.repos))
-        due = claim_set.claims
-        if (keys := _changed_keys(claim_set, before.get(claim_set.name), now)) is not None:
-            affected = assessments.watching(db, project_id, keys | volatile)
-            affected |= _perhaps_mended(db, project_id, claim_set)
-            due = [claim for claim in due if claim.id in affected or claim.id not in assessed]
-        chosen = [claim for claim in due if audit.wanted(claim.file)]
+        progress[claim_set.name] = _progress_of(claim_set)
+        due = due_claims(db, claim_set)
         outdated += [claim.id for claim in due]
-        results |= _assess(claim_set, chosen)
-        raised += [alert for claim in chosen for alert in _alerts(project_id, claim, results[claim.id])]
+        assessed = assess_claims(claim_set, [claim for claim in due if audit.wanted(claim.file)])
+        results |= assessed
+        raised += alerts_of(claim_set, assessed)
 
     def save() -> None:
         assessments.forget(db, outdated)
@@ -64,6 +60,22 @@ def run(audit: Audit) -> Result:
     # A check that could not run clears nothing.
     settled = {claim_id for claim_id, result in results.items() if result.checked or not result.unknown}
     return Result(raised, settled, save)
+
+
+def due_claims(db: Store, claim_set: ClaimSet) -> Sequence[Claim]:
+    """Those that have no assessment, or that a change since the last audit can affect."""
+    project_id = claim_set.project.id
+    keys = _changed_keys(claim_set, _progress(db, project_id).get(claim_set.name), _progress_of(claim_set))
+    if keys is None:
+        return claim_set.claims
+    keys |= {watches.UNCOMMITTED, watches.WAITING, *gaps.RETRIED, *_changed_on_disk(db, project_id)}
+    affected = assessments.watching(db, project_id, keys) | _perhaps_mended(db, project_id, claim_set)
+    assessed = assessments.checked(db, project_id)
+    return [claim for claim in claim_set.claims if claim.id in affected or claim.id not in assessed]
+
+
+def _progress_of(claim_set: ClaimSet) -> Progress:
+    return Progress(_basis(claim_set), tuple(repo.commit for repo in claim_set.repos))
 
 
 def _progress(db: Store, project_id: str) -> dict[str, Progress]:
@@ -113,7 +125,7 @@ def _changed_on_disk(db: Store, project_id: str) -> list[str]:
     return [watches.disk_key(Path(path), exists) for path, exists in facts if os.path.lexists(path) != exists]
 
 
-def _assess(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Assessment]:
+def assess_claims(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Assessment]:
     if not claims:
         return {}
     from signals.checkouts import assess_across, weigh_with_namesake
@@ -129,23 +141,17 @@ def _redacted(signal: Signal) -> Signal:
     return replace(
         signal,
         message=redact(signal.message),
+        replacement=signal.replacement and redact(signal.replacement),
         fix=signal.fix if signal.fix is None or redact(signal.fix) == signal.fix else None,
         evidence=tuple(replace(item, text=redact(item.text)) for item in signal.evidence),
     )
 
 
-def _alerts(project_id: str, claim: Claim, result: Assessment) -> list[Alert]:
+def alerts_of(claim_set: ClaimSet, results: Mapping[str, Assessment]) -> list[Alert]:
     return [
-        alert_on(claim, signal, project_id=project_id, origin="rules", score=result.score)
+        alert_on(claim, signal, project_id=claim_set.project.id, origin="rules", score=result.score)
+        for claim in claim_set.claims
+        if (result := results.get(claim.id))
         for signal in result.signals
         if signal.level
     ]
-
-
-def __getattr__(name: str) -> dict[str, str]:
-    """`RULES`, on first use: an audit in which nothing has changed should not load the rules."""
-    if name != "RULES":
-        raise AttributeError(name)
-    from signals.rules.registry import RULES
-
-    return {name: rule.summary for name, rule in RULES.items()}

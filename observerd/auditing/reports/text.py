@@ -1,6 +1,7 @@
 """An audit for people: each stale claim as a diagnostic, the lesser alerts a line each, then a summary."""
 
 import re
+from collections.abc import Iterator
 
 from observerd.auditing.report import Report
 from observerd.base.display import one_line, plural, short_path
@@ -14,22 +15,31 @@ _STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue"}
 def print_report(report: Report, *, complete: bool) -> None:
     """Unless `complete`, long lists of lesser alerts are cut short."""
     for level in ("hygiene", "suspect"):
-        lesser = [alert for alert in report.alerts if alert.level == level]
+        lesser = _by_cause(report, level)
         shown = lesser if complete else lesser[:BRIEF_LIMIT]
-        for alert in shown:
-            say(_label(alert), f" {_place(alert)}: {one_line(alert.message, 400)}")
+        for alerts in shown:
+            places = ", ".join(dict.fromkeys(map(_place, alerts)))
+            say(_label(alerts[0]), f" {places}: {one_line(alerts[0].message, 400)}")
         if len(shown) < len(lesser):
             say((f"... and {len(lesser) - len(shown):,} more; --all shows them.", "dim"))
         if lesser:
             say()
-    for alert in report.alerts:
-        if alert.level == "stale":
-            _diagnostic(alert, report.claims.get(alert.claim_id or ""))
+    for alerts in _by_cause(report, "stale"):
+        _diagnostic(alerts, report)
     if report.scores is not None:
         _every_claim(report, report.scores)
     _summary(report)
     if report.incomplete:
         say(("The audit is incomplete, so stale notes may have been missed. See the errors above.", "red"))
+
+
+def _by_cause(report: Report, level: str) -> list[list[Alert]]:
+    """Alerts that say the same are one alert with several places."""
+    causes: dict[tuple[str, str, str], list[Alert]] = {}
+    for alert in report.alerts:
+        if alert.level == level:
+            causes.setdefault((alert.project_id, alert.rule, alert.message), []).append(alert)
+    return list(causes.values())
 
 
 def _label(alert: Alert) -> tuple[str, str]:
@@ -50,28 +60,39 @@ def _place(about: Alert | Claim) -> str:
     return one_line(place, 400)
 
 
-def _diagnostic(alert: Alert, claim: Claim | None) -> None:
-    number = str(alert.line_start or "")
-    margin = " " * len(number)
-    say(_label(alert), (f" {one_line(alert.message, 600)}", "bold"))
-    say((f"{margin}--> ", "dim"), _place(alert))
-    if claim:
-        lines = re.split(r"\r\n|\r|\n", claim.text)
-        offset = (alert.line_start or 0) - claim.line_start
-        say(
-            (f"{number} | ", "dim"),
-            one_line(lines[offset] if alert.line_start and 0 <= offset < len(lines) else claim.text),
-        )
-    details = [("since", alert.broke_in[:10])] if alert.broke_in else []
+def _diagnostic(alerts: list[Alert], report: Report) -> None:
+    """The cause once, then each place with its own fix and id."""
+    margin = " " * max(len(str(alert.line_start or "")) for alert in alerts)
+    say(_label(alerts[0]), (f" {one_line(alerts[0].message, 600)}", "bold"))
+    said: set[tuple[str, str]] = set()
+    for alert in alerts:
+        say((f"{margin}--> ", "dim"), _place(alert))
+        if claim := report.claims.get(alert.claim_id or ""):
+            number = str(alert.line_start or "").rjust(len(margin))
+            say((f"{number} | ", "dim"), one_line(_line_of(alert, claim)))
+        for name, value in _details(alert):
+            if name == "fix" or (name, value) not in said:
+                say((f"{margin} = {name}: ", "dim"), (one_line(value, 400), "green" if name == "fix" else ""))
+            said.add((name, value))
+    say()
+
+
+def _line_of(alert: Alert, claim: Claim) -> str:
+    lines = re.split(r"\r\n|\r|\n", claim.text)
+    offset = (alert.line_start or 0) - claim.line_start
+    return lines[offset] if alert.line_start and 0 <= offset < len(lines) else claim.text
+
+
+def _details(alert: Alert) -> Iterator[tuple[str, str]]:
+    if alert.broke_in:
+        yield "since", alert.broke_in[:10]
     for item in alert.evidence[:3]:
         where = short_path(item.path) + (f":{item.line}" if item.line else "")
-        details.append(("evidence", f"{where}  {one_line(item.text, 100)}"))
-    details += [("note", remark) for remark in alert.remarks]
-    details += [("fix", alert.fix)] if alert.fix else []
-    details.append(("id", f"{alert.id}, judged by {alert.judged_by}"))
-    for name, value in details:
-        say((f"{margin} = {name}: ", "dim"), (one_line(value, 400), "green" if name == "fix" else ""))
-    say()
+        yield "evidence", f"{where}  {one_line(item.text, 100)}"
+    yield from (("note", remark) for remark in alert.remarks)
+    if alert.fix:
+        yield "fix", alert.fix
+    yield "id", f"{alert.id}, judged by {alert.judged_by}"
 
 
 def _every_claim(report: Report, scores: dict[str, float]) -> None:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.scenes import alarms, note, verdicts
+from tests.support.scenes import alarms, assessed, note, verdicts
 
 
 def scripts(*names):
@@ -87,3 +87,35 @@ def test_a_sub_command_that_is_still_spelt_out_was_not_removed(world, db):
     repo.commit({"cli.js": 'export const run = (word) => { switch (word) { case "sync": } };\n'})
 
     assert verdicts(repo.root, db) == [("subcommand-missing", "stale", "pull")]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "command"),
+    [
+        ("package.json", scripts("lint", "test"), "pnpm lint"),
+        ("package.json", scripts("lint", "test"), "bun run lint"),
+        ("Makefile", "lint:\ntest:\n", "make lint"),
+    ],
+)
+def test_a_task_that_left_the_root_for_a_package_is_stale(world, db, file, text, command):
+    repo = world.repo({file: text, "CLAUDE.md": note(f"Run `{command}`.")})
+    repo.commit({file: text.replace("lint", "all"), f"web/{file}": text})
+
+    assert verdicts(repo.root, db) == [("task-missing", "stale", "lint")]
+
+
+@pytest.mark.parametrize(("others", "found"), [("`cargo test` or ", 0), ("", 1)])
+def test_a_list_of_commands_for_several_kinds_of_project_accuses_none(world, db, others, found):
+    repo = world.repo({"package.json": scripts("build"), "CLAUDE.md": note(f"Run {others}`npm test`.")})
+
+    assert len(verdicts(repo.root, db)) == found
+
+
+def test_a_manifest_that_does_not_parse_is_unknown(world, db):
+    manifest = '{"scripts": {"build": "tsc"}, "dependencies": {"left-pad": "1"}}'
+    repo = world.repo({"package.json": manifest, "CLAUDE.md": note("`npm run build`", "We use left-pad.")})
+    repo.commit({"package.json": manifest[:-1] + ",}"})
+
+    assert verdicts(repo.root, db) == []
+    [reason] = assessed(repo.root, db)["`npm run build`"].unknown
+    assert reason == "package.json does not parse, so what it declares is unknown"

@@ -70,15 +70,15 @@ def package(**dependencies):
 
 
 def test_a_version_that_the_manifest_rules_out_is_stale(world, db):
-    notes = note("React 18", "React 17+", "Node 16+", "Node 22", "Vite 5.1.0", "Step 3 is last")
+    notes = note("React 18", "React 17+", "Node 16+", "Vite 5.1.0", "Step 3 is last")
     repo = world.repo({"package.json": package(react="^18.2.0", vite="5.1.0"), "CLAUDE.md": notes})
-    commit = repo.commit({"package.json": package(react="^19.0.0", vite="5.1.4")})
+    commit = repo.commit({"package.json": package(react="^19.0.0", vite="5.2.4")})
 
     found = [(signal.level, signal.fix, signal.broke_in) for signal in alarms(repo.root, db)]
     assert found == [
         ("stale", "React 19", commit),
         ("stale", "Node 20+", None),
-        ("suspect", "Vite 5.1.4", commit),
+        ("suspect", "Vite 5.2.4", commit),
     ]
 
 
@@ -100,8 +100,8 @@ def test_a_package_manager_goes_with_its_lock_file(world, db):
 
 
 def test_a_version_named_for_contrast_is_left_alone(world, db):
-    text = "# Ours\n- We are on React 18.\n- Skip React 19 advice.\n\n# Stack\n- React 17\n"
-    repo = world.repo({"package.json": package(react="^18.3.1"), "CLAUDE.md": text})
+    text = "# Ours\n- We are on React 18.\n- Skip React 19 advice.\n"
+    repo = world.repo({"package.json": package(react="^18.3.1"), "CLAUDE.md": text, "AGENTS.md": "React 17"})
 
     assert verdicts(repo.root, db) == [("version-mismatch", "stale", "React 17")]
 

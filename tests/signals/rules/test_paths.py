@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.scenes import alarms, assessed, note, verdicts
+from tests.support.scenes import alarms, assessed, hints, note, verdicts
 
 CART = "def total(items):\n    return sum(items)\n"
 
@@ -78,38 +78,42 @@ def test_tree_entries_are_judged_in_their_own_folder(world, db, tree):
     ]
 
 
-def test_a_path_that_never_existed_is_stale_only_where_the_note_surely_means_this_repository(world, db):
+def test_a_path_that_never_existed_is_suspect_only_where_the_note_surely_means_this_repository(world, db):
     notes = note(
         "Refunds are in `src/refund.py`.",
         "For example `src/coupon.py`.",
         "Create `src/gift.py` for that.",
         "Handlers go in `src/<name>.py`, as in `src/my_handler.py`.",
         "Run `pytest src/test_one.py`.",
+        "See `src/cart.py`, `cart.py`, `src/` and `CLAUDE.md`.",
         "Stubs are in `src/build/stubs.py`.",
         "It is read/write, on `origin/main`, at `/api/carts`, from `example.com/shop/cart.go`.",
         "Each site has a `src/site.py`.",
     )
     files = {"src/cart.py": 'load("src/site.py")\n', ".gitignore": "build/\n", "CLAUDE.md": notes}
 
-    stale = [signal.subject for signal in alarms(world.repo(files).root, db) if signal.level == "stale"]
-    assert stale == ["src/refund.py"]
+    assert verdicts(world.repo(files).root, db) == [("path-missing", "suspect", "src/refund.py")]
 
 
-def test_a_note_that_was_committed_after_the_deletion_is_stale_unless_it_knows(world, db):
+def test_a_note_that_was_committed_after_the_deletion_is_suspect_unless_it_knows(world, db):
     repo = world.repo({"src/cart.py": CART, "src/tax.py": ""})
     repo.commit({"src/cart.py": None})
     knowing = ("`src/cart.py` was removed.", "Never use `src/cart.py`.", "`src/cart.py` wurde entfernt.")
     repo.commit({"CLAUDE.md": note("Totals are in `src/cart.py`.", *knowing, "`src/cart.py` は削除済み。")})
 
-    stale = [signal.line for signal in alarms(repo.root, db) if signal.level == "stale"]
-    assert stale == [1]
+    assert [signal for signal in alarms(repo.root, db) if signal.rule == "path-deleted"] == []
+
+    repo.commit({"CLAUDE.md": note("Totals are in `src/cart.py`.", "Totals for old orders: `src/cart.py`.")})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "suspect", "src/cart.py")] * 2
 
 
-def test_a_log_entry_about_a_deleted_file_is_only_suspect(world, db):
+def test_a_log_entry_about_a_deleted_file_is_only_a_hint(world, db):
     repo = world.repo({"src/cart.py": CART, "CLAUDE.md": note("Fixed rounding in `src/cart.py`.")})
     repo.commit({"src/cart.py": None})
 
-    assert verdicts(repo.root, db) == [("path-deleted", "suspect", "src/cart.py")]
+    assert verdicts(repo.root, db) == []
+    assert ("path-deleted", "src/cart.py") in hints(repo.root, db)
 
 
 def test_lookalikes_of_deleted_files_raise_nothing(world, db):
@@ -195,7 +199,7 @@ def test_an_import_of_a_namesake_does_not_excuse_a_wrong_folder(world, db):
     files = {"ui/forms/Radio.svelte": "", "ui/app.ts": 'import "./forms/Radio.svelte";\n'}
     repo = world.repo(files | {"CLAUDE.md": note("See `ui/Radio.svelte`.", "See `forms/Radio.svelte`.")})
 
-    assert verdicts(repo.root, db) == [("path-missing", "stale", "ui/Radio.svelte")]
+    assert verdicts(repo.root, db) == [("path-missing", "suspect", "ui/Radio.svelte")]
 
 
 def test_a_folder_that_is_now_ignored_may_be_in_every_checkout(world, db):
@@ -211,7 +215,7 @@ def test_a_system_folder_is_not_the_repositorys_folder_of_that_name(world, db):
     notes = note("Run `/var/www/tools/reset.sh`.", "See `/src/reset.sh`.")
     repo = world.repo({"var/.keep": "", "tools/reset.sh": "", "src/cart.py": "", "CLAUDE.md": notes})
 
-    assert verdicts(repo.root, db) == [("path-missing", "stale", "/src/reset.sh")]
+    assert verdicts(repo.root, db) == [("path-missing", "suspect", "/src/reset.sh")]
 
 
 def test_the_top_of_a_tree_may_share_its_name_with_a_package(world, db):
@@ -227,7 +231,7 @@ def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
     tree = "```\nsrc/\n├── a.py\n├── b.py\n├── c.py\n├── d.py\n└── steps/  # future\n    └── pay/\n```\n"
     repo = world.repo({f"src/{name}.py": "" for name in "abc"} | {"CLAUDE.md": tree})
 
-    assert verdicts(repo.root, db) == [("path-missing", "stale", "d.py")]
+    assert verdicts(repo.root, db) == [("path-missing", "suspect", "d.py")]
 
 
 @pytest.mark.parametrize(("heading", "expected"), [("Web best practices", []), ("Layout", ["styles/"])])
@@ -238,9 +242,88 @@ def test_general_advice_may_name_folders_that_the_project_lacks(world, db, headi
     assert [signal.subject for signal in alarms(repo.root, db)] == expected
 
 
-@pytest.mark.parametrize(("heading", "level"), [("Past mistakes", "suspect"), ("Layout", "stale")])
-def test_a_record_of_mistakes_may_name_what_has_gone(world, db, heading, level):
+@pytest.mark.parametrize(("heading", "levels"), [("Past mistakes", []), ("Layout", ["stale"])])
+def test_a_record_of_mistakes_may_name_what_has_gone(world, db, heading, levels):
     repo = world.repo({"src/cart.py": CART, "CLAUDE.md": f"# {heading}\n" + note("Totals in `src/cart.py`")})
     repo.commit({"src/cart.py": None})
 
-    assert verdicts(repo.root, db) == [("path-deleted", level, "src/cart.py")]
+    assert [signal.level for signal in alarms(repo.root, db)] == levels
+
+
+def test_a_tree_whose_top_has_a_child_of_the_same_name(world, db):
+    tree = "```\nShop/\n├── Shop/\n│   ├── App.swift\n│   └── Old.swift\n├── ShopTests/\n└── docs/\n```\n"
+    files = dict.fromkeys(("Shop/App.swift", "Shop/Old.swift", "ShopTests/A.swift", "docs/a.md"), "")
+    repo = world.repo(files | {"CLAUDE.md": tree})
+    assert (verdicts(repo.root, db), hints(repo.root, db)) == ([], [])
+
+    repo.commit({"Shop/Old.swift": None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", "Old.swift")]
+
+
+def test_output_that_some_package_ignores_is_not_missing(world, db):
+    notes = note("`src/a.ts`", "`src/b.ts`", "`src/c.ts`", "`src/schema.gen.ts`", "`src/d.ts`", "`src/e.ts`")
+    files = {f"web/src/{name}.ts": "" for name in "abcd"} | {"src/main.ts": "", "CLAUDE.md": notes}
+    repo = world.repo(files | {"web/.gitignore": "*.gen.ts\n", "logs/.gitignore": "*\n!.gitignore\n"})
+
+    assert [signal.subject for signal in alarms(repo.root, db)] == ["src/e.ts"]
+
+
+def test_a_folder_whose_last_file_was_untracked_lives_on(world, db):
+    repo = world.repo({"runs/log.md": "1", "CLAUDE.md": note("Results are in `runs/`.")})
+    repo.commit({"runs/log.md": None, ".gitignore": "runs/log.md\n"})
+    (repo.root / "runs").rmdir()
+
+    assert verdicts(repo.root, db) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "See `docs/User Guide.md`.",
+        "See [the guide](<docs/User Guide.md>).",
+        '```sh\ncat "docs/User Guide.md"\n```',
+        "```\ndocs/\n├── User Guide.md  # how to\n└── api.md\n```",
+    ],
+)
+def test_a_path_with_spaces_is_one_path(world, db, said):
+    repo = world.repo({"docs/User Guide.md": "Hello", "docs/api.md": "", "CLAUDE.md": said})
+    assert (verdicts(repo.root, db), hints(repo.root, db)) == ([], [])
+
+    repo.commit({"docs/User Guide.md": None})
+
+    assert [(s.rule, s.level, s.was_in) for s in alarms(repo.root, db)] == [
+        ("path-deleted", "stale", "docs/User Guide.md")
+    ]
+
+
+@pytest.mark.parametrize("cell", ["cart.py", "`cart.py`"])
+@pytest.mark.parametrize("more", [{}, {"app/api/cart.py": "X = 1\n"}])
+def test_a_file_that_became_a_folder_is_stale_when_a_table_names_it_bare(world, db, cell, more):
+    table = f"| File | Role |\n|---|---|\n| {cell} | Totals |\n| tax.py | Rates |\n"
+    repo = world.repo({"app/cart.py": CART, "app/tax.py": "", "CLAUDE.md": table} | more)
+    repo.commit({"app/cart.py": None, "app/cart/lines.py": "A = 1\n"})
+
+    assert [(signal.level, signal.replacement) for signal in alarms(repo.root, db)] == [
+        ("stale", "app/cart/")
+    ]
+
+
+def test_a_line_that_was_reworded_with_or_after_the_deletion_is_still_stale(world, db):
+    repo = world.repo({"src/cart.py": CART, "src/tax.py": "", "CLAUDE.md": "Totals: `src/cart.py`.\n"})
+    commit = repo.commit({"src/cart.py": None, "CLAUDE.md": "All totals: `src/cart.py`.\n"})
+    assert [(signal.level, signal.broke_in) for signal in alarms(repo.root, db)] == [("stale", commit)]
+
+    repo.commit({"CLAUDE.md": "Sums: `src/cart.py`.\n"})
+    assert [(signal.level, signal.broke_in) for signal in alarms(repo.root, db)] == [("stale", commit)]
+
+    repo.commit({"CLAUDE.md": "Sums were in `src/cart.py`.\n"})
+    assert verdicts(repo.root, db) == []
+
+
+def test_a_tools_own_data_may_come_and_go(world, db):
+    files = {".tracker/state.json": "{}", ".github/workflows/ci.yml": "on: push"}
+    repo = world.repo(files | {"CLAUDE.md": note(*(f"See `{path}`." for path in files))})
+    repo.commit(dict.fromkeys(files))
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", ".github/workflows/ci.yml")]

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.support.scenes import alarms, assessed, note, verdicts
+from tests.support.scenes import alarms, assessed, hints, note, verdicts
 
 
-def test_an_open_item_is_suspect_once_its_subject_changes(world, db):
+def test_an_open_item_is_a_hint_once_its_files_change_and_suspect_once_a_file_is_named_after_it(world, db):
     notes = note("TODO: rounding in `cart.py`", "TODO: rates in `tax.py`", "[ ] Build the gift voucher page")
     repo = world.repo({"cart.py": "", "tax.py": "", "CLAUDE.md": notes + note("[x] Rounding in `cart.py`")})
     assert verdicts(repo.root, db) == []
@@ -11,7 +11,8 @@ def test_an_open_item_is_suspect_once_its_subject_changes(world, db):
     repo.commit({"cart.py": "round(1)\n", "gift_voucher.py": "pass\n"})
 
     found = [(signal.rule, signal.level, signal.line) for signal in alarms(repo.root, db)]
-    assert found == [("status-outdated", "suspect", 1), ("status-outdated", "suspect", 3)]
+    assert found == [("status-outdated", "suspect", 3)]
+    assert ("status-outdated", "todo") in hints(repo.root, db)
 
 
 def test_not_pushed_is_stale_once_a_remote_branch_holds_the_commit(world, db):
@@ -112,10 +113,19 @@ def test_a_status_word_counts_as_a_label_and_not_in_an_order_or_a_description(wo
     repo = world.repo({"cart.py": "", "CLAUDE.md": said})
     repo.commit({"cart.py": "round(1)\n"})
 
-    assert [signal.rule for signal in alarms(repo.root, db)] == ["status-outdated"] * is_status
+    result = list(assessed(repo.root, db).values())[-1]
+    assert (result.score > 0.5, verdicts(repo.root, db)) == (is_status, [])
 
 
 def test_the_place_of_a_removed_thing_was_not_itself_removed(world, db):
     notes = note("Totals are in `cart.py`.", "The cache in `cart.py` has been removed.")
 
     assert verdicts(world.repo({"cart.py": "", "CLAUDE.md": notes}).root, db) == []
+
+
+def test_pending_work_is_suspect_once_a_file_is_named_after_it(world, db):
+    notes = note("CSV export is pending.", "PDF export is pending.", "Export fails if the CSV is missing.")
+    repo = world.repo({"app.py": "", "CLAUDE.md": notes})
+    repo.commit({"csv_export.py": "pass\n"})
+
+    assert [(s.rule, s.level, s.line) for s in alarms(repo.root, db)] == [("status-outdated", "suspect", 1)]

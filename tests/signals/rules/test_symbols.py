@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scenes import alarms, assessed, note, verdicts
+from tests.support.scenes import alarms, assessed, hints, note, verdicts
 
 CART = """class Cart:
     def add_line(self, line):
@@ -84,18 +84,19 @@ def test_a_name_that_never_existed_is_stale_only_in_a_list_of_the_projects_own(w
     assert verdicts(repo.root, db) == [("symbol-missing", "stale", "drop_line")]
 
 
-def test_a_changed_body_is_suspect_but_comments_spacing_and_neighbours_are_not(world, db):
+def test_a_changed_body_is_a_hint_but_comments_spacing_and_neighbours_are_not(world, db):
     repo = world.repo({"cart.py": CART, "CLAUDE.md": "`cart_total()` rounds down."})
     before = assessed(repo.root, db)["`cart_total()` rounds down."].score
     repo.commit(
         {"cart.py": CART.replace("    return 1", "    # One.\n    return  1").replace("append", "add")}
     )
-    assert verdicts(repo.root, db) == []
+    assert ("definition-changed", "cart_total") not in hints(repo.root, db)
     assert assessed(repo.root, db)["`cart_total()` rounds down."].score > before
 
     repo.commit({"cart.py": CART.replace("return 1", "return 2")})
 
-    assert verdicts(repo.root, db) == [("definition-changed", "suspect", "cart_total")]
+    assert verdicts(repo.root, db) == []
+    assert ("definition-changed", "cart_total") in hints(repo.root, db)
 
 
 def test_a_name_in_an_uncommitted_file_is_alive(world, db):
@@ -118,10 +119,44 @@ def test_untracked_memory_is_dated_by_its_own_date_before_its_files(world, db):
     assert (result.written_in, result.signals[0].level) == (first[0], "stale")
 
 
-@pytest.mark.parametrize(("name", "level"), [("code_style", "suspect"), ("architecture", "stale")])
-def test_code_in_a_style_guide_may_be_made_up(world, db, name, level):
-    files = {f"memory-bank/{name}.md": "```ts\nloadOrders();\n```\n"}
-    repo = world.repo(files | {"shop.ts": "export function loadOrders() {}\n"})
-    repo.commit({"shop.ts": "export {};\n"})
+@pytest.mark.parametrize("call", ["loadOrders();", "shop.restock(3);"])
+def test_a_removed_function_in_a_sample_is_suspect(world, db, call):
+    code = "export function loadOrders() {}\nexport class Shop {\n  restock(count) {\n  }\n}\n"
+    repo = world.repo({"CLAUDE.md": f"```ts\n{call}\nconsole.log(1);\n```\n", "shop.ts": code})
+    repo.commit({"shop.ts": "export class Shop {}\n"})
 
-    assert verdicts(repo.root, db) == [("symbol-removed", level, "loadOrders")]
+    assert [(signal.rule, signal.level) for signal in alarms(repo.root, db)] == [
+        ("symbol-removed", "suspect")
+    ]
+
+
+def test_a_name_that_only_a_mock_still_defines_is_stale_unless_it_moved_into_the_tests(world, db):
+    mock = "class FakeCart:\n    def add_line(self, line):\n        pass\n"
+    notes = note("Call `add_line()` first.", "Call `cart_total()` last.")
+    repo = world.repo({"cart.py": CART, "tests/fakes.py": mock, "CLAUDE.md": notes})
+    repo.commit({"cart.py": "", "tests/helpers.py": "def cart_total(cart):\n    return 1\n"})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", "stale", "add_line")]
+
+
+@pytest.mark.parametrize(
+    ("said", "levels"),
+    [
+        (["`SHOP_TOKEN` (deprecated)"], []),
+        (["Set `SHOP_TOKEN` first.", "`SHOP_TOKEN` is deprecated."], ["suspect"]),
+        (["Set `SHOP_TOKEN` first.", "The rest is deprecated."], ["stale"]),
+    ],
+)
+def test_a_variable_that_the_note_calls_deprecated_may_go(world, db, said, levels):
+    repo = world.repo({"env.py": 'get("SHOP_TOKEN")\n', "CLAUDE.md": note(*said)})
+    repo.commit({"env.py": ""})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == levels
+
+
+def test_a_variable_that_a_dependency_reads_by_itself_is_not_stale(world, db):
+    files = {"package.json": '{"dependencies": {"@sentry/node": "9"}}', "CLAUDE.md": "Set `SENTRY_DSN`."}
+    repo = world.repo(files | {"app.ts": "init(process.env.SENTRY_DSN);\n"})
+    repo.commit({"app.ts": "init();\n"})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", "suspect", "SENTRY_DSN")]

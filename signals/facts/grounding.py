@@ -1,0 +1,179 @@
+"""Whether a text describes this repository at all: how many of its anchors resolved when it was written.
+
+Plans, borrowed advice and other tools' manuals score low, in any language.
+"""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from heapq import nsmallest
+
+from msgspec import Struct
+
+from signals.anchors.commands import needs_build_file
+from signals.anchors.mention import Mention, Stance
+from signals.anchors.names import is_compound
+from signals.anchors.paths import has_extension, is_placeholder
+from signals.facts.claim import ClaimFacts
+from signals.facts.codebase import Codebase
+from signals.facts.places import loosely
+from store.records import Claim
+
+_MAX_CLAIMS = 60  # that are looked at, of one note, section or list
+
+
+class Anchor(Struct, frozen=True):
+    kind: str  # as in a mention; or "build", for a command that needs a certain build file
+    value: str
+    resolved: bool
+    opens_entry: bool
+
+
+class Tally(Struct, frozen=True):
+    """Of distinct anchors."""
+
+    resolved: frozenset[str]
+    unresolved: frozenset[str]
+
+    def without(self, value: str) -> "Tally":
+        return Tally(self.resolved - {value}, self.unresolved - {value})
+
+    @property
+    def size(self) -> int:
+        return len(self.resolved) + len(self.unresolved)
+
+    @property
+    def share(self) -> float:
+        return len(self.resolved) / max(self.size, 1)
+
+
+def of_note(facts: ClaimFacts) -> Tally:
+    return _tally(facts.code.once(_anchors_in, _note(facts)))
+
+
+def of_section(facts: ClaimFacts, kind: str = "") -> Tally:
+    """From the claim's heading to the next."""
+    anchors = facts.code.once(_anchors_in, _section(facts))
+    return _tally([anchor for anchor in anchors if kind in ("", anchor.kind)])
+
+
+def of_list(facts: ClaimFacts, kind: str) -> Tally:
+    """What the entries of the claim's list, table or tree are about."""
+    anchors = facts.code.once(_anchors_in, _list(facts))
+    return _tally([anchor for anchor in anchors if anchor.opens_entry and anchor.kind == kind])
+
+
+def _tally(anchors: Sequence[Anchor]) -> Tally:
+    resolved = frozenset(anchor.value for anchor in anchors if anchor.resolved)
+    return Tally(resolved, frozenset(anchor.value for anchor in anchors) - resolved)
+
+
+class _Part(Struct, frozen=True, eq=False):
+    """Some claims of one note."""
+
+    claims: list[Claim]
+
+
+class _Outline(Struct, frozen=True):
+    whole: _Part
+    sections: dict[str, _Part]  # by the key of each claim
+    lists: dict[str, _Part]
+
+
+def _note(facts: ClaimFacts) -> _Part:
+    return facts.code.once(_outline, facts.claim.file or "").whole
+
+
+def _section(facts: ClaimFacts) -> _Part:
+    return facts.code.once(_outline, facts.claim.file or "").sections.get(facts.claim.key) or _Part([])
+
+
+def _list(facts: ClaimFacts) -> _Part:
+    return facts.code.once(_outline, facts.claim.file or "").lists.get(facts.claim.key) or _Part([])
+
+
+def _outline(code: Codebase, file: str) -> _Outline:
+    claims = [claim for claim in code.neighbours.of_note(file) if not claim.entry_id]
+    outline, section = _Outline(_Part(claims), {}, {}), _Part([])
+    lists: dict[tuple[object, ...], _Part] = {}
+    for claim in claims:
+        if claim.kind == "heading":
+            section = _Part([])
+        above = claim.context[:-1] if claim.kind == "tree" else claim.context
+        listed = lists.setdefault((section, claim.kind, above), _Part([]))
+        section.claims.append(claim)
+        listed.claims.append(claim)
+        outline.sections[claim.key], outline.lists[claim.key] = section, listed
+    return outline
+
+
+def _anchors_in(code: Codebase, part: _Part) -> list[Anchor]:
+    """A long part is sampled by the claims' keys, so that an edit hardly changes the sample."""
+    eligible = (claim for claim in part.claims if _may_have_anchors(claim))
+    sample = nsmallest(_MAX_CLAIMS, eligible, key=lambda claim: claim.key)
+    readings = map(code.neighbours.reading, sample)
+    code.words.expect(mention.value for reading in readings for mention in reading.of_kind("symbol"))
+    return [anchor for claim in sample for anchor in code.once(_anchors_of, claim)]
+
+
+def _may_have_anchors(claim: Claim) -> bool:
+    if claim.kind in ("tree", "command", "code"):
+        return claim.kind != "code"
+    return "`" in claim.text or "/" in claim.text
+
+
+def _anchors_of(code: Codebase, claim: Claim) -> list[Anchor]:
+    facts = ClaimFacts(code.neighbours, code, claim)
+    commits: list[str | None] = [facts.written().sha]
+    if not code.dating.committed_in(claim, claim.line_start):
+        commits.append(None)  # it may tell of work that was committed afterwards
+        return list(_anchors(facts, commits))
+    with code.reads.covered_by():
+        return list(_anchors(facts, commits))
+
+
+def _anchors(facts: ClaimFacts, commits: list[str | None]) -> Iterator[Anchor]:
+    code = facts.code
+    for mention in facts.reading.mentions:
+        if mention.kind == "path" and _is_literal_path(mention):
+            resolved = any(_has_path(code, mention.value, commit) for commit in commits)
+        elif mention.kind == "symbol" and mention.form == "span" and is_compound(mention.value):
+            resolved = any(_has_name(code, mention.value, commit) for commit in commits)
+        else:
+            continue
+        if resolved or not _is_expected_absent(facts, mention):
+            yield Anchor(mention.kind, mention.value, resolved, facts.opens_entry(mention.start))
+    for command in facts.reading.commands:
+        if files := needs_build_file(command):
+            resolved = any(_has_path(code, file, commit) for file in files for commit in commits)
+            yield Anchor("build", files[0], resolved, False)
+
+
+def _is_expected_absent(facts: ClaimFacts, mention: Mention) -> bool:
+    if mention.kind == "path" and mention.value.strip("/") in facts.code.ignores:
+        return True
+    return Stance.DENIED in facts.stance(mention)
+
+
+def _is_literal_path(mention: Mention) -> bool:
+    value = mention.value
+    if mention.form in ("snippet", "module") or value.startswith(("~", "/")):
+        return False
+    if "*" in value or is_placeholder(value):
+        return False
+    if mention.form == "prose":
+        return "/" in value and has_extension(value)
+    return has_extension(value) or value.endswith("/")
+
+
+def _has_path(code: Codebase, value: str, commit: str | None) -> bool:
+    tail = posixpath.normpath(value).rpartition("../")[2].removeprefix("@").strip("/")
+    if commit is None:
+        return bool(loosely(code.now, tail))
+    return any(code.existed(path, commit) for path in loosely(code.now, tail) + loosely(code.gone, tail))
+
+
+def _has_name(code: Codebase, name: str, commit: str | None) -> bool:
+    holders = code.holders(name)
+    if commit is None:
+        return bool(holders)
+    return any(not code.changes(path, commit) for path in holders) or bool(code.holders(name, commit))

@@ -1,0 +1,79 @@
+"""The only place that assigns a level: by what a signal rests on, and by the text that it stands in."""
+
+from enum import Enum
+
+from msgspec.structs import replace
+
+from store.records import Level, Proof, Signal
+
+
+class Setting(Enum):
+    """The kind of text around an anchor. These are the columns of the table."""
+
+    INVENTORY = 0  # an entry of a list, table or tree whose other entries were real when it was written
+    PLAIN = 1
+    HEDGED = 2  # worded as an example, a plan, a condition or the past
+    TENTATIVE = 3  # a code sample, a step of a plan, or a name that the note elsewhere calls gone
+    UNGROUNDED = 4  # few of the anchors around it resolved when it was written
+    RECORD = 5  # a log, a plan or the record of one piece of work
+    DENIED = 6  # the words right beside it say that it is absent
+
+
+# A hint raises no alert, and moves the claim up the adjudicator's queue. "-" does neither.
+_TABLE = """
+                 inventory  plain    hedged   tentative  ungrounded  record  denied
+broke            stale      stale    stale    suspect    hint        hint    -
+contradicted     stale      stale    hint     hint       hint        hint    -
+predates         stale      suspect  hint     hint       hint        -       -
+never            stale      suspect  -        -          -           -       -
+never-by-name    stale      hint     -        -          -           -       -
+probably-broke   suspect    suspect  hint     hint       hint        -       -
+probably-never   suspect    hint     -        -          -           -       -
+probably-done    suspect    suspect  suspect  suspect    hint        hint    suspect
+conflict         suspect    suspect  suspect  suspect    hint        hint    suspect
+unseen           hint
+changed          hint
+fulfilled        stale
+returned         suspect
+undone           suspect
+not-on-disk      suspect
+misled           suspect
+misled-confirmed stale
+written-back     stale
+surviving-copy   suspect
+verdict          stale
+doubted-verdict  suspect
+untidy           hygiene
+"""
+_ROWS = {proof: cells for proof, *cells in map(str.split, _TABLE.strip().split("\n")[1:])}
+_LEVELS: dict[str, Level] = {"stale": "stale", "suspect": "suspect", "hygiene": "hygiene"}
+
+# The proofs which say that the thing is not there, or not so, whatever level that earns.
+REFUTING = frozenset(
+    {
+        "broke",
+        "contradicted",
+        "predates",
+        "never",
+        "never-by-name",
+        "probably-broke",
+        "probably-never",
+        "unseen",
+    }
+)
+
+
+def depends_on_setting(proof: Proof) -> bool:
+    return len(_ROWS[proof]) > 1
+
+
+def judged(signal: Signal, setting: Setting = Setting.PLAIN) -> Signal:
+    """The signal with its level. A row of one cell holds in every setting."""
+    cells = _ROWS[signal.proof]
+    cell = cells[setting.value] if depends_on_setting(signal.proof) else cells[0]
+    return replace(signal, level=_LEVELS.get(cell), strength=0 if cell == "-" else signal.strength)
+
+
+def disputed(level: Level) -> Level:
+    """Another checkout, a model's measurement or the user's settings speak for the claim."""
+    return "suspect" if level == "stale" else level

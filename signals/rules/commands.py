@@ -1,0 +1,202 @@
+"""Commands: the tasks that build files offer, and the arguments of the project's own programs."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from signals.anchors.commands import Command, Task, is_run, tasks_in
+from signals.anchors.mention import Mention
+from signals.anchors.paths import is_placeholder
+from signals.facts.bases import context_bases, own_bases
+from signals.facts.builds import by_alias, once_declared, require_well_formed, squeezed, task_lists
+from signals.facts.claim import ClaimFacts
+from signals.facts.places import places
+from signals.facts.programs import declaring, interface, is_under, may_be_handled
+from signals.facts.usage import cut_from, removal
+from signals.git.history import Commit
+from signals.manifests.tasks import Tasks
+from signals.rules.observe import held, observed, since
+from signals.symbols.tokens import find_word
+from store.records import Signal
+
+_NOUNS = {"npm": "script", "make": "target", "just": "recipe", "program": "program", "workspace": "package"}
+_NOUNS |= {"crate": "crate", "feature": "feature"}
+_WORD = re.compile(r"-{0,2}[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
+
+
+def check_tasks(facts: ClaimFacts) -> Iterator[Signal]:
+    for command in facts.reading.commands:
+        for task in [*tasks_in(command), *_as_program(command)]:
+            if found := _check_task(facts, task):
+                require_well_formed(facts.code)
+                yield found
+
+
+def _as_program(command: Command) -> Iterator[Task]:
+    first = command.words[0]
+    is_name = len(command.words) > 1 or first.form == "argument" or "-" in command.program
+    if is_name and "." not in command.program:
+        yield Task(first, "program", False)
+
+
+def _check_task(facts: ClaimFacts, task: Task) -> Signal | None:
+    now = facts.code.once(task_lists, None).get(task.runner, {})
+    offering = [path for path, listed in now.items() if _offers(listed, task)]
+    meant = _meant(facts, task, now)
+    if offering:
+        facts.checked = True
+        if meant is None or meant in offering:
+            return None
+    if _is_found_otherwise(facts, task, offering):
+        return None
+    if offering:
+        return _removed(facts, task, meant, f" Only {offering[0]} has one.")
+    return _removed(facts, task, None, "") or _never_there(facts, task, now, meant)
+
+
+def _offers(listed: Tasks, task: Task) -> bool:
+    return task.name in listed.names or any(name.endswith("/" + task.name) for name in listed.names)
+
+
+def _meant(facts: ClaimFacts, task: Task, now: dict[str, Tasks]) -> str | None:
+    """Of several build files, the one in which a reader would look for the task."""
+    if task.runner not in ("npm", "make", "just") or task.is_elsewhere or len(now) < 2:
+        return None
+    if any(word.value == "cd" for command in facts.reading.commands for word in command.words):
+        return None
+    for base in (*facts.once(context_bases), *facts.once(own_bases)):
+        if files := [file for file in now if posixpath.dirname(file) == base]:
+            return files[0] if len(files) == 1 and now[files[0]].is_complete else None
+    return None
+
+
+def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> bool:
+    """As an installed program, as a file, or in a build file that is being edited."""
+    code = facts.code
+    if code.is_in_uncommitted_code(task.name):
+        return True
+    if task.is_certain or offering:
+        return task.runner == "make" and task.name in code.now
+    if task.runner != "npm" and any(map(code.now.has_file, code.now.alike(task.name))):
+        return True
+    return squeezed(task.name) in code.once(by_alias, None)
+
+
+def _removed(facts: ClaimFacts, task: Task, meant: str | None, remark: str) -> Signal | None:
+    code, mention = facts.code, task.mention
+    if task.runner == "program" and task.name not in code.once(once_declared):
+        return None
+    for true_in in facts.earlier(mention):
+        then = code.once(task_lists, true_in.sha).get(task.runner, {})
+        homes = [path for path, listed in then.items() if _offers(listed, task) and meant in (None, path)]
+        if homes:
+            break
+    else:
+        return None
+    path = homes[0]
+    commit = cut_from(code, task.name, true_in.sha, path)
+    if held(facts, mention, true_in, commit):
+        proof = "broke"
+    else:
+        proof = "contradicted" if task.is_certain and not remark else "predates"
+    message = f"The {_noun(task)} {task.name} was removed from {path}{since(commit)}.{remark}"
+    new, evidence = _new_name(facts, task, path, true_in), [code.evidence(path)]
+    return observed("task-missing", proof, mention, message, commit, evidence, was_in=path, replacement=new)
+
+
+def _new_name(facts: ClaimFacts, task: Task, path: str, true_in: Commit) -> str | None:
+    cut = facts.code.once(removal, task.name, true_in.sha, path, False)
+    listed = facts.code.once(task_lists, None).get(task.runner, {}).get(path)
+    if cut is None or listed is None:
+        return None
+    edit = cut.edits[0]
+    lines = [line for line in edit.removed if task.name in line]
+    new = [name for name in listed.names for line in lines if line.replace(task.name, name, 1) in edit.added]
+    return task.mention.value.replace(task.name, new[0]) if len(new) == 1 else None
+
+
+def _never_there(facts: ClaimFacts, task: Task, now: dict[str, Tasks], meant: str | None) -> Signal | None:
+    mention = task.mention
+    if not task.is_certain or not now or is_placeholder(mention.value):
+        return None
+    if not all(listed.is_complete for listed in now.values()):
+        return None
+    if task.is_elsewhere and facts.code.repo.submodules:
+        return None
+    path = meant or next(iter(now))
+    close = get_close_matches(mention.value, sorted(now[path].names), 1, 0.75)
+    message = f"{path} has no {_noun(task)} {mention.value}." + "".join(f" It has {name}." for name in close)
+    return observed("task-missing", "contradicted", mention, message, None, [facts.code.evidence(path)])
+
+
+def _noun(task: Task) -> str:
+    return _NOUNS.get(task.runner, "task")
+
+
+def check_subcommands(facts: ClaimFacts) -> Iterator[Signal]:
+    for command in facts.reading.commands:
+        parent, is_leading = "", True
+        for position, mention in enumerate(_own_arguments(facts, command)):
+            word = mention.value.partition("=")[0]
+            is_flag, is_word = word.startswith("-"), bool(_WORD.fullmatch(word))
+            is_leading &= position < 2 and is_word and not is_flag
+            if not is_word or not (is_flag or is_leading) or word in ("--help", "--version"):
+                continue
+            if found := _check_argument(facts, mention, word, parent):
+                yield found
+                break
+            parent = word
+
+
+def _own_arguments(facts: ClaimFacts, command: Command) -> tuple[Mention, ...]:
+    words, values = command.words, [word.value for word in command.words]
+    if len(words) < 2:
+        return ()
+    programs = facts.code.once(task_lists, None).get("program", {})
+    if any(command.program in listed.names for listed in programs.values()):
+        return words[1:]
+    if values[:2] == ["cargo", "run"] and "--" in values:
+        return words[values.index("--") + 1 :]
+    for place in facts.once(places):
+        if place.state == "present" and is_run(command, place.mention):
+            return tuple(word for word in words if word.start > place.mention.start)
+    return ()
+
+
+def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Signal | None:
+    code, name = facts.code, word.lstrip("-").replace("_", "-")
+    now = code.once(interface, name, None)
+    if declaring(now, word, parent):
+        facts.checked = True
+        return None
+    if code.is_in_uncommitted_code(name) or may_be_handled(code, now, word):
+        return None
+    for true_in in facts.earlier(mention):
+        if homes := declaring(code.once(interface, name, true_in.sha), word, parent):
+            break
+    else:
+        return _not_in_group(facts, mention, word, parent)
+    path = homes[0]
+    if path not in now and may_be_handled(code, {path: frozenset()}, word):
+        return None
+    if find_word(code.live(path, true_in.sha), name) < 0:
+        name = name.replace("-", "_")
+    commit = cut_from(code, name, true_in.sha, path)
+    proof = "broke" if held(facts, mention, true_in, commit) else "contradicted"
+    noun = "flag" if word.startswith("-") else "sub-command"
+    message = f"The {noun} {word} was removed from {path}{since(commit)}."
+    return observed("subcommand-missing", proof, mention, message, commit, [code.evidence(path)], was_in=path)
+
+
+def _not_in_group(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Signal | None:
+    if not parent or word.startswith("-"):
+        return None
+    around = facts.code.once(interface, parent, None)
+    group = [(path, entry) for path in around for entry in around[path] if is_under(entry, parent)]
+    if len(group) < 2:
+        return None
+    offered = ", ".join(sorted({entry.name for _, entry in group})[:8])
+    message = f"{parent} has no sub-command {word}. It has {offered}."
+    evidence = [facts.code.evidence(group[0][0])]
+    return observed("subcommand-missing", "contradicted", mention, message, None, evidence)

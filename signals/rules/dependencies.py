@@ -1,0 +1,158 @@
+"""Packages, tools and runtimes, and their versions."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from signals.anchors.mention import Mention
+from signals.anchors.names import is_compound, parts_of
+from signals.anchors.packages import package_mentions
+from signals.facts import builds
+from signals.facts.builds import by_alias, requirements, squeezed
+from signals.facts.claim import ClaimFacts
+from signals.facts.codebase import Codebase
+from signals.facts.names import names
+from signals.facts.usage import candidates, cut_from, uses
+from signals.manifests.dependencies import is_manifest
+from signals.manifests.versions import allows, numbers, size_of_difference
+from signals.rules.observe import held, observed, proof_of_loss, since
+from signals.symbols.files import SOURCE_EXTENSIONS, extension
+from signals.symbols.tokens import find_word
+from store.records import Proof, Signal
+
+_IMPORT = re.compile(r"\b(?:import|require|from|use|using|extern|include)\b|^\s*\"\S+\"$")
+_NEARBY = 20  # claims
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+_SHORT = 10  # words; a longer claim may give the version that some other tool needs
+
+
+def check_dependencies(facts: ClaimFacts) -> Iterator[Signal]:
+    code = facts.code
+    for mention in package_mentions(facts.reading):
+        alias = squeezed(mention.value)
+        if not builds.may_be_package(code, alias):
+            continue
+        if alias in code.once(by_alias, None):
+            facts.checked = True
+        elif found := _removed(facts, mention, alias):
+            builds.require_well_formed(code)
+            yield found
+
+
+def _removed(facts: ClaimFacts, mention: Mention, alias: str) -> Signal | None:
+    code = facts.code
+    alive = [name.mention.start for name in facts.once(names) if name.state == "alive"]
+    if mention.start in alive and is_compound(mention.value):
+        return None
+    if code.once(builds.is_in_a_manifest, mention.value.lower()):
+        return None
+    for true_in in facts.earlier(mention):
+        if packages := code.once(by_alias, true_in.sha).get(alias):
+            break
+    else:
+        return None
+    package = packages[0]
+    if _is_still_used(code, package, alias):
+        return None
+    path = next(iter(code.once(requirements, true_in.sha)[package]))
+    commit = cut_from(code, package, true_in.sha, path)
+    what = f"{package} was removed from {path}" if is_manifest(path) else f"{path} was deleted"
+    message = f"{what}{since(commit)}, and nothing uses {package} now."
+    was_true = held(facts, mention, true_in, commit)
+    # A program may be installed by other means.
+    proof = proof_of_loss(was_true, is_sure=was_true or mention.form == "prose")
+    return observed("dependency-removed", proof, mention, message, commit, [code.evidence(path)], was_in=path)
+
+
+def _is_still_used(code: Codebase, package: str, alias: str) -> bool:
+    """Under a longer package name, as a module of the project's own, by an import or by a script."""
+    listed = (name for name in code.once(requirements, None) if not name.startswith("@types/"))
+    if any(alias in squeezed(name) for name in listed):
+        return True
+    if code.now.alike(package) or code.is_in_uncommitted_code(package):
+        return True
+    for spelling in dict.fromkeys((package, package.replace("-", "_"))):
+        paths = [path for path in candidates(code, spelling) if not path.endswith("ignore")]
+        for use in uses(code, spelling, paths):
+            if extension(use.path) not in SOURCE_EXTENSIONS - {"sh", "nix"} or _IMPORT.search(use.text):
+                return True
+    return False
+
+
+def check_versions(facts: ClaimFacts) -> Iterator[Signal]:
+    for mention in facts.reading.of_kind("version"):
+        now = _asked(facts.code, mention, None)
+        if not now:
+            continue
+        facts.checked = True
+        if _agrees(mention, now) or facts.code.is_being_edited(*now):
+            continue
+        if found := _mismatch(facts, mention, now):
+            builds.require_well_formed(facts.code)
+            yield found
+
+
+def _asked(code: Codebase, mention: Mention, commit: str | None) -> dict[str, str]:
+    """The version that each manifest asks for."""
+    packages = code.once(by_alias, commit).get(squeezed(mention.owner), ())
+    specs = (pair for package in packages for pair in code.once(requirements, commit)[package].items())
+    return {path: spec for path, spec in specs if re.match(r"[\^~>= v]*\d", spec)}
+
+
+def _agrees(mention: Mention, specs: dict[str, str]) -> bool:
+    return any(allows(squeezed(mention.owner), spec, mention.value) for spec in specs.values())
+
+
+def _mismatch(facts: ClaimFacts, mention: Mention, now: dict[str, str]) -> Signal | None:
+    code = facts.code
+    path, spec = next(iter(now.items()))
+    if spec.count(".") == 2 and find_word(facts.claim.text, spec) >= 0:
+        return None  # the claim gives the right version too
+    agreeing = (c for c in facts.earlier(mention) if _agrees(mention, _asked(code, mention, c.sha)))
+    true_in = next(agreeing, None)
+    commit, was_true = None, False
+    if true_in:
+        if old := _asked(code, mention, true_in.sha).get(path):
+            commit = cut_from(code, old, true_in.sha, path)
+        was_true = held(facts, mention, true_in, commit)
+    elif _is_named_for_contrast(facts, mention, now) or _fits_a_relative(code, mention):
+        return None
+    message = f"{path} asks for {mention.owner} {spec}, not {mention.value}."
+    if commit:
+        message += f" It changed{since(commit)}."
+    proof, subject = _proof(facts, mention, spec, was_true), f"{mention.owner} {mention.value}"
+    evidence = [code.evidence(path, text=f"{mention.owner} {spec}")]
+    new = ".".join(map(str, numbers(spec)[: len(numbers(mention.value))]))
+    return observed("version-mismatch", proof, mention, message, commit, evidence, path, new, subject)
+
+
+def _is_named_for_contrast(facts: ClaimFacts, mention: Mention, now: dict[str, str]) -> bool:
+    """The version was never right, and the note also gives the one that is."""
+    owner = mention.owner
+    naming = (claim for claim in facts.neighbours.of_note(facts.claim.file or "") if owner in claim.text)
+    readings = map(facts.neighbours.reading, islice(naming, _NEARBY))
+    versions = (other for reading in readings for other in reading.of_kind("version"))
+    return any(other.owner == owner and _agrees(other, now) for other in versions)
+
+
+def _fits_a_relative(code: Codebase, mention: Mention) -> bool:
+    """A new major version may come under a longer name, beside the old one."""
+    alias, said = squeezed(mention.owner), numbers(mention.value)
+    for name, specs in code.once(requirements, None).items():
+        if parts_of(name)[:1] == [alias] and any(numbers(spec)[:1] == said for spec in specs.values()):
+            return True
+    return False
+
+
+def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Proof:
+    said = numbers(mention.value)
+    size = size_of_difference(squeezed(mention.owner), spec, mention.value)
+    if size == "patch":
+        return "changed"
+    if was_true:
+        return proof_of_loss(held=True, is_sure=size == "major")
+    if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
+        return "changed"  # some other number may follow the name
+    if size == "minor" or len(_WORD.findall(facts.reading.claim_parts.prose)) > _SHORT:
+        return "probably-broke"
+    return "contradicted"

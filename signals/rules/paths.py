@@ -1,0 +1,224 @@
+"""Files and folders: by path, by pattern, or by the bare name of a module."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from signals.anchors.commands import is_run
+from signals.anchors.mention import Mention
+from signals.anchors.names import is_compound
+from signals.anchors.paths import has_extension, is_placeholder
+from signals.facts.claim import ClaimFacts
+from signals.facts.listing import Listing
+from signals.facts.moves import is_comparable, last_removal, successor
+from signals.facts.names import names
+from signals.facts.places import Place, places
+from signals.facts.runtime import is_ignored, is_made_at_run_time, is_tool_state
+from signals.facts.usage import is_in_product
+from signals.git.history import MAX_COMMITS, Commit
+from signals.rules.observe import cite, observed, proof_of_loss
+from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension, role
+from store.records import Proof, Signal
+
+_RECENT = 30 * 86_400  # seconds
+
+
+def check_paths(facts: ClaimFacts) -> Iterator[Signal]:
+    for place in facts.once(places):
+        if place.removed_in:
+            yield from _gone(facts, place, place.removed_in)
+        elif place.state == "missing":
+            yield from _missing(facts, place)
+        elif place.state == "pattern":
+            yield from _unmatched(facts, place.mention, place.tail)
+
+
+def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
+    code, mention, old = facts.code, place.mention, place.path
+    if _is_coincidence(facts, place):
+        return
+    held = facts.held_until(commit, mention)
+    new = code.once(successor, old, commit)
+    may_be_untracked = is_ignored(code, place)
+    if may_be_untracked and not new:
+        return
+    proof = proof_of_loss(held, is_sure=not may_be_untracked and _is_unmistakable(facts, place, held))
+    if not new and is_tool_state(code.gone.below(old)):
+        proof = "unseen"
+    if new:
+        is_split = code.gone.has_file(old) and not code.now.has_file(new)
+        verb = f"was split into {new}/" if is_split else f"was renamed to {new}"
+        message, evidence = f"{old} {verb} in {cite(commit)}.", [code.evidence(new)]
+        new += "/" * code.now.has_folder(new)
+        yield observed("path-renamed", proof, mention, message, commit, evidence, old, new)
+        return
+    message = f"{old} was deleted in {cite(commit)}."
+    if not is_comparable(code, commit):
+        message = f"{old} was deleted or moved in {cite(commit)}."
+        facts.unknown.append(f"This clone lacks the contents to say whether {old} was moved")
+    evidence = [code.evidence(old, text=f"deleted in {commit.short}")]
+    yield observed("path-deleted", proof, mention, message, commit, evidence, was_in=old)
+
+
+def _is_coincidence(facts: ClaimFacts, place: Place) -> bool:
+    """The words happen to spell an old path, and are a route, a folder or an attribute."""
+    mention = place.mention
+    if mention.form == "module":
+        return is_in_product(facts.code, mention.value.replace("/", "."))
+    if mention.value.endswith("/"):
+        return facts.code.gone.has_file(place.path)
+    if place.is_exact or has_extension(place.tail):
+        return False
+    return mention.value.startswith("/")
+
+
+def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
+    mention, is_bare = place.mention, "/" not in place.tail
+    if is_made_at_run_time(facts, place):
+        return False
+    if place.is_exact and mention.form not in ("snippet", "module"):
+        return True
+    if mention.form in ("entry", "link"):
+        return True
+    if not held:
+        return extension(place.tail) in SOURCE_EXTENSIONS and _is_recent(facts, place)
+    if mention.form in ("snippet", "module"):
+        return not is_bare and not mention.value.startswith(".")
+    if is_bare:  # many programs have a `config.json` or a `data/`
+        return extension(place.tail) in SOURCE_EXTENSIONS
+    return mention.form != "prose" or has_extension(place.tail) or mention.value.endswith("/")
+
+
+def _is_recent(facts: ClaimFacts, place: Place) -> bool:
+    """Whether the path went so shortly before the note was committed that its writer may have seen it."""
+    assert place.removed_in is not None
+    return facts.written(place.mention).time - place.removed_in.time < _RECENT
+
+
+def _missing(facts: ClaimFacts, place: Place) -> Iterator[Signal]:
+    code = facts.code
+    if not _is_meant_literally(place):
+        return
+    if is_ignored(code, place) or is_made_at_run_time(facts, place):
+        return
+    namesakes = code.now.ending(posixpath.basename(place.tail))
+    never = f"none of the last {MAX_COMMITS:,} commits" if code.history.capped else "no commit ever"
+    message = f"{place.tail} does not exist, and {never} had it."
+    if len(namesakes) == 1:
+        message += f" There is {namesakes[0]}."
+    evidence = list(map(code.evidence, namesakes[:3] or place.paths[:1]))
+    proof = _proof_of_absence(facts, place)
+    yield observed("path-missing", proof, place.mention, message, None, evidence, strength=0.35)
+
+
+def _is_meant_literally(place: Place) -> bool:
+    mention, tail = place.mention, place.tail
+    if mention.form == "snippet" or is_placeholder(tail) or "[" in tail:
+        return False
+    if any(map(has_extension, tail.split("/")[:-1])):
+        return False  # as in "read.py/write.py"
+    if "/" not in tail and tail.startswith((".", "_")):
+        return False  # how names end, as in `_test.go`
+    if mention.form != "prose":
+        return has_extension(tail) or mention.value.endswith("/")
+    return has_extension(tail) and ("/" in tail or tail[0].islower())
+
+
+def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
+    mention, suffix = place.mention, extension(place.tail)
+    if mention.form == "link":
+        return "unseen" if facts.is_private or mention.value.startswith("/") else "contradicted"
+    if not _has_a_place(facts, place):
+        return "unseen"
+    if suffix not in SOURCE_EXTENSIONS and place.tail.startswith("."):
+        return "unseen"  # a tool may make it
+    if suffix not in SOURCE_EXTENSIONS | PROSE_EXTENSIONS:
+        return "probably-never"  # runs make other files, and git keeps no empty folder
+    if mention.form == "argument" and not any(is_run(command, mention) for command in facts.reading.commands):
+        return "probably-never"  # the command may write it
+    return "never" if "/" in place.tail else "never-by-name"
+
+
+def _has_a_place(facts: ClaimFacts, place: Place) -> bool:
+    """Whether the note puts the path in a folder or a list that is this repository's."""
+    code, mention = facts.code, place.mention
+    if mention.form == "entry":
+        if facts.claim.context[-1] == "./":
+            return has_extension(place.tail)  # a folder at the top may stand for the project
+        # A missing folder is reported once, on its own line.
+        folder = posixpath.dirname(place.tail.removesuffix(mention.value.strip("/")))
+        return not folder or bool(code.now.ending(folder))
+    if "/" not in place.tail:
+        return mention.form != "prose" and facts.opens_entry(mention.start)
+    tops = (path.removesuffix(place.tail) + place.tail.partition("/")[0] for path in place.paths)
+    return any(map(code.now.has_folder, [*tops, *map(posixpath.dirname, place.paths)]))
+
+
+def _unmatched(facts: ClaimFacts, mention: Mention, glob: str) -> Iterator[Signal]:
+    code = facts.code
+    is_of_files = has_extension(glob) or ("/" in glob and not mention.value.startswith("/"))
+    if not is_of_files or is_placeholder(glob) or mention.form == "snippet":
+        return
+    if code.now.matching(glob) or code.has_uncommitted(Listing.matching, glob):
+        facts.checked = True
+        return
+    last = last_removal(code, [path for path in code.gone.matching(glob) if path in code.gone.files])
+    if last is None or last[0] in code.ignores:
+        return
+    path, commit = last
+    is_file_type = glob.replace("**/", "").startswith("*.") and glob.count(".") == 1
+    proof = proof_of_loss(facts.held_until(commit, mention), is_sure=not is_file_type)
+    message = f"{glob} matches no file. The last one, {path}, went in {cite(commit)}."
+    yield observed("glob-empty", proof, mention, message, commit, [code.evidence(path)], was_in=path)
+
+
+def check_modules(facts: ClaimFacts) -> Iterator[Signal]:
+    code = facts.code
+    for mention in _module_names(facts):
+        name = mention.value
+        olds = [path for path in code.gone.alike(name) if posixpath.basename(path).partition(".")[0] == name]
+        last = last_removal(code, [path for path in olds if path not in code.ignores])
+        if last is None or code.now.alike(name) or is_in_product(code, name):
+            continue
+        if code.has_uncommitted(Listing.alike, name) or code.is_in_uncommitted_code(name):
+            continue
+        old, commit = last
+        is_code = any(role(p) == "code" and extension(p) in SOURCE_EXTENSIONS for p in code.gone.below(old))
+        proof = proof_of_loss(facts.held_until(commit, mention), is_sure=is_code)
+        new = code.once(successor, old, commit)
+        message = f"{old} was {f'renamed to {new}' if new else 'deleted'} in {cite(commit)}."
+        evidence = [code.evidence(new or old)]
+        yield observed("module-removed", proof, mention, message, commit, evidence, was_in=old)
+
+
+def _module_names(facts: ClaimFacts) -> Iterator[Mention]:
+    for name in facts.once(names):
+        if name.state == "unseen" and name.mention.form == "span" and is_compound(name.mention.value):
+            yield name.mention
+    for mention in facts.reading.of_kind("value"):
+        if not mention.owner and mention.value.replace("-", "").isalnum():
+            yield mention
+
+
+def check_outside_paths(facts: ClaimFacts) -> Iterator[Signal]:
+    for mention in facts.reading.of_kind("path"):
+        path = _on_this_machine(facts, mention.value)
+        if path is None or facts.stance(mention):
+            continue
+        facts.checked = True
+        if not facts.on_disk(path):
+            message = f"{mention.value} does not exist on this machine."
+            yield observed("outside-path-missing", "not-on-disk", mention, message, strength=0.4)
+
+
+def _on_this_machine(facts: ClaimFacts, value: str) -> Path | None:
+    if not value.startswith(("~/", "/")) or "*" in value or is_placeholder(value):
+        return None
+    path = Path(os.path.normpath(os.path.expanduser(value)))
+    if not facts.is_private or (facts.has_code and path.is_relative_to(facts.claim_set.project.root)):
+        return None
+    if path.is_relative_to(Path.home()):
+        return path
+    # Anything else that starts with a slash is as likely a route, or a path on some server.
+    return path if len(path.parts) > 3 and os.path.isdir(path.parents[1]) else None

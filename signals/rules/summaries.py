@@ -1,0 +1,27 @@
+"""The public name of every rule, and what it reports. Settings and ignore comments use these names."""
+
+RULES = {
+    "path-deleted": "The note names a file or folder that a commit deleted.",
+    "path-renamed": "The note names a file or folder by a path that it no longer has.",
+    "path-missing": "The note names a path that is not there, is not ignored, and is in no commit.",
+    "glob-empty": "A pattern in the note matched files once, and matches none now.",
+    "outside-path-missing": "A private note names a path outside the repository that this machine lacks.",
+    "module-removed": "The note calls a module or a package by the name of a file or folder that is gone.",
+    "symbol-removed": "The note names a function, type, field or variable that the code no longer has.",
+    "symbol-moved": "The note puts a name in a file or a type that defined it, and does so no more.",
+    "symbol-missing": "Among the project's own names, the note has one that the code does not have.",
+    "definition-changed": "The body of a definition that the note names has changed. This is a hint.",
+    "value-changed": "The note gives a constant, a default or a variable a value that the code does not.",
+    "literal-removed": "The note quotes a port, a route or a key that the code spelt out, and does no more.",
+    "task-missing": "The note runs a script, a target or a program that the build files do not offer.",
+    "subcommand-missing": "The note gives one of the project's programs a sub-command or flag that it lacks.",
+    "dependency-removed": "The note names a package or a tool that nothing lists or imports any more.",
+    "version-mismatch": "The note gives a runtime or a package a version that the manifests rule out.",
+    "count-changed": "A count was right when it was written, and is now off by more than a fifth.",
+    "commit-lost": "The note cites a commit that was reverted, or that no branch or tag holds any more.",
+    "absence-ended": "The note says that something is gone, banned or still to come, and it has appeared.",
+    "status-outdated": "The note calls something open, next or not yet done, and it seems to be done.",
+    "notes-disagree": "Two claims give one name different values, or one uses what the other calls removed.",
+    "summary-disagrees": "An index line or a description gives another figure or status than its note.",
+    "subject-touched": "Later commits touch the claim's files or speak of its subject. This is a hint.",
+}
