@@ -5,10 +5,12 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from observerd.base.display import plural
 from observerd.observer.listing import when
+from observerd.observer.transcripts.locations import agent_of
 from signals import policy
 from signals.anchors.commands import tasks_in
 from signals.anchors.extract import Reading, read_claim
@@ -16,12 +18,13 @@ from signals.anchors.mention import Mention
 from signals.claim_set import ClaimSet
 from signals.git.command import GitError, git
 from signals.git.locate import checkout_of, checkouts
+from signals.loading.trace import AGENTS, trace
 from signals.notes.markup import breaks_in
 from signals.score import suspicion
 from store import assessments, failed_attempts
 from store.db import Store
 from store.failed_attempts import FailedAttempt
-from store.records import Alert, Assessment, Claim, Evidence, Proof, Signal, alert_on
+from store.records import Agent, Alert, Assessment, Claim, Evidence, Proof, Signal, alert_on
 
 RULE = "misled-agent"
 
@@ -36,7 +39,7 @@ def alerts(db: Store, claim_sets: Sequence[ClaimSet]) -> Iterator[Alert]:
         by_name.setdefault(_name(attempt.subject), []).append(attempt)
     if not by_name:
         return
-    assessed = assessments.load(db, project.id)
+    assessed, shown = assessments.load(db, project.id), _Shown()
     for claim_set in claim_sets:
         for claim in claim_set.claims:
             assessment = assessed.get(claim.id)
@@ -45,7 +48,7 @@ def alerts(db: Store, claim_sets: Sequence[ClaimSet]) -> Iterator[Alert]:
             for name in sorted(
                 by_name.keys() & {_name(word) for word in re.findall(r"[\w@.:+-]++", claim.text)}
             ):
-                if signal := _signal(claim_set, claim, assessment, by_name[name]):
+                if signal := _signal(claim_set, claim, assessment, by_name[name], shown):
                     score = suspicion([*assessment.signals, signal], checked=True)
                     yield alert_on(claim, signal, project_id=project.id, origin="transcript", score=score)
 
@@ -55,14 +58,14 @@ def _name(subject: str) -> str:
 
 
 def _signal(
-    claim_set: ClaimSet, claim: Claim, assessment: Assessment, tried: list[FailedAttempt]
+    claim_set: ClaimSet, claim: Claim, assessment: Assessment, tried: list[FailedAttempt], shown: "_Shown"
 ) -> Signal | None:
     reading = read_claim(claim)
     met = [
         (attempt, named)
         for attempt in tried
         if (named := _named(reading, attempt, claim_set.project.root))
-        and _was_shown(claim_set, claim, assessment, attempt)
+        and shown.to(attempt, claim_set, claim, assessment)
     ]
     if not met:
         return None
@@ -111,18 +114,46 @@ def _leads_to(named: str, tried: str, root: str) -> bool:
     return f"/{tried}".endswith(f"/{path}") or os.path.join(root, path).startswith(f"{tried}/")
 
 
-def _was_shown(claim_set: ClaimSet, claim: Claim, assessment: Assessment, attempt: FailedAttempt) -> bool:
-    assert claim.file is not None
-    if _among(claim.file, attempt.named_in):
-        return True
-    loaded = _among(claim.file, attempt.loaded)
-    if not any(
-        map(_loads_at_start, attempt.loaded)
-    ):  # older transcripts do not say what a session began with
-        folder, name = os.path.split(claim.file)
-        nearby = f"{attempt.cwd}/".startswith(folder.removesuffix("/.claude") + "/") or name == "MEMORY.md"
-        loaded |= nearby and _loads_at_start(name)
-    return loaded and _written_by(claim_set, claim, assessment, attempt.at)
+class _Shown:
+    """Whether an agent had been given a claim. It keeps its answers, so it must not outlive one audit."""
+
+    def __init__(self) -> None:
+        self._usual_notes = cache(_usual_notes)
+        self._commit_time = cache(_commit_time)
+
+    def to(self, attempt: FailedAttempt, claim_set: ClaimSet, claim: Claim, assessment: Assessment) -> bool:
+        assert claim.file is not None
+        if _among(claim.file, attempt.named_in):
+            return True
+        loaded = _among(claim.file, attempt.loaded)
+        # Older transcripts do not say what a session began with.
+        if not loaded and not any(map(_loads_at_start, attempt.loaded)):
+            loaded = claim.file in self._usual_notes(agent_of(attempt.transcript), attempt.cwd)
+        return loaded and self._written_by(claim_set, claim, assessment, attempt.at)
+
+    def _written_by(self, claim_set: ClaimSet, claim: Claim, assessment: Assessment, moment: float) -> bool:
+        note = claim_set.notes[claim.file or ""]
+        if min(claim.first_seen, note.mtime) <= moment:
+            return True
+        # A checkout renews every file's time, so for a committed note ask git.
+        if claim_set.repo and assessment.written_in and note.scope == "checkout":
+            with suppress(GitError, ValueError):
+                then = claim_set.repo.at(assessment.written_in)
+                held = then.read(os.path.relpath(note.path, then.root)) or b""
+                return self._commit_time(then.root, then.commit) <= moment and claim.text.encode() in held
+        return False
+
+
+def _usual_notes(agent: Agent | None, cwd: str) -> set[str]:
+    """What this agent loads in this folder, or in the nearest one above it that is still there."""
+    if agent not in AGENTS or not os.path.isabs(cwd):
+        return set()
+    folder = next(one for one in (Path(cwd), *Path(cwd).parents) if os.path.isdir(one))
+    return {os.path.realpath(one.file) for one in trace(folder, agent, nearby=False).loaded}
+
+
+def _commit_time(root: Path, commit: str) -> int:
+    return int(git(root, "show", "-s", "--format=%ct", commit))
 
 
 def _loads_at_start(file: str) -> bool:
@@ -133,20 +164,6 @@ def _among(file: str, loaded: Sequence[str]) -> bool:
     """Codex records every AGENTS.md from the top of the repository down as one, that of its own folder."""
     above = (f / "AGENTS.md" for name in loaded if name.endswith("/AGENTS.md") for f in Path(name).parents)
     return file in map(os.path.realpath, (*loaded, *map(str, above)))
-
-
-def _written_by(claim_set: ClaimSet, claim: Claim, assessment: Assessment, moment: float) -> bool:
-    note = claim_set.notes[claim.file or ""]
-    if min(claim.first_seen, note.mtime) <= moment:
-        return True
-    # A checkout renews every file's time, so for a committed note ask git.
-    if claim_set.repo and assessment.written_in and note.scope == "checkout":
-        with suppress(GitError, ValueError):
-            then = claim_set.repo.at(assessment.written_in)
-            held = then.read(os.path.relpath(note.path, then.root)) or b""
-            made = int(git(then.root, "show", "-s", "--format=%ct", then.commit))
-            return made <= moment and claim.text.encode() in held
-    return False
 
 
 def _still_missing(

@@ -133,3 +133,23 @@ def test_codex_in_a_sub_folder_was_given_the_notes_above_it(world):
     chat.message("user", f"# AGENTS.md instructions for {chat.cwd}\n\n<INSTRUCTIONS>\n{NOTE}</INSTRUCTIONS>")
     chat.turn("Check.", ("ls ../scripts", "ls: cannot access '../scripts': No such file or directory", 2))
     assert [alert["subject"] for alert in raised(repo, "misled-agent")] == ["scripts/check.sh"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"), [(Claude, "CLAUDE.md"), (Codex, "AGENTS.md"), (Gemini, "GEMINI.md")]
+)
+def test_where_no_load_is_recorded_only_that_agents_own_note_is_blamed(world, agent, name):
+    repo = world.repo(dict.fromkeys(["CLAUDE.md", "AGENTS.md", "GEMINI.md"], NOTE) | {"other.sh": ""})
+    repo.alerts()
+    agent(world, repo.root).turn("Check.", GONE)
+    assert [alert["file"] for alert in raised(repo, "misled-agent")] == [str(repo.root / name)]
+
+
+def test_a_wrong_guess_at_a_files_folder_is_not_the_notes_fault(world):
+    note = "- `common.go` has the helpers, such as `ListAll()`.\n"
+    repo = world.repo({"CLAUDE.md": note, "strategy/common.go": "package s\nfunc ListAll() {}\n"})
+    repo.commit({"strategy/common.go": "package s\n", "agent/a.go": ""})
+    chat = Claude(world, repo.root).load(repo.root / "CLAUDE.md").prompt("Look.")
+    chat.tool("Read", {"file_path": f"{repo.root}/agent/common.go"}, "File does not exist.", True).answer()
+    repo.run("observe")
+    assert "misled" not in str(repo.alerts("--all"))
