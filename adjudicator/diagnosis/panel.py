@@ -23,7 +23,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Panel:
-    """Votes are one model in several seats, for one round. In a discussion the seats hear each other."""
+    """Votes take one round. In a discussion the seats hear each other."""
 
     seats: Sequence[Model]
     min_valid: int = 1

@@ -57,8 +57,11 @@ misleading entries that the response followed.
 calculation that the entries do not support. 4.3 it is right in substance, but slips in format, precision \
 or a small detail.
 
-An empty expected answer means that the question has no answer: nothing needed recording, so the first \
-three stages pass.
+An empty expected answer means that the question has no answer, often because it asks about the wrong \
+person or thing. Nothing needed recording, so the first two stages pass. Then find the R entry that the \
+response came from. If that entry is about somebody or something else than was asked, the assistant mixed \
+them up: 4.2. If it is about the very person or thing asked about, and only resembles an answer, retrieval \
+misled the assistant: 3.1 if R lacks the entry that shows the premise to be false, else 3.2.
 
 {_DATA}
 Reply with one check for each stage that you reach: the ids of at most three entries that decide it, a \

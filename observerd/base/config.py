@@ -50,6 +50,7 @@ class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
     model: ModelSettings = ModelSettings()
+    seats: dict[str, ModelSettings] = {}  # models for the panels of `diagnose`, by name
     projects: ProjectSettings = ProjectSettings()
     rules: RuleSettings = RuleSettings()
     observer: ObserverSettings = ObserverSettings()

@@ -1,7 +1,5 @@
 """Chooses the model and its caps, from the user's settings and flags."""
 
-from collections.abc import Sequence
-
 from adjudicator.budget import Budget, DailyCaps
 from adjudicator.model import Model
 from adjudicator.settings import BackendName, ModelSettings
@@ -16,16 +14,7 @@ def for_run(
 ) -> Model | None:
     """The model of a one-off command. Raises UserError if its key or program is missing."""
     settings = config.model.using(backend, name)
-    return _open(settings, _run_budget(db, max_calls, yes), chosen_by_flag=backend is not None)
-
-
-def for_panel(
-    db: Store, config: Config, members: Sequence[tuple[BackendName, str]], max_calls: int | None, yes: bool
-) -> list[Model]:
-    """Several models, each a back end and a name, under one run's cap."""
-    budget = _run_budget(db, max_calls, yes)
-    chosen = [config.model.using(backend, name) for backend, name in members]
-    return [Model(each, budget, chosen_by_flag=True) for each in chosen]
+    return _open(settings, run_budget(db, max_calls, yes), chosen_by_flag=backend is not None)
 
 
 def for_daemon(
@@ -42,7 +31,7 @@ def for_daemon(
     return _open(config.model.using(backend, name), budget, chosen_by_flag=backend is not None)
 
 
-def _run_budget(db: Store, max_calls: int | None, yes: bool) -> Budget:
+def run_budget(db: Store, max_calls: int | None, yes: bool) -> Budget:
     return Budget(db, max_calls=DEFAULT_RUN_CAP if max_calls is None and not yes else max_calls)
 
 

@@ -44,20 +44,29 @@ def command(
     jobs: Annotated[
         int, typer.Option(min=1, max=64, help="Records under way at once.", rich_help_panel=_RECORDS)
     ] = 4,
+    labels: Annotated[
+        Path | None,
+        typer.Option(help="Compare FILE, a finished run, with these labels.", rich_help_panel=_RECORDS),
+    ] = None,
+    plots: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also draw that comparison.", rich_help_panel=_RECORDS)
+    ] = None,
     backend: Backend = None,
     model: ModelName = None,
     votes: Annotated[
         int, typer.Option(min=1, max=99, help="Ask this many times.", rich_help_panel=_MODEL)
     ] = 1,
+    voter: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SEAT", help="Repeat for each model of a vote.", rich_help_panel=_MODEL),
+    ] = None,
     min_valid: Annotated[
         int | None,
         typer.Option(min=1, help="Valid votes needed.", show_default="over half", rich_help_panel=_MODEL),
     ] = None,
     discuss: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="BACKEND:MODEL", help="Repeat for each model of a discussion.", rich_help_panel=_MODEL
-        ),
+        typer.Option(metavar="SEAT", help="Repeat for each model of a discussion.", rich_help_panel=_MODEL),
     ] = None,
     rounds: Annotated[
         int | None,
@@ -74,7 +83,18 @@ def command(
     observerd diagnose --question "Which port does staging use?" --expected 5433 --response 5432
 
     observerd diagnose records/ --backend anthropic --votes 3 --yes --output run1
+
+    observerd diagnose run1 --labels labels.json --plots plots
+
+    A SEAT is BACKEND:MODEL, or the name of one of the `seats` in the settings.
     """
+    if labels or plots:
+        if not labels or not files or len(files) > 1:
+            raise UserError("A comparison needs one run and its labels.", hint="Give RUN --labels FILE.")
+        from observerd.extras.diagnose.agreement.command import run
+
+        run(Path(files[0]), labels, plots, as_json=output_format == "json")
+        return
     if files and any(option is not None for option in (question, expected, response, project)):
         raise UserError("FILE cannot go with --question and its options.", hint="Give one or the other.")
     if not files and not (question and question.strip() and expected and expected.strip()):
@@ -88,9 +108,18 @@ def command(
 
     settings, as_json = config.load(), output_format == "json"
     with open_store() as db:
-        flags = (backend, model, max_calls, yes)
         panel = judges.convene(
-            db, settings, *flags, votes=votes, min_valid=min_valid, discuss=discuss or (), rounds=rounds
+            db,
+            settings,
+            backend,
+            model,
+            max_calls,
+            yes,
+            votes=votes,
+            voters=voter or (),
+            min_valid=min_valid,
+            discuss=discuss or (),
+            rounds=rounds,
         )
         if files:
             records_command.run(files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json)

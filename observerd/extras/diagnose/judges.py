@@ -1,7 +1,7 @@
 """Who judges a run, as its options ask, and whether the cap allows it."""
 
 from collections.abc import Iterable, Sequence
-from typing import cast, get_args
+from typing import Literal
 
 from adjudicator.diagnosis import prompts
 from adjudicator.diagnosis.chain import Chain
@@ -13,7 +13,7 @@ from observerd.base import models
 from observerd.base.config import Config
 from observerd.base.display import plural
 from observerd.base.output import notice
-from observerd.extras.diagnose import lookup
+from observerd.extras.diagnose import lookup, seats
 from observerd.extras.diagnose.results import Method
 from store.db import Store
 from store.errors import UserError
@@ -32,26 +32,29 @@ def convene(
     yes: bool,
     *,
     votes: int,
+    voters: Sequence[str],
     min_valid: int | None,
     discuss: Sequence[str],
     rounds: int | None,
 ) -> Panel | None:
     """None means lookup alone."""
-    if discuss and (votes > 1 or name):
-        message = "--discuss cannot go with --votes or --model."
-        raise UserError(message, hint="Name each model in a --discuss of its own.")
+    members = discuss or voters
+    if (members and (votes > 1 or name)) or (discuss and voters):
+        message = "--discuss and --voter cannot go with each other, with --votes or with --model."
+        raise UserError(message, hint="Name each model in a --discuss, or a --voter, of its own.")
     if len(discuss) == 1:
         raise UserError("A discussion needs two models or more.", hint="Repeat --discuss for each.")
     if rounds and not discuss:
         raise UserError("--rounds limits a discussion.", hint="Name its models with --discuss.")
-    size = len(discuss) or votes
+    size = len(members) or votes
     needed = min_valid or size // 2 + 1
     if needed > size:
         message = f"--min-valid {min_valid} cannot be met by {plural(size, 'vote')}."
         raise UserError(message, hint="Lower it, or raise --votes.")
-    if discuss:
-        members = [_member(text, backend or config.model.backend) for text in discuss]
-        return Panel(models.for_panel(db, config, members, max_calls, yes), needed, rounds or DEFAULT_ROUNDS)
+    if members:
+        budget, default = models.run_budget(db, max_calls, yes), backend or config.model.backend
+        seated = [seats.model_for(text, config, default, budget) for text in members]
+        return Panel(seated, needed, (rounds or DEFAULT_ROUNDS) if discuss else 1)
     if model := models.for_run(db, config, backend, name, max_calls, yes):
         return Panel([model] * votes, needed)
     if votes > 1 or (name and not backend):
@@ -59,21 +62,12 @@ def convene(
     return None
 
 
-def _member(text: str, default: BackendName) -> tuple[BackendName, str]:
-    backend, _, name = text.partition(":")
-    if backend not in get_args(BackendName):  # a model's own name may hold a colon
-        backend, name = default, text
-    if backend == "none":
-        raise UserError(f"--discuss {text} names no back end.", hint="Write BACKEND:MODEL, or add --backend.")
-    return cast(BackendName, backend), name
-
-
 def method_of(panel: Panel | None) -> Method:
     if panel is None:
         return Method(mode="lookup")
-    shared = len(set(panel.seats)) == 1
+    several: Literal["votes", "discussion"] = "discussion" if panel.rounds > 1 else "votes"
     return Method(
-        mode="single" if len(panel.seats) == 1 else "votes" if shared else "discussion",
+        mode="single" if len(panel.seats) == 1 else several,
         models=tuple(model.label for model in dict.fromkeys(panel.seats)),
         votes=len(panel.seats),
         min_valid=panel.min_valid,

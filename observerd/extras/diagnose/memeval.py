@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -101,13 +102,17 @@ def _expand(pattern: str) -> list[Path]:
     return [Path(os.path.realpath(path)) for path in found]
 
 
-def _records(path: Path, problems: list[Problem]) -> Iterator[Record]:
+def read_json(path: Path, hint: str) -> Any:
     try:
-        conversations = json.loads(decode(read_bytes(path, MAX_FILE)).text)
+        return json.loads(decode(read_bytes(path, MAX_FILE)).text)
     except ValueError as error:
-        raise UserError(f"{path} is not valid JSON: {error}.", hint=_SHAPE) from error
+        raise UserError(f"{path} is not valid JSON: {error}.", hint=hint) from error
     except RecursionError as error:
-        raise UserError(f"{path} is nested too deeply.", hint=_SHAPE) from error
+        raise UserError(f"{path} is nested too deeply.", hint=hint) from error
+
+
+def _records(path: Path, problems: list[Problem]) -> Iterator[Record]:
+    conversations = read_json(path, _SHAPE)
     if not isinstance(conversations, dict) or not any(isinstance(v, list) for v in conversations.values()):
         raise UserError(f"{path} holds no MemEval records.", hint=_SHAPE)
     for name, items in conversations.items():

@@ -70,10 +70,12 @@ def _print(results: Sequence[Result], summary: Summary, method: Method, spent: S
     say((f"{summary.completed:,} of {plural(summary.records, 'record')} diagnosed by {by}; {errors}", "bold"))
     counts = Counter[str](result.stage or "right" for result in results if result.status == "completed")
     for row in ("right", *STAGES) if summary.completed else ():
-        say(f"  {row:<11}{counts[row]:>6,} {counts[row] / summary.completed:>5.0%}  ", (f"({errors})", "dim"))
+        say(f"  {row:<11}{counts[row]:>6,} {counts[row] / summary.completed:>5.0%}")
         for label, count in summary.labels.items():
             if stage_of(label) == row:
                 say((f"    {label}      {count:>6,}        {LABELS[label]}", "dim"))
+    if summary.errors:
+        say(f"  {'error':<11}{summary.errors:>6,}        ", ("no stage, and in none of the shares", "dim"))
     if summary.skipped:
         say(f"Skipped: {plural(summary.skipped, 'input')}, named in the warnings.")
     if method.models:

@@ -4,11 +4,12 @@ import pty
 import signal
 import subprocess
 import threading
+from contextlib import closing
 
 import pytest
 
 from tests.support.memeval import FACT, OTHER, always, record, save
-from tests.support.model_server import HANG, Failure
+from tests.support.model_server import HANG, Failure, ModelServer
 from tests.support.world import OBSERVERD, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -159,6 +160,27 @@ def test_a_discussion_asks_each_model_from_one_budget(world, model, three):
     assert (report["method"]["mode"], report["spent"]["calls"]) == ("discussion", 4)
 
 
+@pytest.mark.parametrize(("option", "mode"), [("--voter", "votes"), ("--discuss", "discussion")])
+def test_each_seat_has_its_own_address_and_key(world, model, three, option, mode):
+    key = world.root / "other.key"
+    key.write_text("key-of-the-other\n")
+    key.chmod(0o600)
+    with closing(ModelServer(answer("4.2"))) as other, closing(ModelServer(answer("4.2"))) as local:
+        model.respond = answer("4.2")
+        seat = '[seats.{}]\nbackend = "openai"\nname = "small"\nbase_url = "{}/v1"\n'
+        world.configure(
+            seat.format("local", local.url) + seat.format("other", other.url) + f'key_file = "{key}"'
+        )
+        seats = (option, "other", option, "local", option, "openai:small")
+        report = world.json("diagnose", three, *seats, "--only", "7_1", env={"OPENAI_API_KEY": "usual-key"})
+
+    assert (report["method"]["mode"], report["results"][0]["votes"]) == (mode, ["4.2"] * 3)
+    sent = [
+        {request.headers.get("authorization") for request in each.requests} for each in (other, local, model)
+    ]
+    assert sent == [{"Bearer key-of-the-other"}, {None}, {"Bearer usual-key"}]
+
+
 def test_a_terminal_gets_a_progress_bar(world, three):
     ours, theirs = pty.openpty()
     subprocess.run([OBSERVERD, "diagnose", three], env=world.env, stdout=subprocess.DEVNULL, stderr=theirs)
@@ -173,6 +195,7 @@ def test_a_terminal_gets_a_progress_bar(world, three):
         (["--votes", "3"], "need a model"),
         ([*MODEL, "--votes", "2", "--min-valid", "3"], "cannot be met"),
         (["--discuss", "openai:small"], "two models"),
+        (["--voter", "nobody"], "no seat"),
         (["--only", "7_9"], "7_9"),
         (["--question", "Why?"], "one or the other"),
     ],

@@ -1,21 +1,13 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from tests.support.memeval import OTHER, record, save
-from tools.agreement.inputs import Answer, read_labels, read_run
-from tools.agreement.measures import compare, kappa, wilson
-from tools.installed import ToolError
+from observerd.extras.diagnose.agreement.inputs import Answer, read_labels, read_run
+from observerd.extras.diagnose.agreement.measures import compare, kappa, wilson
+from store.errors import UserError
+from tests.support.memeval import OTHER, always, record, save
 
 pytestmark = pytest.mark.usefixtures("in_process")
-
-
-def tool(*arguments):
-    command = [sys.executable, "-m", "tools.agreement", *map(str, arguments)]
-    return subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True)
 
 
 def label_file(world, labels):
@@ -75,17 +67,31 @@ def test_a_real_run_is_compared_and_plotted(world):
     output.write_text(world.run("diagnose", records, "--output", "run", "--format", "json").stdout)
     assert read_run(output) == read_run(world.home / "run")
     labels = label_file(world, {"7_0": ["4.2"], "7_1": ["1.1"], "7_2": []})
-    report = json.loads(tool("compare", world.home / "run", labels, "--plots", world.root / "plots").stdout)
+    report = world.json("diagnose", "run", "--labels", labels, "--plots", world.root / "plots")
     assert (report["stage"]["agreed"], report["label"]["agreed"]) == (2, 1)
     assert [path.read_bytes()[1:4] for path in (world.root / "plots").iterdir()] == [b"PNG"] * 4
 
 
-def test_a_second_draw_shares_no_record_with_the_first(world):
-    labels = label_file(world, {f"0_{number}": [] for number in range(20)})
-    draws = [tool("draw", labels, "--seed", 1, "--size", 10, "--skip", skip).stdout for skip in (0, 10)]
-    assert len({record_id for draw in draws for record_id in draw.strip().split(",")}) == 20
+def test_a_row_shows_the_errors_of_its_own_stage(world, model):
+    records = save(world.root / "a.json", *(record(response=name) for name in ("Pickle", "Olive", "Caper")))
+    model.respond = lambda request: "no idea" if "Olive" in request.text else always("4.1")(request)
+    summary = world.run("diagnose", records, "--backend", "anthropic", "--output", "run").stdout
+    assert ["reasoning", "2", "100%"] in [line.split() for line in summary.splitlines()]
+
+    labels = label_file(world, {"7_0": ["4.1"], "7_1": ["3.1"], "7_2": ["4.2"]})
+    table = world.run("diagnose", "run", "--labels", labels).stdout
+
+    assert [" ".join(line.split()) for line in table.splitlines()[1:3]] == [
+        "3 retrieval 0 of 0 1 error",
+        "4 reasoning 2 of 2 0 errors",
+    ]
+
+
+def test_plots_name_the_extra_that_they_need(world, monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    assert "`plots` extra" in world.run("diagnose", "run", "--labels", "x", "--plots", "p", code=2).stderr
 
 
 def test_a_label_that_is_not_one_is_named(world):
-    with pytest.raises(ToolError, match="record 0_1"):
+    with pytest.raises(UserError, match="record 0_1"):
         read_labels(label_file(world, {"0_0": ["1.1"], "0_1": ["extraction"]}))

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tools.installed import ToolError
+from observerd.extras.diagnose import memeval, run_folder
+from store.errors import UserError
 
+_HINT = 'Name a run (its folder or its JSON output), and labels of the form {"<id>": {"labels": ["1.1"]}}.'
 RIGHT = "right"  # the label, and the stage, of a right answer
 
 
@@ -20,14 +22,16 @@ class Answer:
 
 def read_labels(path: Path) -> dict[str, list[str]]:
     """Each record's labels, the earliest stage first."""
-    data = _parse(path, path.read_bytes())
+    data = memeval.read_json(path, _HINT)
     if not isinstance(data, dict):
-        raise ToolError(f'{path} is not a label file. Its form is {{"<id>": {{"labels": ["1.1"]}}}}.')
+        raise UserError(f"{path} is not a label file.", hint=_HINT)
     found = {}
     for record_id, record in data.items():
         labels = record.get("labels") if isinstance(record, dict) else None
         if not isinstance(labels, list) or not all(re.fullmatch(r"[1-4]\.\d", str(x)) for x in labels):
-            raise ToolError(f'{path}: record {record_id} needs "labels", a list like ["1.1"] or [].')
+            raise UserError(
+                f'{path}: record {record_id} needs "labels", a list like ["1.1"] or [].', hint=_HINT
+            )
         found[record_id] = sorted(map(str, labels)) or [RIGHT]
     return found
 
@@ -39,33 +43,28 @@ def read_run(path: Path) -> dict[str, Answer]:
     try:
         for row in _rows(path):
             if files.setdefault(row["id"], row.get("file", "")) != row.get("file", ""):
-                raise ToolError(f"{path} has a record {row['id']} from two files. Diagnose them apart.")
+                raise UserError(
+                    f"{path} has a record {row['id']} from two files.", hint="Diagnose them apart."
+                )
             answers[row["id"]] = Answer(
                 (row["label"] or RIGHT) if row["status"] == "completed" else None,
                 tuple(vote or RIGHT for vote in row.get("votes", ())),
                 len(row.get("failures", ())),
             )
     except (KeyError, TypeError) as error:
-        raise ToolError(f"{path} is not a run. Name its folder, or its JSON output.") from error
+        raise UserError(f"{path} is not a run.", hint=_HINT) from error
     return answers
 
 
 def _rows(path: Path) -> list[Any]:
     if not path.is_dir():
-        return list(_parse(path, path.read_bytes())["results"])
+        return list(memeval.read_json(path, _HINT)["results"])
     rows = []
     # Errors come first, so that a record which a later try completed counts as completed.
-    for name in ("errors.jsonl", "results.jsonl"):
+    for name in (run_folder.ERRORS, run_folder.RESULTS):
         for line in (path / name).read_bytes().splitlines():
             try:
                 rows.append(json.loads(line))
             except ValueError:
                 continue  # cut short by a kill
     return rows
-
-
-def _parse(path: Path, data: bytes) -> Any:
-    try:
-        return json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise ToolError(f"{path} is not valid JSON: {error}.") from error

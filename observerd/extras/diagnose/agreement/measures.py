@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
-from tools.agreement.inputs import RIGHT, Answer
+from observerd.extras.diagnose.agreement.inputs import RIGHT, Answer
 
 Pair = tuple[str, str]  # the label file's class, then the run's
 STAGES = {"1": "1 extraction", "2": "2 update", "3": "3 retrieval", "4": "4 reasoning"}
