@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
+from observerd.extras.usage.sizes import sizes_after
 from observerd.extras.usage.sources import Conversation
 from observerd.observer.transcripts.records import Compaction, Load
 from store.records import Agent
@@ -42,11 +43,13 @@ class _Stretch:
 def compacted(talks: Iterable[Conversation]) -> list[Compacted]:
     """The conversations that were compacted, most often first."""
     read = [(talk, *_read(talk)) for talk in talks]
-    own = {boundary.at for _, boundaries, inherited in read for boundary in boundaries[inherited:]}
-    found = []
-    for talk, boundaries, inherited in read:
-        # A fork opens with a copy of its origin's last compaction.
-        if kept := boundaries[inherited and boundaries[0].at in own :]:
+    # A fork or a resumed session copies compactions. Each belongs where it has a conversation before it.
+    read.sort(key=lambda item: item[2])
+    found, counted = [], set[tuple[str, int | None]]()
+    for talk, boundaries, _ in read:
+        kept = [each for each in boundaries if (each.at, each.tokens_before) not in counted]
+        counted.update((each.at, each.tokens_before) for each in kept if each.at)
+        if kept:
             sizes = ((boundary.tokens_before, boundary.tokens_after) for boundary in kept)
             changes = [after - before for before, after in sizes if before is not None and after is not None]
             change = sum(changes) if changes else None
@@ -66,12 +69,14 @@ def _read(talk: Conversation) -> tuple[list[Boundary], bool]:
         elif isinstance(event, Compaction):
             stretches.append(_Stretch(event))
             opens |= position == 0
+    is_missing = any(each.opened_by and each.opened_by.tokens_after is None for each in stretches)
+    sizes = sizes_after(talk.transcript) if is_missing else {}
     boundaries = [
         Boundary(
             at=opening.timestamp,
             trigger=opening.trigger,
             tokens_before=opening.tokens_before,
-            tokens_after=opening.tokens_after,
+            tokens_after=opening.tokens_after or sizes.get(opening.timestamp),
             lost=sorted(before.loaded - after.loaded) if after.recorded else None,
         )
         for before, after in itertools.pairwise(stretches)

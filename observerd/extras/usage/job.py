@@ -13,6 +13,7 @@ from observerd.base.consent import refusal
 from observerd.base.files import existing_folder
 from observerd.base.output import say_json, warn
 from observerd.extras.usage import breaches, compactions, notes, sources, text
+from observerd.extras.usage.inferring import LoadModel
 from observerd.extras.usage.rules import Rulebook, RuleUse
 from observerd.extras.usage.sources import Conversation, Window
 from observerd.observer.ingest import ingest
@@ -32,10 +33,12 @@ class Job:
     windows: dict[str, Window] = field(default_factory=dict)  # by project root
 
     def notes(self) -> dict[str, list[notes.NoteUse]]:
-        return {
-            project.root: notes.uses(self._notes_of(project), self._conversations(project, window), window)
-            for project, window in self._projects()
-        }
+        found = {}
+        for project, window in self._projects():
+            own = self._notes_of(project)
+            talks = map(LoadModel(project, own).completed, self._conversations(project, window))
+            found[project.root] = notes.uses(own, talks, window)
+        return found
 
     def compactions(self) -> dict[str, list[compactions.Compacted]]:
         return {
@@ -47,8 +50,10 @@ class Job:
         found = {}
         asked: list[breaches.Question] = []
         for project, window in self._projects():
-            book = Rulebook(self._notes_of(project), self.problems)
-            talks, headless = self._conversations(project, window), self.config.observer.read_headless
+            own = self._notes_of(project)
+            book = Rulebook(own, self.problems)
+            talks = map(LoadModel(project, own).completed, self._conversations(project, window))
+            headless = self.config.observer.read_headless
             latest = book.read(talks, window, turns if model else 0, headless=headless)
             asked += breaches.questions(project.id, book.uses, latest)
             found[project.root] = book.uses

@@ -1,15 +1,16 @@
 """Each imperative rule of the notes, whether it was loaded, and the turns that it applied to."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from observerd.extras.usage.sightings import Finder, shown_text
-from observerd.extras.usage.sources import Conversation, Window, moment
-from observerd.observer.transcripts.records import Load, Span, Step, epoch
+from observerd.extras.usage.sightings import Finder, Recogniser, Tally, shown_text
+from observerd.extras.usage.sources import Conversation, Window
+from observerd.observer.transcripts.records import Load, Span, Step
 from signals.hygiene.directives import directives
 from signals.hygiene.project_notes import excerpt
 from signals.notes.note import Note
@@ -37,6 +38,7 @@ class RuleUse(Struct):
     heading: str
     loaded: bool | None = None  # None where the window cannot tell
     count: int = 0
+    inferred: int = 0  # the part of `count` that no transcript records
     last: datetime | None = None
     turns_checked: int = 0
     breaches: list[Breach] = []
@@ -59,26 +61,32 @@ class Governed(NamedTuple):
 
 class Rulebook:
     def __init__(self, notes: Sequence[Note], problems: list[Problem]) -> None:
-        claims = [claim for note in notes for claim in _directives(note, problems)]
+        found = [rule for note in notes for rule in _rules_of(note, problems)]
         self.uses = [
-            RuleUse(claim.file or "", claim.line_start, redact(claim.text), redact(" / ".join(claim.context)))
-            for claim in claims
+            RuleUse(claim.file or "", claim.line_start, redact(text), redact(" / ".join(claim.context)))
+            for claim, text in found
         ]
-        self._finder = Finder({str(at): [max(c.text.splitlines(), key=len)] for at, c in enumerate(claims)})
+        phrases = [max(claim.text.splitlines(), key=len) for claim, _ in found]
+        self._finder = Finder({str(at): [phrase] for at, phrase in enumerate(phrases)})
+        self._recogniser = Recogniser(notes)
+        placed = {(phrase, use.file) for phrase, use in zip(phrases, self.uses, strict=True)}
+        holders = Counter(phrase for phrase, _ in placed)
+        self._is_unique = [holders[phrase] == 1 for phrase in phrases]
 
     def read(
         self, talks: Iterable[Conversation], window: Window, latest: int, *, headless: bool
     ) -> list[Governed]:
         """Returns the `latest` turns that some rule applied to, oldest first."""
         turns: dict[str, Governed] = {}
-        times: list[list[float]] = [[] for _ in self.uses]  # one for each conversation
+        tallies = [Tally() for _ in self.uses]
         for talk in talks:
-            shown: dict[int, float] = {}
+            shown: set[int] = set()
             steps: list[Step] = []
             for event in talk.events:
                 if isinstance(event, Step | Load):
-                    rules = map(int, self._finder.names_in(shown_text(event)))
-                    shown |= dict.fromkeys(rules, epoch(event.timestamp))
+                    for rule in self._rules_in(event, talk):
+                        shown.add(rule)
+                        tallies[rule].add(talk, event)
                     steps += [event] if latest and isinstance(event, Step) else []
                 elif isinstance(event, Span):
                     if shown and steps and (headless or not event.context.headless):
@@ -86,21 +94,42 @@ class Rulebook:
                             event.id, Governed(event.at, talk.transcript, _acts(steps), sorted(shown))
                         )
                     steps = []
-            for rule, at in shown.items():
-                times[rule].append(at)
             turns = dict(heapq.nlargest(latest, turns.items(), key=lambda item: item[1].at))
-        for use, seen in zip(self.uses, times, strict=True):
-            use.loaded = bool(seen) if seen or window.recording else None
-            use.count, use.last = len(seen), moment(max(seen, default=0))
+        for use, seen in zip(self.uses, tallies, strict=True):
+            use.loaded = bool(seen.count) if seen.count or window.recording else None
+            use.count, use.inferred, use.last = seen.count, seen.inferred, seen.last
         return sorted(turns.values())
 
+    def _rules_in(self, event: Step | Load, talk: Conversation) -> list[int]:
+        """Wording that several notes share counts only for the note that was shown."""
+        worded = [int(name) for name in self._finder.names_in(shown_text(event))]
+        if worded and (files := self._recogniser.notes_in(event, talk.agent)):
+            return [rule for rule in worded if self.uses[rule].file in files]
+        return [rule for rule in worded if self._is_unique[rule]]
 
-def _directives(note: Note, problems: list[Problem]) -> list[Claim]:
+
+def _rules_of(note: Note, problems: list[Problem]) -> Iterator[tuple[Claim, str]]:
+    """Each rule with its whole text. Under a lead-in such as "Do NOT:", each item is one."""
     try:
-        return directives(split_claims(note.text, str(note.path)))
+        claims = split_claims(note.text, str(note.path))
     except UserError as error:
         problems.append(Problem(str(note.path), error.message, error.hint))
-        return []
+        return
+    imperative = set(directives(claims))
+    children: dict[tuple[str, ...], list[Claim]] = {}
+    for claim in claims:
+        children.setdefault(claim.context, []).append(claim)
+    listed = set()
+    for claim in claims:
+        if claim not in imperative or claim in listed:
+            continue
+        is_lead_in = claim.text.rstrip("*_").endswith((":", "："))
+        under = children.pop((*claim.context, claim.text), []) if is_lead_in else []
+        items = [child for child in under if child.kind in ("item", "command")]
+        listed.update(items)
+        yield from ((item, f"{claim.text} {item.text}") for item in items)
+        if not items:  # what follows, if anything, is a code sample
+            yield claim, " ".join(each.text for each in (claim, *under))
 
 
 def _acts(steps: list[Step]) -> list[Act]:

@@ -30,6 +30,9 @@ MAX_REQUEST = 64 * 1024 * 1024
 _PROMPT_KEYS = {"messages", "system", "input", "instructions", "contents", "prompt"}
 
 
+Event = Step | Load | Compaction | Span
+
+
 class Window(Struct):
     """How much was looked at. "Never" means nothing without it."""
 
@@ -51,7 +54,7 @@ def moment(at: float) -> datetime | None:
 class Conversation(NamedTuple):
     transcript: str
     agent: Agent
-    events: Iterator[Step | Load | Compaction | Span]  # a span ends each finished turn
+    events: Iterator[Event]  # a span ends each finished turn
 
 
 def conversations(
@@ -78,9 +81,7 @@ def _started_in(path: str) -> str:
         return ""
 
 
-def _events(
-    path: str, agent: Agent, window: Window, problems: list[Problem]
-) -> Iterator[Step | Load | Compaction | Span]:
+def _events(path: str, agent: Agent, window: Window, problems: list[Problem]) -> Iterator[Event]:
     counted = recording = False
     try:
         with open_source(path) as source:

@@ -29,10 +29,21 @@ def _state(seen: bool | None, count: int) -> tuple[str, str]:
     return (f"  in {count:<6,}", "green") if seen else ("  never    ", "yellow")
 
 
+def _inferred(use: NoteUse | RuleUse) -> tuple[str, str]:
+    return f"  ({use.inferred:,} inferred)" if use.inferred else "", "dim"
+
+
+def _explain_inference(uses: Sequence[NoteUse | RuleUse]) -> None:
+    if any(use.inferred for use in uses):
+        say(("Inferred: not in the transcript, but the agent's loading rules and git's dates say so.", "dim"))
+
+
 def print_notes(uses: Sequence[NoteUse]) -> None:
     for use in sorted(uses, key=lambda use: -use.count):
         remark = f"last on {use.last:%Y-%m-%d}" if use.last else "edited since" if use.edited_since else ""
-        say(_state(use.reached, use.count), short_path(use.file), (f"  {remark}" if remark else "", "dim"))
+        state = _state(use.reached, use.count)
+        say(state, short_path(use.file), _inferred(use), (f"  {remark}" if remark else "", "dim"))
+    _explain_inference(uses)
     never = sum(use.reached is False for use in uses)
     say(f"{plural(len(uses), 'note')}; {never:,} reached no prompt within this window.")
 
@@ -68,11 +79,13 @@ def print_rules(uses: Sequence[RuleUse]) -> None:
             _state(use.loaded, use.count),
             (f"{short_path(use.file)}:{use.line}  ", "dim"),
             one_line(use.text, 100),
+            _inferred(use),
         )
         for breach in use.breaches:
             place = f"{short_path(breach.transcript)}:{breach.line}"
             say(("           broken (model-judged): ", "red"), f'"{one_line(breach.quote)}"')
             say((f"           {one_line(breach.reason, 300)} {place}", "dim"))
+    _explain_inference(uses)
     never, broken = sum(use.loaded is False for use in uses), sum(bool(use.breaches) for use in uses)
     say(f"{plural(len(uses), 'rule')}; {never:,} never loaded within this window.")
     if checked := max((use.turns_checked for use in uses), default=0):

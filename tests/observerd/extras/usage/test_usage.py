@@ -9,6 +9,7 @@ from tests.support.transcripts import Claude, Codex, Gemini
 pytestmark = pytest.mark.usefixtures("in_process")
 
 RULES = "- Never force-push to a shared branch.\n- Always use pnpm here.\n- The cart is small.\n"
+YEARS = 1000 * 86_400
 KEY = "ghp_" + "k3J9xQ2mZ7" * 4
 
 
@@ -116,7 +117,7 @@ def test_a_loss_is_shown_however_many_compactions_followed(world, repo):
 
 def test_twenty_compactions_are_a_runaway_even_in_an_unfinished_turn(world, repo):
     for count in (19, 20):
-        talk = Claude(world, repo.root).prompt("Go.")
+        talk = Claude(world, repo.root, age=count).prompt("Go.")
         for _ in range(count):
             talk.compact()
     found = usage(repo, "compactions")["conversations"]
@@ -124,7 +125,7 @@ def test_twenty_compactions_are_a_runaway_even_in_an_unfinished_turn(world, repo
 
 
 def test_a_breach_needs_a_quotation_from_the_agent_itself(world, repo, model):
-    Claude(world, repo.root).turn("No rule was loaded here.", "git push --force")
+    Claude(world, repo.root, age=YEARS).turn("No rule was loaded here.", "git push --force")
     talk = Claude(world, repo.root).load(repo.root / "CLAUDE.md")
     talk.turn("Is npm faster?", f"TOKEN={KEY} git push --force origin main")
     free = usage(repo, "rules")["rules"]
@@ -149,3 +150,49 @@ def test_a_breach_needs_a_quotation_from_the_agent_itself(world, repo, model):
     [request] = model.requests
     assert KEY not in request.text
     assert "No rule was loaded" not in request.text
+
+
+def test_a_note_that_always_loads_counts_in_transcripts_that_do_not_record_it(world, repo):
+    Claude(world, repo.root, age=YEARS).turn()  # before the note was written
+    Claude(world, repo.root, age=3600).turn()
+    Claude(world, repo.root, age=3600).load(repo.root / "CLAUDE.md").turn()
+    Gemini(world, repo.root).turn()
+    (repo.root / "CLAUDE.md").write_text(f"{RULES}- Never edit the lock file.\n")
+
+    notes = {note["file"]: (note["count"], note["inferred"]) for note in usage(repo, "notes")["notes"]}
+    rules = [(rule["count"], rule["inferred"]) for rule in usage(repo, "rules")["rules"]]
+
+    assert (notes[str(repo.root / "CLAUDE.md")], notes[str(repo.root / "api/CLAUDE.md")]) == ((2, 1), (0, 0))
+    assert rules == [(2, 1), (2, 1), (0, 0), (0, 0)]
+    assert "in 2     CLAUDE.md  (1 inferred)" in repo.run("usage", "notes").stdout
+
+
+def test_shared_wording_counts_only_for_the_note_that_was_shown(world):
+    repo = world.repo({"CLAUDE.md": RULES, "GEMINI.md": RULES})
+    Claude(world, repo.root).load(repo.root / "CLAUDE.md").turn()
+    Claude(world, repo.root, age=YEARS).prompt("Look.").run("cat CLAUDE.md", RULES).answer()
+    counts = {(os.path.basename(rule["file"]), rule["count"]) for rule in usage(repo, "rules")["rules"]}
+    assert counts == {("CLAUDE.md", 2), ("GEMINI.md", 0)}
+
+
+def test_a_lead_in_is_listed_with_each_of_its_items(world):
+    repo = world.repo({"CLAUDE.md": "**Do NOT:**\n- Edit the lock file\n- Skip hooks\n\nFiles:\n- a cart\n"})
+    assert [(rule["line"], rule["text"]) for rule in usage(repo, "rules")["rules"]] == [
+        (2, "**Do NOT:** Edit the lock file"),
+        (3, "**Do NOT:** Skip hooks"),
+    ]
+
+
+def test_the_next_reply_gives_the_size_after_a_compaction_and_a_copy_counts_once(world, repo):
+    talk = Claude(world, repo.root).turn().compact(tokens=9_000).prompt("Go on.")
+    for cached in (700, 5_000):
+        counts = {"input_tokens": 3, "cache_creation_input_tokens": 40, "cache_read_input_tokens": cached}
+        talk.record("assistant", message={"role": "assistant", "content": [], "usage": counts})
+    talk.answer().fork(world).turn()
+    codex = Codex(world, repo.root).turn().record("compacted", message="So far.")
+    codex.record("event_msg", type="token_count", info={"last_token_usage": {"input_tokens": 512}}).turn()
+
+    found = usage(repo, "compactions")["conversations"]
+
+    sizes = [(talk["agent"], each["tokens_after"]) for talk in found for each in talk["compactions"]]
+    assert sorted(sizes) == [("claude", 743), ("codex", 512)]
