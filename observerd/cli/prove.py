@@ -188,3 +188,25 @@ def adapters(format: Format = "text") -> None:
         )
     say()
     say(f"Example scenarios: {', '.join(examples())}")
+
+
+@app.command()
+def doctor(format: Format = "text") -> None:
+    """Say which adapters are ready to run, and what the others need. It contacts no store.
+
+    Examples:
+
+    observerd prove doctor
+    """
+    from observerd.extras.prove.doctor import examine
+
+    if format == "json":
+        say_json({"adapters": list(examine())})
+        return
+    for each in examine():
+        state = ("ready", "green") if each.ready else (f"needs {' and '.join(each.needs)}", "yellow")
+        server = f"; talks to {one_line(each.server)}" if each.server else ""
+        flag = ", with --allow-network" if each.allow_network else ""
+        say((f"{each.adapter:22}", "bold"), f"{each.mode:13}", state, (server + flag, "dim"))
+    say()
+    say("No server was contacted, so whether it is up and takes the key shows only in a run.")

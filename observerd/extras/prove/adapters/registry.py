@@ -16,6 +16,8 @@ class Entry:
     package: str = ""
     module: str = ""
     url_variable: str = ""
+    key_variable: str = ""
+    keyed: tuple[str, ...] = ()  # modes that do not work without that key
     plain_http: tuple[str, ...] = ()  # modes that reach a server without the vendor's client
 
     @property
@@ -55,6 +57,8 @@ ADAPTERS = {
         package="mem0ai",
         module="mem0",
         url_variable="MEM0_BASE_URL",
+        key_variable="MEM0_API_KEY",
+        keyed=("platform", "cloud"),
         plain_http=("oss",),
     ),
     "letta": Entry(
@@ -65,6 +69,8 @@ ADAPTERS = {
         package="letta-client",
         module="letta_client",
         url_variable="LETTA_BASE_URL",
+        key_variable="LETTA_API_KEY",
+        keyed=("cloud",),
     ),
     "zep": Entry(
         "Zep: episodes, and the graph made from them",
@@ -74,5 +80,7 @@ ADAPTERS = {
         package="zep-cloud",
         module="zep_cloud",
         url_variable="ZEP_BASE_URL",
+        key_variable="ZEP_API_KEY",
+        keyed=("cloud", "self-hosted"),
     ),
 }
