@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 Stage = Literal["extraction", "update", "retrieval", "reasoning"]
-Label = Literal["1.1", "1.2", "1.3", "2.1", "2.2", "2.3", "3.1", "3.2", "4.1", "4.2", "4.3"]
+MemEvalLabel = Literal["1.1", "1.2", "1.3", "2.1", "2.2", "2.3", "3.1", "3.2", "4.1", "4.2", "4.3"]
+Label = Literal[MemEvalLabel, "2.4"]  # only an audit can prove 2.4, so no model is offered it
 
 STAGES: tuple[Stage, ...] = ("extraction", "update", "retrieval", "reasoning")
 LABELS: dict[Label, str] = {
@@ -15,6 +16,7 @@ LABELS: dict[Label, str] = {
     "2.1": "an update added a wrong detail",
     "2.2": "an update removed it",
     "2.3": "an update weakened it",
+    "2.4": "the code changed, and the note did not",
     "3.1": "stored, but not recalled",
     "3.2": "crowded out by other entries",
     "4.1": "recalled, but ignored",

@@ -13,11 +13,16 @@ from adjudicator.replies import schema_of
 MAX_REPLY = 4_000  # tokens, thinking included
 
 
-def diagnose(model: Model, chain: Chain, *, preface: str = "", project_id: str | None = None) -> Diagnosis:
-    """Grade the response; only if it is wrong, show the evidence. Raises what `Model.ask` raises."""
+def diagnose(
+    model: Model, chain: Chain, *, preface: str = "", project_id: str | None = None, is_wrong: bool = False
+) -> Diagnosis:
+    """Grade the response, unless it `is_wrong`; show the evidence only for a wrong one.
+
+    Raises what `Model.ask` raises.
+    """
     if is_verbatim(chain):
         return Diagnosis("The response is the expected answer.")
-    if chain.response is not None:
+    if chain.response is not None and not is_wrong:
         grade = model.ask(
             system=prompts.CONSISTENCY,
             messages=[prompts.case(chain), preface],

@@ -38,10 +38,14 @@ class Panel:
         opinions: dict[int, Diagnosis] = {}
         for number in range(1, self.rounds + 1):
             earlier, opinions = opinions, {}
+            # Judges who differ only on the stage need not grade the response again.
+            is_wrong = bool(earlier) and all(opinion.label for opinion in earlier.values())
             for seat, model in enumerate(self.seats, 1):
                 preface = self._preface(seat, number, earlier)
                 try:
-                    opinions[seat] = judge.diagnose(model, chain, preface=preface, project_id=project_id)
+                    opinions[seat] = judge.diagnose(
+                        model, chain, preface=preface, project_id=project_id, is_wrong=is_wrong
+                    )
                 except (BadReply, OverBudget, Unavailable) as error:
                     failures.append(error.message)
             if len({opinion.label for opinion in opinions.values()}) < 2:

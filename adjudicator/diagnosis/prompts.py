@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from adjudicator.diagnosis.chain import Chain, Diagnosis, Label, Quote, Stage
+from adjudicator.diagnosis.chain import Chain, Diagnosis, MemEvalLabel, Quote, Stage
 from adjudicator.fence import RULE, fence
 from signals.secrets import redact
 
@@ -77,7 +77,7 @@ class StageCheck(Struct, frozen=True):
     stage: Stage
     cites: list[str]
     reason: str
-    outcome: Literal["pass"] | Label
+    outcome: Literal["pass"] | MemEvalLabel
 
 
 class StageChecks(Struct, frozen=True):

@@ -5,8 +5,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from adjudicator.diagnosis.chain import Chain, Check, Diagnosis, Quote
-from observerd.extras.diagnose.words import NOT, Fact, fact_of, numbers, terms
+from observerd.extras.diagnose.words import (
+    NOT,
+    Fact,
+    fact_of,
+    numbers,
+    only_names,
+    terms,
+    without_names,
+    words,
+)
 
+SHORT_ANSWER = 3  # words; a longer answer can be put in many ways
 MAX_PIECES = 3  # entries over which one fact may be spread
 
 _ASKS_FOR_TIME = re.compile(r"\s*when\b", re.IGNORECASE)
@@ -15,7 +25,7 @@ Read = Callable[[Quote], frozenset[str]]
 
 
 def diagnose(chain: Chain) -> Diagnosis:
-    if chain.response is not None and _agrees(chain.question, chain.expected, chain.response):
+    if chain.response is not None and agrees(chain.question, chain.expected, chain.response):
         return Diagnosis("The response has the words of the expected answer.")
     if not chain.expected:
         reason = "The question has no answer, yet the response gives one."
@@ -30,10 +40,31 @@ def diagnose(chain: Chain) -> Diagnosis:
     return Diagnosis(checks[-1].reason, tuple(checks))
 
 
-def _agrees(question: str, expected: str, response: str) -> bool:
-    right, given = terms(expected), terms(response)
+def doubt(chain: Chain, diagnosis: Diagnosis) -> str | None:
+    """Why words alone cannot settle this diagnosis; None if they can."""
+    if not diagnosis.label:
+        return None
+    fact = fact_of(chain.question, chain.expected, chain.response)
+    known = [quote.text for quote in chain.retrieved] + [change.before for change in chain.updated]
+    if diagnosis.checks[-1].stage == "reasoning" and only_names(fact.wrong) & terms(" ".join(known)):
+        return "The notes name both the right answer and the wrong one, or once did."
+    wanted = words(chain.expected) - {NOT} or fact.key
+    is_exact = only_names(fact.key) or numbers(fact.key) or len(chain.expected.split()) <= SHORT_ANSWER
+    if is_exact and fact.denial is None:
+        return None
+    quotes = (*chain.extracted, *chain.updated, *chain.retrieved)
+    shared = max((len(wanted & words(f"{quote.under} {quote.text}")) for quote in quotes), default=0)
+    is_plain = 2 * shared < len(wanted) if diagnosis.label == "1.1" else shared == len(wanted)
+    return None if is_plain else "Notes have some of the answer's words, and may or may not mean the same."
+
+
+def agrees(question: str, expected: str, response: str) -> bool:
+    right = terms(expected)
+    given = terms(without_names(response, right))
     if not expected:
         return NOT in given
+    if (right & words(response)) - given:  # as in `lint:full`, where the answer is `lint`
+        return False
     wanted = right - {NOT} - terms(question) or right - {NOT}
     if not wanted:  # a bare yes or no
         return re.findall(r"\w+", response.casefold())[:1] == re.findall(r"\w+", expected.casefold())[:1]
@@ -72,6 +103,10 @@ def _standing(chain: Chain) -> list[Quote]:
     ]
 
 
+def _is_near(found: frozenset[str], fact: Fact) -> bool:
+    return fact.asked_by(found) or bool(found & fact.topic and found & only_names(fact.wrong))
+
+
 def _conflicts(found: frozenset[str], fact: Fact) -> bool:
     other_number = numbers(fact.key) and numbers(found) - fact.key - fact.topic
     return bool(found & fact.wrong or other_number)
@@ -81,7 +116,8 @@ def _extraction(chain: Chain, fact: Fact, read: Read) -> Check:
     # What was retrieved had been recorded, even if the record of that is missing.
     if quotes := _stating(chain.extracted, fact, read) or _stating(chain.retrieved, fact, read):
         return Check("extraction", None, "Memory recorded the fact.", quotes)
-    near = sorted((q for q in chain.extracted if fact.asked_by(read(q))), key=lambda q: -fact.weight(read(q)))
+    near = [quote for quote in chain.extracted if _is_near(read(quote), fact)]
+    near.sort(key=lambda quote: -fact.weight(read(quote)))
     if wrong := [q for q in near if fact.is_reversed_by(read(q)) or _conflicts(terms(q.text), fact)]:
         return Check("extraction", "1.2", "Memory recorded something else on this subject.", (wrong[0],))
     if vague := [quote for quote in near if fact.topic <= read(quote)]:
@@ -104,9 +140,10 @@ def _update(chain: Chain, fact: Fact, read: Read) -> Check:
     change = changes[-1]
     if not change.text:
         return Check("update", "2.2", "An update removed the entry that held the fact.", (change,))
-    added, lost = terms(change.text) - terms(change.before), terms(change.before) - terms(change.text)
+    added, lost = words(change.text) - words(change.before), words(change.before) - words(change.text)
     swapped = len(added) == len(lost) == 1
-    if swapped or fact.is_reversed_by(read(change)) or _conflicts(added, fact):
+    is_wrong = _conflicts(terms(change.text) - terms(change.before), fact)
+    if swapped or is_wrong or fact.is_reversed_by(read(change)):
         return Check("update", "2.1", "An update put something else in the fact's place.", (change,))
     return Check("update", "2.3", "An update dropped words that the answer needs.", (change,))
 

@@ -3,12 +3,14 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from adjudicator.diagnosis.chain import LABELS, Chain, Quote
 from adjudicator.diagnosis.panel import Outcome, Panel
 from observerd.base.config import Config
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import notice, say, say_json, warn
-from observerd.extras.diagnose import judges
+from observerd.extras.diagnose import judges, lookup
 from observerd.extras.diagnose.history.case import Case, build
 from observerd.extras.diagnose.history.lineage import flat
 from observerd.extras.diagnose.history.remedy import Remedies, Remedy
@@ -47,10 +49,15 @@ def run(
     if panel and not (panel.seats[0].chosen_by_flag or config.projects.allows(case.project.root)):
         notice("This project is not allowed for the configured model; --backend allows it for one run.")
         panel = None
+    if case.stale:  # proven already, so no call is paid for
+        panel = None
     outcome, failure = _judge(panel, case)
     method = judges.method_of(None if failure else panel)
     key = short_id(asked.question, asked.expected)
     result = result_of(outcome, key, case.project.root, key)
+    is_guess = not (method.models or case.stale)
+    if is_guess and outcome.diagnosis and (doubt := lookup.doubt(case.chain, outcome.diagnosis)):
+        result = replace(result, status="undecided", label=None, stage=None, reason=doubt, checks=())
     remedy = _offer(db, config, case, result, method)
     if as_json:
         say_json(
@@ -74,6 +81,8 @@ def run(
 
 def _judge(panel: Panel | None, case: Case) -> tuple[Outcome, UserError | None]:
     """If the models cannot answer, lookup does, and the failure is raised once that is printed."""
+    if case.stale:
+        return Outcome(case.stale.diagnosis), None
     try:
         if panel:
             judges.announce(panel, [case.chain])
@@ -101,6 +110,11 @@ def _print(case: Case, result: Result, method: Method, remedy: Remedy | None) ->
         say((f"Failed at {result.stage} ({result.label}): {LABELS[result.label]}.", "bold"))
         say()
         _print_chain(case, result)
+    elif result.status == "undecided":
+        say(("Lookup cannot tell. ", "bold"), result.reason, " The nearest claims:")
+        for quote in case.chain.extracted[:3]:
+            _print_quote(quote)
+        say("Give --expected the exact name, path or number, or let a model judge.")
     else:
         say(("Nothing failed. ", "bold"), one_line(result.reason, 400))
     if remedy:
@@ -110,6 +124,9 @@ def _print(case: Case, result: Result, method: Method, remedy: Remedy | None) ->
             say(f"  observerd review show {remedy.proposal}")
     say()
     searched = f"Searched {plural(case.turns, 'turn')} and the history of {plural(case.notes, 'note')}."
+    if case.stale:
+        say((f"{searched} The audit shows this, so no model was needed.", "dim"))
+        return
     if not method.models:
         say((f"{searched} {judges.NO_MODEL}", "dim"))
         return

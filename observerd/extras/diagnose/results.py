@@ -23,8 +23,8 @@ class Method(Struct, frozen=True, kw_only=True):
 
 class Result(Struct, frozen=True, kw_only=True):
     id: str
-    status: Literal["completed", "error"]
-    label: Label | None = None  # None for a right answer, and for an error
+    status: Literal["completed", "undecided", "error"]
+    label: Label | None = None  # None for a right answer, and unless completed
     stage: Stage | None = None
     reason: str  # for an error, its cause
     checks: tuple[Check, ...] = ()

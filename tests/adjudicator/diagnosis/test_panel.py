@@ -99,6 +99,12 @@ def test_a_discussion_shows_the_opinions_and_ends_on_agreement(model, judge):
     assert ["judge 1: 1.1" in request.text for request in model.requests] == [False, False, True, True]
 
 
+def test_judges_who_agree_that_a_response_is_wrong_do_not_grade_it_again(model, judge):
+    model.reply(WRONG, checks("1.1"), WRONG, checks("3.1"), checks("3.1"), checks("3.1"))
+    assert Panel([judge] * 2, min_valid=2, rounds=3).decide(answered("Pickle")).diagnosis.label == "3.1"
+    assert len(model.requests) == 6
+
+
 def test_a_discussion_that_never_agrees_stops_at_its_limit_and_votes(model, judge):
     model.respond = lambda request: checks("1.1" if "You are judge 1" in request.text else "4.1")
     panel = Panel([judge] * 3, min_valid=2, rounds=2)

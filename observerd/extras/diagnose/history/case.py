@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adjudicator.diagnosis.chain import Chain, Quote
+from observerd.auditing.open_alerts import open_alerts
 from observerd.auditing.project import audit_project
 from observerd.auditing.survey import Survey
 from observerd.base import identity
@@ -15,6 +16,7 @@ from observerd.extras.diagnose.history import conversations, lineage, versions
 from observerd.extras.diagnose.history.conversations import Asking
 from observerd.extras.diagnose.history.lineage import Entry, flat
 from observerd.extras.diagnose.history.reach import Reach, names, open_note, reach_of
+from observerd.extras.diagnose.history.stale import Flagged, source_of
 from observerd.extras.diagnose.history.versions import Version
 from observerd.extras.diagnose.words import Fact, fact_of
 from observerd.observer.ingest import ingest
@@ -24,7 +26,7 @@ from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent
 from signals.loading.trace import trace
 from signals.secrets import redact
-from store import notes
+from store import claims, notes
 from store.db import Store
 from store.records import Problem, Project
 
@@ -37,6 +39,7 @@ class Case:
     agent: Agent
     chain: Chain
     asking: Asking | None
+    stale: Flagged | None  # the claim that gave the wrong answer
     reach: dict[tuple[str, str], Reach]  # of the claims that stand now, by file and text
     open_note: str | None
     recorded_since: tuple[Quote, ...]  # left out of the chain: written after the question was asked
@@ -76,11 +79,19 @@ def build(db: Store, config: Config, folder: Path, asked: Chain, agent: Agent | 
         updated=tuple(_marked(c, reach, recorded) for c in history.changes if c.text not in too_new),
         retrieved=tuple(_given(recorded, fact) if recorded else reachable),
     )
+    opened = asking.loads if asking else {}
+    loaded = (
+        Flagged(alert, claim)
+        for alert in open_alerts(db, project.id, config)
+        if alert.level != "hygiene" and alert.file and (claim := claims.get(db, alert.claim_id or ""))
+        if claim.file in opened or reach_of(claim, loading, found.notes).way in ("loaded", "indexed")
+    )
     return Case(
         project=project,
         agent=loading.agent,
         chain=chain,
         asking=asking,
+        stale=source_of(asked, loaded),
         reach=reach,
         open_note=open_note(loading, Path(project.root)),
         recorded_since=tuple(entry.quote for entry in late),

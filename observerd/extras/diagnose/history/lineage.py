@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adjudicator.diagnosis.chain import Quote
 from observerd.extras.diagnose.history.versions import Version, moment
-from observerd.extras.diagnose.words import STATED, Fact, terms
+from observerd.extras.diagnose.words import STATED, Fact, terms, words
 from signals.notes.split import split_claims
 from store.errors import UserError
 from store.records import Claim
@@ -107,11 +107,11 @@ def _select(entries: list[Entry], ends: Mapping[tuple[str, str], tuple[float, Qu
 
 def _heir(old: Claim, added: Sequence[Claim]) -> Claim | None:
     """The new claim that is most like the old one, if any is a rewriting of it."""
-    words = terms(old.text)
+    before = words(old.text)
 
     def likeness(claim: Claim) -> float:
-        other = terms(claim.text)
-        shared = len(words & other) / max(len(words | other), 1)
+        after = words(claim.text)
+        shared = len(before & after) / max(len(before | after), 1)
         return 2 * shared if claim.line_start == old.line_start else shared
 
     return max((claim for claim in added if likeness(claim) >= SAME_CLAIM), key=likeness, default=None)

@@ -11,7 +11,7 @@ from observerd.auditing.checks.diagnose import RULE
 from observerd.extras.diagnose.history.case import Case
 from observerd.extras.diagnose.history.lineage import flat
 from observerd.extras.diagnose.history.reach import names
-from observerd.extras.diagnose.words import Fact, fact_of, terms
+from observerd.extras.diagnose.words import Fact, fact_of, terms, words
 from signals.notes.index import INDEX
 from signals.secrets import MARK
 from store import additions, alerts, claims
@@ -38,6 +38,9 @@ class Remedies:
         self.statement = _statement(self.chain, self.fact)
 
     def offer(self) -> Remedy:
+        if stale := self.case.stale:
+            advice = "Correct the note." if stale.alert.fix else "Take the false text out."
+            return Remedy(advice, stale.alert.id)
         if any(self._states(quote) for quote in self.case.recorded_since):
             return Remedy("Nothing to do: the fact has been written down since.")
         return {
@@ -102,7 +105,7 @@ class Remedies:
             fix, count = re.subn(rf"(?<!\w){re.escape(wrong)}(?!\w)", lambda _: right, claim.text, flags=re.I)
             if count == 1:
                 return fix
-        others = terms(claim.text) - terms(self.statement) - self.fact.topic - self.fact.wrong
+        others = words(claim.text) - words(self.statement) - self.fact.topic - words(wrong)
         return self.statement if len(others) <= 2 and claim.kind in ("sentence", "item") else None
 
     def _reason(self) -> str:

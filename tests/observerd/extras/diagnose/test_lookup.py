@@ -75,6 +75,13 @@ def test_some_words_of_the_answer_on_another_subject_are_not_the_fact():
     assert label(["Test the main branch before a release."], **asked) == "1.1"
 
 
+def test_a_path_is_not_found_in_the_words_of_other_paths():
+    asked = {"question": "Where is the logger?", "expected": "cmd/logging/logger.go", "response": "log.go"}
+    assert label(["Logging is set up in `cmd/logging/`; `main.go` calls it."], **asked) == "1.1"
+    assert label(["`logging/logger.go` sets up logs."], **asked) == "3.1"
+    assert label(["The logger is in `log.go`."], **asked) == "1.2"
+
+
 def test_endings_do_not_matter():
     assert terms("Thursdays deployed running copies branches") == terms("thursday deploy run copy branch")
 
@@ -103,6 +110,11 @@ def test_text_without_spaces_is_matched():
         ("5433", "It is on port 5433.", None),
         ("5433", "It is not 5433.", "1.1"),
         ("go test ./...", "npm test", "1.1"),
+        ("mise run lint", "mise run lint:full", "1.1"),
+        ("cmd/cli", "cmd/cli/commands", "1.1"),
+        ("Shop-Task-Id", "Shop-Id-Task", "1.1"),
+        ("logger.go", "It is in cmd/cli/logger.go.", None),
+        ("5433", "localhost:5433", None),
         ("yes", "no", "1.1"),
         ("no", "No, it does not.", None),
         ("yes", "Perhaps on Sundays.", "1.1"),

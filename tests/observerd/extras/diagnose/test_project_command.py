@@ -203,3 +203,58 @@ def test_when_the_model_fails_lookup_still_reports(repo, model):
     done = repo.run(*ASK, "--backend", "openai", code=2)
     assert "Failed at extraction" in done.stdout
     assert "by lookup alone" in done.stderr
+
+
+@pytest.fixture
+def outdated(world):
+    """The note names a task and a folder that a later commit took away."""
+    tasks = '{"scripts": {"lint": "eslint --cache", "lint:full": "eslint"}}'
+    note = "# Shop\n\n- Lint everything with `npm run lint:full`.\n- Commands are in `src/cli/commands/`.\n"
+    repo = world.repo({"CLAUDE.md": note, "package.json": tasks, "src/cli/commands/pay.js": "pay()\n"})
+    repo.commit({"package.json": '{"scripts": {"lint": "eslint"}}'})
+    repo.commit({"src/cli/commands/pay.js": None, "src/cli/pay.js": "pay()\n"})
+    (repo.root / "src/cli/commands").rmdir()
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("question", "expected", "response", "line"),
+    [
+        ("How do I lint?", "npm run lint", "npm run lint:full", 3),
+        ("Which task checks the style?", "lint", "I ran lint:full, and it failed.", 3),
+        ("How do I lint?", "npm run lint", None, 3),
+        ("Where are the commands?", "src/cli", "src/cli/commands", 4),
+        ("Where is the code of `pay`?", "It is in src/cli/.", "looked in cli/commands/", 4),
+    ],
+)
+def test_a_stale_claim_that_gave_the_wrong_answer_is_the_diagnosis(
+    outdated, model, question, expected, response, line
+):
+    [alert] = [alert for alert in outdated.json("audit", code=1)["alerts"] if alert["line_start"] == line]
+    asked = ["--question", question, "--expected", expected, *(["--response", response] if response else [])]
+
+    report = outdated.json("diagnose", *asked, "--backend", "anthropic")
+
+    [result] = report["results"]
+    assert (result["label"], result["checks"][0]["quotes"][0]["line"]) == ("2.4", line)
+    assert report["remedy"]["proposal"] == alert["id"]
+    assert model.requests == []
+
+
+def test_a_stale_claim_is_not_blamed_for_another_answer_or_for_an_agent_that_lacks_it(outdated):
+    lint = ("diagnose", "--question", "How do I lint?", "--expected", "npm run lint", "--response")
+    assert outdated.json(*lint, "make check")["results"][0]["label"] != "2.4"
+    assert outdated.json(*lint, "npm run lint:full", "--agent", "codex")["results"][0]["label"] != "2.4"
+    assert outdated.run(*lint, "Use npm run lint.").stdout.startswith("Nothing failed")
+
+
+def test_where_words_cannot_tell_it_says_so_and_proposes_nothing(repo):
+    repo.commit({"CLAUDE.md": f"{BASE}- Ask the team before you change a published schema.\n"})
+    asked = ("diagnose", "--question", "What comes before a schema change?", "--response", "Nothing.")
+    asked += ("--expected", "Ask the team about the schema and wait for approval")
+
+    report = repo.json(*asked)
+
+    [result] = report["results"]
+    assert (result["status"], result["label"], report["remedy"]) == ("undecided", None, None)
+    assert repo.run(*asked).stdout.startswith("Lookup cannot tell.")
