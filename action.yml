@@ -36,7 +36,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with: {python-version: "3.12", update-environment: false}
     - name: Install observerd
       shell: bash
@@ -71,6 +71,19 @@ runs:
         audit() { "$RUNNER_TEMP/observerd/bin/observerd" audit ${SINCE:+"--since=$SINCE"} "$@" -- "$PROJECT"; }
         if [ -n "$SARIF" ]; then audit --format=sarif --fail-on=never > "$SARIF" || true; fi  # the next run fails too
         audit --format=github "--fail-on=$FAIL_ON" ${RATE:+"--max-stale-rate=$RATE"}
+    - name: Summarise
+      if: ${{ !cancelled() && inputs.scenario == '' }}
+      shell: bash
+      env:
+        OBSERVERD_HOME: ${{ runner.temp }}/observerd-home
+        PROJECT: ${{ inputs.path }}
+      # Indented, so that no line of a note can end the block and become Markdown.
+      run: |
+        patch=$("$RUNNER_TEMP/observerd/bin/observerd" fix --diff -- "$PROJECT") || exit 0
+        if [ -n "$patch" ]; then
+          printf '### Edits for the agent notes\n\n`observerd fix` applies these:\n\n' >> "$GITHUB_STEP_SUMMARY"
+          printf '%s\n' "${patch:0:200000}" | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"
+        fi
     - name: Prove
       if: inputs.scenario != ''
       shell: bash
@@ -82,7 +95,7 @@ runs:
         "$RUNNER_TEMP/observerd/bin/observerd" prove run --output "$RUNNER_TEMP/observerd-proof" $NETWORK -- "$SCENARIO"
     - name: Keep the bundle
       if: always() && inputs.scenario != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ runner.temp }}/observerd-proof

@@ -33,3 +33,8 @@ class Cache:
 
     def put(self, namespace: str, key: str, value: bytes) -> None:
         self.put_many(namespace, {key: value})
+
+
+class ReadOnlyCache(Cache):
+    def put_many(self, namespace: str, values: Mapping[str, bytes]) -> None:
+        """Keep nothing."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from observerd.auditing import ignores
+from observerd.base import team
 from observerd.base.config import Config
 from signals import policy
 from signals.git.locate import checkouts
@@ -18,6 +19,8 @@ LEVELS = ("stale", "suspect", "hygiene")  # gravest first
 
 def open_alerts(db: Store, project_id: str, config: Config) -> list[Alert]:
     """Gravest first, then by score; among equals, notes that agents load more often come first."""
+    if project := projects.get(db, project_id):
+        config = team.with_levels(config, project.root)
     raised = apply_settings(alerts.raised(db, project_id), config)
     if not raised:
         return []

@@ -11,7 +11,7 @@ from observerd.auditing.checks.rules import last_commits
 from observerd.auditing.claim_sets import claim_sets_of
 from observerd.auditing.intake import take_in
 from observerd.auditing.survey import Survey, survey
-from observerd.base import identity, locks
+from observerd.base import identity, locks, team
 from observerd.base.config import Config
 from signals.claim_set import ClaimSet
 from signals.git.blame import ask_blame
@@ -74,7 +74,7 @@ def audit_project(
         projects.mark_missing(db, project.id)
         problems.replace(db, f"audit:{project.id}", [])
         return Audited(project)
-    project = present
+    project, config = present, team.with_levels(config, present.root)
     with locks.exclusive(f"audit-{project.id}"):
         projects.remember(db, project)
         known = cursors.load(db, f"named-notes:{project.id}", list[str]) or []

@@ -36,6 +36,7 @@ class Report:
     unknown: dict[str, int] = field(default_factory=dict)  # why checks could not run, and on how many claims
     problems: list[Problem] = field(default_factory=list)
     failures: list[Problem] = field(default_factory=list)  # those that left a part of the job undone
+    change: str = ""  # "staged" or "uncommitted", if only that was checked
     extras: dict[str, object] = field(default_factory=dict)  # JSON keys that only some runs have
 
     def give_up(self, *problems: Problem) -> None:

@@ -24,22 +24,20 @@ if TYPE_CHECKING:
     from adjudicator.model import Model
     from observerd.auditing.exports import ExportAudit
 
-_NO_MODEL = Problem("model", "--advice needs a model.", "Choose one with --backend.")
-
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    path: Path | None
-    notes: Sequence[Path]
-    repo: Path | None
-    every_claim: bool
-    since: str | None
-    fetch: bool
-    advice: bool
-    backend: BackendName | None
-    model: str | None
-    max_calls: int | None
-    yes: bool
+    path: Path | None = None
+    notes: Sequence[Path] = ()
+    repo: Path | None = None
+    every_claim: bool = False
+    since: str | None = None
+    fetch: bool = False
+    advice: bool = False
+    backend: BackendName | None = None
+    model: str | None = None
+    max_calls: int | None = None
+    yes: bool = False
 
 
 def audit_projects(db: Store, config: Config, request: Request) -> Report:
@@ -85,7 +83,7 @@ def audit_store(db: Store, config: Config, request: Request, path: Path, table: 
     failed = Report()
     model = _model(db, config, request, failed) if request.backend else None
     if request.advice and not request.backend:
-        failed.give_up(_NO_MODEL)
+        failed.give_up(_no_model(config))
     audited = audit_export(db, path, config, repo, table, model, request.every_claim)
     audited.report.give_up(*failed.problems)
     return audited
@@ -104,7 +102,7 @@ def _model(db: Store, config: Config, request: Request, report: Report) -> "Mode
     """If it cannot be reached, the free results are still reported."""
     if (request.backend or config.model.backend) == "none":
         if request.advice:
-            report.give_up(_NO_MODEL)
+            report.give_up(_no_model(config))
         return None
     from observerd.base import models
 
@@ -113,3 +111,9 @@ def _model(db: Store, config: Config, request: Request, report: Report) -> "Mode
     except UserError as error:
         report.give_up(Problem("model", error.message, error.hint))
         return None
+
+
+def _no_model(config: Config) -> Problem:
+    from observerd.base.own_backends import suggested_backend
+
+    return Problem("model", "--advice needs a model.", f"Pass --backend {suggested_backend(config.model)}.")

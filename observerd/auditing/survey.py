@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from observerd.auditing.team_notes import team_notes
 from observerd.base.config import ProjectSettings
 from signals import gaps
 from signals.git import branches, locate
 from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot, head
-from signals.notes.discover import notes_beside, notes_in_checkout, user_notes
+from signals.notes.discover import notes_beside, user_notes
 from signals.notes.note import Note, NoteSource, read_note
 from signals.notes.personal import holds_home, personal_folders
 from signals.text.files import well_formed
@@ -106,12 +107,14 @@ def _visit(
             return []
         if repo and last not in (None, repo.commit):
             repo.read_ahead()  # git works while the notes are found and read
-        listed = notes_in_checkout(checkout, strict=True)
+        listed, faults = team_notes(checkout)
     except GitError as error:
         found.problems.append(Problem(str(checkout), error.message, error.hint))
         found.failed.append(checkout)
         return []
-    found.problems += _shortcomings(project, checkout, repo)
+    found.problems += [*faults, *_shortcomings(project, checkout, repo)]
+    found.unreadable |= {fault.source for fault in faults}
+    found.checkout_of |= {fault.source: checkout for fault in faults}
     found.heads[checkout] = repo
     return listed
 

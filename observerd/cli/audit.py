@@ -1,6 +1,7 @@
 """`observerd audit`."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,6 +11,7 @@ from store.errors import UserError
 
 if TYPE_CHECKING:
     from observerd.auditing.report import Report
+    from observerd.auditing.request import Request
     from observerd.base.config import Config
 
 _TEAMS, _STORES = "Continuous integration", "Other stores"
@@ -24,6 +26,10 @@ def command(
     repo: Annotated[Path | None, Option(help="The code to check the notes or the export against.")] = None,
     everything: Annotated[bool, Option("--all", help="List every claim, with its score.")] = False,
     fetch: Annotated[bool, Option("--fetch", help="Run git fetch first.")] = False,
+    staged: Annotated[bool, Option("--staged", help="Report only what the staged change breaks.")] = False,
+    worktree: Annotated[
+        bool, Option("--worktree", help="Report only what all uncommitted changes break.")
+    ] = False,
     output: Annotated[
         Literal["text", "json", "sarif", "github"], Option("--format", help="How to print the result.")
     ] = "text",
@@ -61,9 +67,11 @@ def command(
 
     observerd audit
 
+    observerd audit --staged
+
     observerd audit --since origin/main --format github
 
-    observerd audit --backend anthropic --note CLAUDE.md
+    observerd audit --backend claude-cli --note CLAUDE.md
 
     observerd audit mem0-export.json --repo .
     """
@@ -87,7 +95,13 @@ def command(
         yes=yes,
     )
     complete = everything or fail_on in ("suspect", "hygiene")
-    if path and not note and is_export(path):
+    if staged or worktree:
+        others = {"--worktree": staged and worktree, "--since": since, "--repo": repo, "--fetch": fetch}
+        others |= {"--backend": backend not in (None, "none"), "--advice": advice, "--all": everything}
+        _refuse_with_a_change(others | {"--table": table, "--plan": plan or plan_file})
+        report = _audit_change(settings, request, staged=staged)
+        _print(report, output, complete=True)
+    elif path and not note and is_export(path):
         from observerd.auditing.reports import export_plan as plans
 
         with open_store() as db:
@@ -112,6 +126,29 @@ def command(
     raise SystemExit(2 if report.incomplete else int(report.fails(fail_on, max_stale_rate)))
 
 
+def _refuse_with_a_change(options: Mapping[str, object]) -> None:
+    if given := [name for name, value in options.items() if value]:
+        message = f"{given[0]} cannot be used while checking an uncommitted change."
+        raise UserError(message, hint="Leave it out, or leave out --staged and --worktree.")
+
+
+def _audit_change(settings: "Config", request: "Request", *, staged: bool) -> "Report":
+    from observerd.auditing.change import audit_change
+    from observerd.base.files import existing_folder
+    from observerd.base.opening import open_store
+    from signals.git.locate import checkout_of
+
+    folder = existing_folder(request.path or Path())
+    checkout = checkout_of(folder)
+    if checkout is None:
+        raise UserError(f"{folder} is not in a git checkout.", hint="Run this where the change is.")
+    only = [note.resolve() for note in request.notes]
+    if strange := [note for note in only if not note.is_file() or checkout_of(note.parent) != checkout]:
+        raise UserError(f"{strange[0]} is no file of {checkout}.", hint="Check the path given to --note.")
+    with open_store() as db:
+        return audit_change(db, settings, checkout, staged=staged, only=only)
+
+
 def _print(report: "Report", output: str, *, complete: bool) -> None:
     for problem in report.problems:
         complain("error" if problem in report.failures else "warning", problem.message, problem.hint)
@@ -119,6 +156,10 @@ def _print(report: "Report", output: str, *, complete: bool) -> None:
         from observerd.auditing.reports.payload import payload
 
         say_json(payload(report))
+    elif output == "text" and report.change:
+        from observerd.auditing.reports.change import print_change
+
+        print_change(report)
     elif output == "text":
         from observerd.auditing.reports.text import print_report
 
@@ -134,6 +175,7 @@ def _print(report: "Report", output: str, *, complete: bool) -> None:
 def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
     from adjudicator.estimate import first_sweep
     from observerd.base.display import plural
+    from observerd.base.own_backends import suggested_backend
 
     if (
         not used_model
@@ -143,9 +185,10 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
     ):
         lines = len({(claim.file, claim.line_start) for claim in report.claims.values()})
         guess = first_sweep(lines, len(report.notes), settings.model)
+        backend = suggested_backend(settings.model)
         say(
             "A model can measure more of them, behaviour and status included:\n"
-            f"`observerd audit --backend anthropic` would take about {plural(guess.calls, 'call')} "
+            f"`observerd audit --backend {backend}` would take about {plural(guess.calls, 'call')} "
             f"and ${guess.usd:.2f}."
         )
     if any(alert.action and alert.level != "suspect" for alert in report.alerts):
@@ -153,4 +196,4 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
     elif any(alert.action for alert in report.alerts):
         say("Next: ", ("observerd review --all", "bold"), " goes through the suspects.")
     elif report.revisions and not report.incomplete:
-        say("Next: ", ("observerd service install", "bold"), " checks again after every commit.")
+        say("Next: ", ("observerd setup", "bold"), " can have it checked after every commit.")

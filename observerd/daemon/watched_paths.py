@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from observerd.base import team
 from signals.git.branches import OPERATIONS
 
 _REF_FOLDERS = ("refs", "reftable", "worktrees")
@@ -39,11 +40,20 @@ class WatchedPaths(Struct, frozen=True):
                 return False
             inner = parts[2:] if parts[0] == "worktrees" else parts
             return not inner or inner[0] in _GIT_NAMES or inner[0] in _REF_FOLDERS
-        return path in self.files or path.lower().endswith((*_NOTE_ENDINGS, "/.git"))
+        return path in self.files or path.lower().endswith((*_NOTE_ENDINGS, "/.git", f"/{team.FILE}"))
 
     def fingerprint(self) -> int:
         """Changes when any of these places does, whether or not an event said so."""
-        return fingerprint([self.root, *self.folders, self.memory or "", *self.files, *self._git_files()])
+        return fingerprint(
+            [
+                self.root,
+                *self.folders,
+                self.memory or "",
+                f"{self.root}/{team.FILE}",
+                *self.files,
+                *self._git_files(),
+            ]
+        )
 
     def _git_files(self) -> Iterator[str]:
         if self.common_dir:

@@ -7,7 +7,8 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
@@ -137,6 +138,17 @@ def _load_gitpython() -> None:
                 import_module("git.cmd")
             finally:
                 del sys.modules["git"]  # a later `import git` gets the whole package
+
+
+@contextmanager
+def extra_objects(folder: Path) -> Iterator[None]:
+    """Inside the block, every command also finds the objects in this folder."""
+    name = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+    _VARIABLES[name] = '"{}"'.format(str(folder).replace("\\", "\\\\").replace('"', '\\"'))
+    try:
+        yield
+    finally:
+        del _VARIABLES[name]
 
 
 def stop_all() -> None:

@@ -130,7 +130,7 @@ def _cut_at(repo: Snapshot, commits: list[Commit]) -> frozenset[str]:
 
 
 def _load(repo: Snapshot, cache: Cache) -> _Log:
-    key = f"{repo.root}:{repo.ref}"
+    key = f"{repo.root}:{'HEAD' if repo.pending else repo.ref}"
     if saved := cache.get("history-2", key):
         log = msgspec.msgpack.decode(saved, type=_Log)
         known, tip = len(log.commits), log.commits[-1].sha

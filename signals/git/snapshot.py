@@ -17,10 +17,11 @@ _ahead = ThreadPoolExecutor(max_workers=16)  # git runs in other processes, so i
 class Snapshot:
     """Paths are relative to `root`, with forward slashes. Any member may raise GitError."""
 
-    def __init__(self, root: Path, commit: str, ref: str = "HEAD") -> None:
+    def __init__(self, root: Path, commit: str, ref: str = "HEAD", *, pending: bool = False) -> None:
         self.root = root  # a checkout
         self.commit = commit
         self.ref = ref  # how the commit was chosen, for messages
+        self.pending = pending  # it is before or after an uncommitted change, so the disk does not count
         self._blobs: dict[str, bytes] = {}
         self._asked: dict[tuple[str, ...], Future[bytes]] = {}
         self._reader: ObjectReader | None = None
@@ -138,6 +139,8 @@ class Snapshot:
         return _ahead.submit(self._read_status)
 
     def _read_status(self) -> frozenset[str]:
+        if self.pending:
+            return frozenset()
         # No option stops `status` from running clean filters, so each one is blanked by name.
         keys = git(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
         drivers = {key.rpartition(".")[0] for key in fields(keys)}

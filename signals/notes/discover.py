@@ -65,6 +65,11 @@ def is_note(path: str) -> bool:
     return bool(_NOTE.search(path))
 
 
+def is_own_note(path: str) -> bool:
+    """Whether it is also about this repository's code."""
+    return is_note(path) and not _FOREIGN.search(path)
+
+
 def notes_in_checkout(checkout: Path, *, strict: bool = False) -> list[NoteSource]:
     """Tracked, untracked and ignored notes with their imports: one source for each real file.
 
@@ -77,7 +82,7 @@ def notes_in_checkout(checkout: Path, *, strict: bool = False) -> list[NoteSourc
         if strict:
             raise
         names = []
-    listed = (top / name for name in names if is_note(name) and not _FOREIGN.search(name))
+    listed = (top / name for name in names if is_own_note(name))
     inside = [path for path in _real([*_usual(top), *listed]) if path.is_relative_to(top)]
     return _sources(_with_imports(inside, top), "checkout")
 

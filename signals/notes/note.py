@@ -45,9 +45,12 @@ class Note:
 
 def read_note(source: NoteSource) -> Note:
     """Raises FileNotFoundError if the note is gone, and UserError if it cannot be used."""
-    data = read_bytes(source.path, MAX_NOTE)
+    return note_from(source, read_bytes(source.path, MAX_NOTE), source.path.stat().st_mtime)
+
+
+def note_from(source: NoteSource, data: bytes, mtime: float) -> Note:
     version = digest(data) if data.isascii() else digest(_READING, data)
-    note = Note(source.path, source.scope, data, version, source.path.stat().st_mtime)
+    note = Note(source.path, source.scope, data, version, mtime)
     if b"\0" in data and "\0" in note.text:
         raise UserError(f"{source.path} is not a text file.", hint="Save it as UTF-8 Markdown.")
     return note

@@ -122,7 +122,8 @@ def test_the_action_runs_a_scenario_and_leaves_its_bundle(repo):
 
 
 def test_the_pre_commit_hook_runs_the_audit(repo):
-    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    staged, hook = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    repo.run(*staged["entry"].split()[1:], code=0)
     assert (
         "2 stale"
         in repo.run(*hook["entry"].split()[1:], code=1, env={"GIT_INDEX_FILE": "x", "GIT_DIR": "x"}).stdout

@@ -1,0 +1,145 @@
+"""`audit --staged` and `--worktree`: what an uncommitted change breaks or writes wrongly.
+
+The change is judged as one more commit. Nothing is stored or queued. What earlier audits stored says which
+claims the change can affect, and only those are assessed.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from observerd.auditing import ignores
+from observerd.auditing.change_notes import NotesAt, notes_at
+from observerd.auditing.checks import rules
+from observerd.auditing.open_alerts import LEVELS, apply_settings
+from observerd.auditing.report import Report, Revision
+from observerd.auditing.team_notes import team_notes
+from observerd.base import identity, team
+from observerd.base.config import Config
+from signals.claim_set import ClaimSet
+from signals.gaps import GAPS
+from signals.git.locate import checkout_of, current_checkout
+from signals.git.pending import Pending, pending_commit
+from signals.git.snapshot import Snapshot
+from signals.notes.discover import is_own_note, user_notes
+from signals.notes.personal import holds_home
+from store import cursors
+from store.cache import ReadOnlyCache
+from store.db import Store
+from store.records import Alert, Assessment, Claim, Project
+
+
+def audit_change(
+    db: Store, config: Config, checkout: Path, *, staged: bool, only: Sequence[Path] = ()
+) -> Report:
+    report = Report(roots=[str(checkout)], change="staged" if staged else "uncommitted")
+    if holds_home(checkout):  # its notes are about other projects
+        return report
+    with pending_commit(checkout, staged=staged, index=_hook_index(checkout)) as pending:
+        if pending:
+            project = identity.project_of(db, checkout)
+            _check(db, team.with_levels(config, str(checkout)), project, pending, only, report)
+    return report
+
+
+def _hook_index(checkout: Path) -> Path | None:
+    """`git commit -a` and `git commit FILE` hand their hooks an index of their own."""
+    index = os.environ.get("GIT_INDEX_FILE")
+    return Path(index).absolute() if index and checkout == current_checkout() else None
+
+
+def _check(
+    db: Store, config: Config, project: Project, pending: Pending, only: Sequence[Path], report: Report
+) -> None:
+    repo = pending.repo
+    files = set(only) or _note_files(db, config, project, pending, report)
+    names = {file: os.path.relpath(file, repo.root) for file in files}
+    untracked = {file for file, name in names.items() if name not in repo.files and name not in pending.paths}
+    now = notes_at(db, project.id, repo, files - untracked, untracked)
+    claim_set = _claim_set(db, project, repo, now)
+    results = rules.assess_claims(claim_set, rules.due_claims(db, claim_set))
+    report.claims = {claim.id: claim for claim in now.claims}
+    alerts = _alerts(config, claim_set, results, now)
+    for parent in pending.parents:
+        if unsure := [alert for alert in alerts if alert.broke_in != repo.commit]:
+            before = notes_at(db, project.id, parent, _with_old_notes(files - untracked, pending), untracked)
+            old = _old_faults(config, _claim_set(db, project, parent, before), before, unsure)
+            alerts = [alert for alert in alerts if alert not in unsure or _fault(alert) not in old]
+
+    report.alerts = sorted(
+        (_named(alert, repo) for alert in alerts), key=lambda alert: LEVELS.index(alert.level)
+    )
+    report.notes = list(now.survey.notes)
+    report.checked = {claim_id for claim_id, result in results.items() if result.checked}
+    report.revisions = [Revision(str(repo.root), parent.ref, parent.commit) for parent in pending.parents[:1]]
+    report.give_up(*now.survey.problems)
+    for gap in GAPS:
+        if hidden := sum(gap.key in result.watches for result in results.values()):
+            report.give_up(gap.problem(str(repo.root), hidden))
+
+
+def _note_files(db: Store, config: Config, project: Project, pending: Pending, report: Report) -> set[Path]:
+    root = pending.repo.root
+    # The disk may lack a note that is staged.
+    changed = [root / name for name in pending.paths if is_own_note(name)]
+    sources, problems = team_notes(root, also=changed)
+    report.give_up(*problems)
+    named = map(Path, cursors.load(db, f"named-notes:{project.id}", list[str]) or ())
+    files = {source.path for source in sources} | {file for file in named if checkout_of(file.parent) == root}
+    if not config.projects.excludes(project.root):
+        files = {file for file in files if not config.projects.excludes(str(file))}
+    return files - set(user_notes())
+
+
+def _with_old_notes(files: set[Path], pending: Pending) -> set[Path]:
+    return files | {pending.repo.root / name for name in pending.paths if is_own_note(name)}
+
+
+def _claim_set(db: Store, project: Project, repo: Snapshot, notes: NotesAt) -> ClaimSet:
+    return ClaimSet(
+        name=str(repo.root),
+        project=project,
+        repo=repo,
+        claims=notes.claims,
+        notes=notes.survey.notes,
+        cache=ReadOnlyCache(db),  # the commit will be gone
+    )
+
+
+def _alerts(
+    config: Config, claim_set: ClaimSet, results: dict[str, Assessment], notes: NotesAt
+) -> list[Alert]:
+    raised = apply_settings(rules.alerts_of(claim_set, results), config)
+    return [
+        alert
+        for alert in raised
+        if not ignores.covers(notes.ignored, alert.file, alert.line_start, alert.rule)
+    ]
+
+
+def _old_faults(
+    config: Config, claim_set: ClaimSet, notes: NotesAt, alerts: Sequence[Alert]
+) -> set[tuple[str, str, str]]:
+    """Which of these faults were there before the change, also in a claim that it has reworded or moved."""
+    ids, subjects = {alert.claim_id for alert in alerts}, {alert.subject for alert in alerts}
+
+    def may_have_one(claim: Claim) -> bool:
+        return claim.id in ids or claim.file in edited or any(subject in claim.text for subject in subjects)
+
+    edited = {
+        alert.file for alert in alerts if alert.claim_id not in {claim.id for claim in claim_set.claims}
+    }
+    results = rules.assess_claims(claim_set, list(filter(may_have_one, claim_set.claims)))
+    return set(map(_fault, _alerts(config, claim_set, results, notes)))
+
+
+def _fault(alert: Alert) -> tuple[str, str, str]:
+    return alert.rule, alert.subject, alert.broke_in or ""
+
+
+def _named(alert: Alert, repo: Snapshot) -> Alert:
+    """Without the hash of a commit that nobody will find."""
+    message = alert.message.replace(f'{repo.commit[:7]} ("{repo.ref}")', repo.ref)
+    return replace(alert, message=message, broke_in=None if alert.broke_in == repo.commit else alert.broke_in)
