@@ -48,6 +48,10 @@ class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):
     model_quiet_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 60
 
 
+class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    end_of_turn_check: bool = False
+
+
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
     model: ModelSettings = ModelSettings()
     seats: dict[str, ModelSettings] = {}  # models for the panels of `diagnose`, by name
@@ -56,6 +60,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     observer: ObserverSettings = ObserverSettings()
     review: ReviewSettings = ReviewSettings()
     daemon: DaemonSettings = DaemonSettings()
+    agents: AgentSettings = AgentSettings()
 
 
 def read_text() -> str:

@@ -13,6 +13,7 @@ from adjudicator.model import Model
 from adjudicator.settings import BackendName, ModelSettings
 from observerd.base import models
 from observerd.base.config import Config
+from observerd.base.own_backends import suggested_backend
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem
@@ -20,11 +21,6 @@ from store.spend import Spend
 
 MAX_TOKENS = 2_000  # room for a model that thinks first
 MAX_SECONDS = 180.0  # a local server may have to load its model
-_NO_MODEL = Problem(
-    "model",
-    "No model is selected.",
-    "Run `observerd config set model.backend NAME` with anthropic, claude-cli, codex-cli or openai.",
-)
 
 
 class _Reply(Struct):
@@ -45,7 +41,8 @@ def try_model(
     """Nothing of any project is sent. A model that gives second opinions gets a call of its own."""
     settings = config.model.using(backend, name)
     if settings.backend == "none":
-        return Tested(model="none", problem=_NO_MODEL)
+        hint = f"Run `observerd config set model.backend {suggested_backend(settings)}`."
+        return Tested(model="none", problem=Problem("model", "No model is selected.", hint))
     label, started = estimate.label_of(settings), time.monotonic()
     quick = structs.replace(settings, retries=0, timeout_seconds=min(settings.timeout_seconds, MAX_SECONDS))
     try:

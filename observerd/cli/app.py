@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Each is a module of this package that has a function `command`, or a Typer `app` of sub-commands.
 COMMANDS = {
+    "setup": "Every day",
     "status": "Every day",
     "review": "Every day",
     "audit": "Every day",
@@ -23,21 +24,22 @@ COMMANDS = {
     "observe": "In the background",
     "service": "In the background",
     "config": "In the background",
+    "hook": "In the background",
     "findings": "Investigate",
     "trace": "Investigate",
     "usage": "Investigate",
     "diagnose": "Investigate",
     "prove": "Investigate",
 }
-QUICK = ("status", "audit", "run")  # see `shortcut`
+QUICK = ("status", "audit", "run", "hook")  # see `shortcut`
 
 EXAMPLES = """Examples:
+
+observerd setup              start here: audit this project, and choose what to add
 
 observerd audit              check this repository's notes, free and offline
 
 observerd review             decide on what it found
-
-observerd service install    keep checking, after every commit
 """
 
 

@@ -12,8 +12,9 @@ from observerd.base import config, config_edits, home, identity
 from observerd.base.files import existing_folder
 from observerd.base.opening import open_store
 from observerd.base.output import notice, say, say_json, warn
+from observerd.base.own_backends import suggested_backend
+from observerd.base.revoking import revoke_consent
 from observerd.cli.options import Backend, Format, ModelName
-from signals.git.locate import project_of
 from store.errors import UserError
 
 app = typer.Typer(invoke_without_command=True)
@@ -172,16 +173,11 @@ def allow(
     config_edits.allow(project.root)
     say(f"Allowed {project.root}.")
     if model.backend == "none":
-        notice("No model is selected yet: observerd config set model.backend anthropic")
+        notice(f"No model is selected yet: observerd config set model.backend {suggested_backend(model)}")
 
 
 @app.command()
 def revoke(folder: Folder = Path()) -> None:
     """Stop showing a project to the model. The free checks go on."""
-    root = project_of(folder).root
-    config_edits.revoke(root)  # first, so that no trouble with the store can keep consent in force
-    with open_store() as db:  # the settings may still name the place that it has moved from
-        identity.drop_held_consent(db, root)
-        root = identity.project_of(db, folder).root
-    config_edits.revoke(root)
+    root = revoke_consent(folder)
     say(f"{root} is not allowed.")

@@ -1,11 +1,11 @@
 """`observerd status`."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import say, say_json
-from observerd.cli.options import Format
+from observerd.cli.options import Format, Option
 
 if TYPE_CHECKING:
     from observerd.daemon.status import Daemon, Status
@@ -13,13 +13,19 @@ if TYPE_CHECKING:
 LISTED = 12
 
 
-def command(output: Format = "text") -> None:
+def command(
+    output: Format = "text",
+    short: Annotated[bool, Option("--short", help="One line for a prompt; none if nothing waits.")] = False,
+) -> None:
     """Show whether the daemon is alive, what waits for review, what was spent and what went wrong.
 
     Examples:
 
     observerd status --format json
     """
+    if short:
+        _short(output)
+        return
     import msgspec
 
     from observerd.base.opening import open_store
@@ -40,6 +46,17 @@ def command(output: Format = "text") -> None:
         say(("Problem   ", "yellow"), one_line(f"{problem.message} {problem.hint}", 800))
     if len(errors) > LISTED:
         _row("", f"and {len(errors) - LISTED:,} more; --format json lists them")
+
+
+def _short(output: str) -> None:
+    from observerd.integrations.waiting import waiting_line
+    from signals.git.locate import current_checkout
+
+    line = waiting_line(current_checkout())
+    if output == "json":
+        say_json({"line": line})
+    elif line:
+        say(line)
 
 
 def _row(label: str, *parts: str | tuple[str, str]) -> None:

@@ -1,0 +1,1 @@
+"""What observerd adds to the coding agents: the session notice, the end-of-turn check and the skill."""
