@@ -13,7 +13,7 @@ from tools.lessons import conversations, scoring
 from tools.lessons.conversations import Conversation
 from tools.lessons.observing import observe
 from tools.lessons.readable import Json, readable
-from tools.observer_bench.stand_in import standing_in
+from tools.observer_bench.stand_in import standing_in, tokens_of
 from tools.relay.folder import Folder
 from tools.relay.server import serving
 
@@ -37,6 +37,11 @@ def _samples(half: Half) -> dict[str, list[Conversation]]:
     return samples
 
 
+def _print_cost(project: str, report: Json, tokens: list[int]) -> None:
+    read = f"{report['model']['turns']:,} turns in {len(tokens):,} calls"
+    print(f"{project}: {read}, {sum(tokens):,} input tokens, at most {max(tokens, default=0):,} a call")
+
+
 @app.command()
 def draw(clones: Clones, project: str, turns: int = 150) -> None:
     """Print the lines of conversations.jsonl for a new project, with about TURNS in each half."""
@@ -57,12 +62,10 @@ def show(clones: Clones, half: Half) -> None:
 @app.command()
 def cost(clones: Clones, half: Half) -> None:
     """Count the input tokens, against a stand-in that finds nothing."""
-    print("| Project | Turns | Calls | Input tokens | Largest request |\n" + "|---" * 5 + "|")
     for project, sample in _samples(half).items():
         with standing_in(lambda call, conversation: []) as server:
             report, _ = observe(clones, sample, server.url)
-        counts = (report["model"]["turns"], len(server.tokens), sum(server.tokens), max(server.tokens))
-        print(f"| {project} | {' | '.join(f'{count:,}' for count in counts)} |", flush=True)
+        _print_cost(project, report, server.tokens)
 
 
 @app.command()
@@ -77,9 +80,10 @@ def run(
     def findings_in(project: str) -> list[Json]:
         if relay is None:
             return observe(clones, samples[project], None)[1]
+        lane = Folder(relay).lane(project.replace("/", "+"))
         with serving(Folder(relay)) as server:
-            report, found = observe(clones, samples[project], f"{server.url}/{project.replace('/', '+')}")
-        print(project, json.dumps(report["model"]), flush=True)
+            report, found = observe(clones, samples[project], f"{server.url}/{lane.path.name}")
+        _print_cost(project, report, [tokens_of(exchange.request()) for exchange in lane.exchanges("json")])
         return found
 
     samples = _samples(half)

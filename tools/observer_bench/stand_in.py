@@ -13,6 +13,12 @@ MAX_TOKENS = 8_000
 Answer = Callable[[int, str], list[dict[str, str]]]
 
 
+def tokens_of(request: object) -> int:
+    """Of its whole body, as the SDK writes it."""
+    body = json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()
+    return round(len(body) / CHARACTERS_PER_TOKEN)
+
+
 class StandIn(HTTPServer):
     def __init__(self, answer: Answer) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -30,7 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["content-length"]))
         request, tokens = json.loads(body), self.server.tokens
-        tokens.append(round(len(body) / CHARACTERS_PER_TOKEN))
+        tokens.append(tokens_of(request))
         found = self.server.answer(len(tokens), request["messages"][0]["content"][-1]["text"])
         message = {
             "id": "msg_1",
