@@ -37,6 +37,7 @@ def command(
     """
     from observerd.base import config, models
     from observerd.base.opening import open_store
+    from observerd.base.own_backends import suggested_backend
     from observerd.cli import observe_report
     from observerd.daemon.observe_once import observe
     from observerd.observer.places import project_at
@@ -46,4 +47,4 @@ def command(
     with open_store() as db:
         reader = models.for_run(db, settings, backend, model, max_calls, yes)
         observed = observe(db, settings, reader, chosen, backfill=backfill)
-    observe_report.show(observed, as_json=output_format == "json")
+    observe_report.show(observed, suggested_backend(settings.model), as_json=output_format == "json")

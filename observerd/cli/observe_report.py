@@ -9,13 +9,13 @@ from observerd.daemon.observe_once import Observed
 from observerd.observer.transcripts.locations import roots
 
 
-def show(observed: Observed, *, as_json: bool) -> None:
+def show(observed: Observed, suggested: str, *, as_json: bool) -> None:
     """Raises the UserError that stopped the model, unless that was only the cap."""
     warn(dict.fromkeys(observed.problems))
     if as_json:
         say_json(_as_json(observed))
     else:
-        for line in (*_done(observed), *_left(observed)):
+        for line in (*_done(observed), *_left(observed, suggested)):
             say(line)
     stopped = observed.extracted.stopped if observed.extracted else None
     if isinstance(stopped, OverBudget):
@@ -74,14 +74,14 @@ def _done(observed: Observed) -> Iterator[str]:
         yield f"Skipped so far: {count:,} × {kind}."
 
 
-def _left(observed: Observed) -> Iterator[str]:
+def _left(observed: Observed, suggested: str) -> Iterator[str]:
     unread = observed.unread
     if observed.ingested.excluded:
         yield f"Left out by --project or `[projects]`: {plural(observed.ingested.excluded, 'turn')}."
     if observed.model is None:
         if unread.pending or unread.history:
             effect = ", so --backfill changed nothing" if observed.backfill else ""
-            yield f"No model is selected{effect}: only the rules read the turns. See --backend."
+            yield f"No model is selected{effect}: only the rules read the turns. Try --backend {suggested}."
         return
     for root in observed.not_allowed:
         yield f"The model may not see {short_path(root)}. --backend allows it for one run."

@@ -86,7 +86,8 @@ def _work(status: "Status") -> None:
     _row("Observed", f"{plural(status.turns, 'turn')}, {plural(status.findings, 'finding')}{waiting}")
     if left := status.unread.turns:
         cost = f"about {plural(status.unread.calls, 'call')} and ${status.unread.usd:.2f}"
-        _row("", f"no model has read {plural(left, 'turn')}; reading them would take {cost}")
+        _row("", f"no model has read {plural(left, 'turn')}; reading them would take {cost}:")
+        _row("", f"observerd observe --backend {status.unread.backend} --backfill")
     if status.unknown_records:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in status.unknown_records.items())
         _row("", f"skipped records, which may mean that a format changed: {one_line(kinds)}")

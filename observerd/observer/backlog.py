@@ -3,9 +3,11 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from adjudicator import estimate
 from observerd.base.config import Config
+from observerd.base.own_backends import suggested_backend
 from signals.loading.records import CHARACTERS_PER_TOKEN
 from store import projects, turns
 from store.db import Store
@@ -21,7 +23,8 @@ class Unread(Struct, frozen=True):
     turns: int
     calls: int
     input_tokens: int
-    usd: float  # at the price of the configured model, or else of the default one
+    usd: float
+    backend: str  # whose price that is: the configured one, or else the one to suggest
 
 
 def unread(db: Store, config: Config) -> Unread:
@@ -34,6 +37,9 @@ def unread(db: Store, config: Config) -> Unread:
             calls += math.ceil(shown / _TURNS_PER_CALL)
             size += shown
     sent = round((size + calls * _REST_OF_CALL) / CHARACTERS_PER_TOKEN)
-    price = estimate.price_of(config.model)
+    model = config.model
+    if model.backend == "none":
+        model = replace(model, backend=suggested_backend(model))
+    price = estimate.price_of(model)
     usd = (sent * price.input + calls * _REPLY / CHARACTERS_PER_TOKEN * price.output) / 1e6
-    return Unread(count, calls, sent, round(usd, 4))
+    return Unread(count, calls, sent, round(usd, 4), model.backend)

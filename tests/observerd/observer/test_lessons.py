@@ -212,7 +212,7 @@ def test_status_says_what_no_model_has_read_and_what_that_would_cost(world, mode
         in world.run("status").stdout
     )
     observe("--backfill")
-    assert in_process("status")["unread"] == {"turns": 0, "calls": 0, "input_tokens": 0, "usd": 0}
+    assert [in_process("status")["unread"][key] for key in ("turns", "calls", "usd")] == [0, 0, 0]
 
 
 @pytest.mark.parametrize(
