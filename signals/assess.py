@@ -18,7 +18,6 @@ from signals.facts.setting import setting_of
 from signals.facts.sight import GuardedCache, Sight
 from signals.git.command import GitError
 from signals.git.objects import noting_missing
-from signals.rules.fixes import fix_for
 from signals.rules.registry import AGAINST_CODE, WITHOUT_CODE
 from signals.score import suspicion
 from signals.symbols.tokens import words_in
@@ -76,7 +75,7 @@ def _signals(facts: ClaimFacts) -> tuple[Signal, ...]:
 def _judged(facts: ClaimFacts, signal: Signal) -> Signal:
     setting = setting_of(facts, signal) if policy.depends_on_setting(signal.proof) else policy.Setting.PLAIN
     line = facts.line_at(signal.span[0] if signal.span else 0) if facts.claim.file else None
-    return policy.judged(structs.replace(signal, line=line, fix=fix_for(facts, signal)), setting)
+    return policy.judged(structs.replace(signal, line=line), setting)
 
 
 def _assessment(facts: ClaimFacts, found: tuple[Signal, ...]) -> Assessment:

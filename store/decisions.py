@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from store import moves
 from store.db import Store, transaction
-from store.records import Action, Addition, Alert, Claim
+from store.records import Action, Addition, Alert, Block, Claim
 
 UNAUDITED = "review-unaudited"  # a cursor: by project, the last decision that its claims may not show yet
 Kind = Literal["approve", "reject", "snooze", "undo"]
@@ -24,6 +24,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     claim: Claim | None = None  # None for an addition, and for an alert on a whole file
     addition: Addition | None = None
     fix: str | None = None  # what approval writes, for the claim or as the addition; "" removes it all
+    block: Block | None = None  # what the fix replaces, if that is more than the claim
+    author: str | None = None  # who wrote the fix, if it is not the alert's own
 
     @property
     def evidence_hash(self) -> str:
@@ -44,6 +46,7 @@ class Change(Struct, frozen=True):
     before: str
     after: str
     mode: int  # for a file that has to be made again
+    number: int = 0  # of its files in the archive; with none, its place among the decision's changes
 
 
 class Rewrite(Struct, frozen=True, kw_only=True):
@@ -65,10 +68,16 @@ class Decision(Struct, frozen=True, kw_only=True):
     rewrites: tuple[Rewrite, ...] = ()
     # Other proposals on the same text. The edit takes them off the queue, but their ids must still work.
     displaced: tuple[Proposal, ...] = ()
+    # Decisions of one command are written at once. They share the archive and the digests of the first.
+    written_with: str | None = None
     undoes: str | None = None
     until: float | None = None  # the end of a snooze
     brought: dict[str, str] = {}  # the stranded auto-memory that it moved, from old path to new
     renames: tuple[dict[str, str], ...] = ()  # worked out on reading: how its files have moved since
+
+    @property
+    def archive_id(self) -> str:
+        return self.written_with or self.id
 
 
 _decode = msgspec.json.Decoder(Decision).decode
@@ -76,7 +85,7 @@ _decode = msgspec.json.Decoder(Decision).decode
 
 def intend(db: Store, decision: Decision) -> None:
     """Record a decision that counts for nothing until `conclude` says that it was done."""
-    with transaction(db, durable=True):
+    with transaction(db):
         row = (decision.id, decision.project_id, decision.kind, decision.undoes, decision.at)
         db.execute(
             "INSERT INTO decisions (id, project_id, kind, undoes, at, data) VALUES (?, ?, ?, ?, ?, ?)",

@@ -29,6 +29,12 @@ def digests(db: Store, project_id: str) -> dict[str, str]:
     return dict(db.execute(query, (project_id,)))
 
 
+def latest_text(db: Store, project_id: str, file: str) -> str:
+    """Redacted; empty if the note is gone."""
+    query = "SELECT text FROM notes WHERE project_id = ? AND file = ? ORDER BY seq DESC LIMIT 1"
+    return "".join(db.execute(query, (project_id, file)).fetchone() or ())
+
+
 def versions(db: Store, project_id: str) -> list[NoteVersion]:
     """Oldest first."""
     query = "SELECT file, iif(digest = '', NULL, text), seen_at FROM notes WHERE project_id = ? ORDER BY seq"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from store.ids import digest, short_id
 
 Level = Literal["stale", "suspect", "hygiene"]
-Action = Literal["supersede", "correct", "add"]
+Action = Literal["supersede", "correct", "rewrite", "add"]
 Agent = str  # the name under which the reader of its transcripts is registered
 ClaimKind = Literal["sentence", "item", "row", "tree", "command", "code", "heading", "description", "entry"]
 AnchorKind = Literal["path", "symbol", "value", "command", "dependency", "version", "count", "commit"]
@@ -41,6 +41,13 @@ class Claim(Struct, frozen=True, kw_only=True):
     first_seen: float = 0.0
 
 
+class Block(Struct, frozen=True):
+    """Whole lines around a claim, for an edit that replaces more than the claim."""
+
+    above: int  # how many of them come before the claim's first
+    text: str  # redacted, and joined by line feeds
+
+
 class Anchor(Struct, frozen=True):
     """Something that a claim names."""
 
@@ -71,6 +78,7 @@ class Signal(Struct, frozen=True, kw_only=True):
     broke_in: str | None = None
     was_in: str | None = None  # the file that held the thing, or the old path; relative to the checkout
     replacement: str | None = None  # what is true now: a name, a figure, or a path relative to the checkout
+    action: Action | None = None  # chosen by `signals.edits`
     fix: str | None = None  # replaces the claim's whole text
     evidence: tuple[Evidence, ...] = ()
 
@@ -126,6 +134,9 @@ def alert_on(
 ) -> Alert:
     """The alert for a signal that has a level."""
     assert signal.level is not None
+    # A finding states one fact, so nothing is left of one that a model has measured and cannot correct.
+    fallback: Action = "supersede" if claim.finding_id and origin == "model" else "rewrite"
+    action: Action = "correct" if signal.fix else fallback
     line = (signal.line or claim.line_start) if claim.file else 0
     return Alert(
         id=short_id(claim.id, signal.rule, signal.subject),
@@ -147,7 +158,7 @@ def alert_on(
         fix=signal.fix,
         evidence=signal.evidence,
         judged_by=judged_by,
-        action=None if claim.entry_id else "correct" if signal.fix else "supersede",
+        action=None if claim.entry_id else signal.action or action,
     )
 
 

@@ -16,6 +16,7 @@ MIGRATIONS = (
     "m004_decisions",
     "m005_secrets",
     "m006_lessons",
+    "m007_drafts",
 )
 FORMAT = len(MIGRATIONS)
 

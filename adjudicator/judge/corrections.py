@@ -2,10 +2,9 @@
 
 import re
 
-from msgspec.structs import replace
-
-from signals.assess import assess
 from signals.claim_set import ClaimSet
+from signals.edits import checks
+from signals.edits.masking import Dead
 from signals.secrets import MARK, redact
 from store.records import Claim
 
@@ -26,7 +25,7 @@ def mentions(words: str, text: str) -> bool:
 
 
 def corrected(claim: Claim, false_part: str, correction: str, claim_set: ClaimSet) -> str | None:
-    """The claim's new text, unless the change is unclear, is more than a correction, or fails the rules."""
+    """The claim's new text, unless the change is unclear, is more than a correction, or fails a check."""
     text, correction = redact(claim.text), " ".join(correction.split())
     found = locate(false_part, text)
     if not found or not correction or locate(false_part, text[found.end() :]):
@@ -36,9 +35,8 @@ def corrected(claim: Claim, false_part: str, correction: str, claim_set: ClaimSe
         return None
     if redact(fix) != fix or _markup(fix) != _markup(text):
         return None
-    trial = replace(claim, text=fix, end=claim.start + len(fix))
-    signals = assess(claim_set, [trial])[claim.id].signals
-    return None if any(signal.level for signal in signals) else fix
+    [outcome] = checks.check(claim_set, [checks.Edit(claim=claim, new=fix, false=[Dead(found[0], None)])])
+    return None if outcome.objection else fix
 
 
 def _markup(text: str) -> tuple[object, ...]:

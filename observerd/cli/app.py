@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "setup": "Every day",
     "status": "Every day",
+    "fix": "Every day",
     "review": "Every day",
     "audit": "Every day",
     "run": "In the background",

@@ -12,7 +12,7 @@ import typer
 from observerd.base import output
 from observerd.base.display import escape, one_line, plural
 from observerd.base.review_settings import Destination
-from observerd.cli.options import Format
+from observerd.cli.options import Backend, Format, MaxCalls, ModelName, Yes, for_typer
 from store.errors import UserError
 
 if TYPE_CHECKING:
@@ -32,11 +32,12 @@ To = Annotated[
 Fix = Annotated[
     str | None, typer.Option("--fix", help="Your own text for one proposal; empty removes the claim.")
 ]
+Remove = Annotated[bool, typer.Option("--remove", help="Supersede the whole claim, whatever else it says.")]
 _STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue", "add": "green"}
 
 
 @contextmanager
-def _opened() -> Iterator[tuple["Store", "Config"]]:
+def opened() -> Iterator[tuple["Store", "Config"]]:
     from observerd.base import config
     from observerd.base.opening import open_store
     from observerd.review.recovery import catch_up
@@ -60,6 +61,21 @@ def _project_id(db: "Store", path: Path | None) -> str | None:
     return project_of(db, path).id
 
 
+def _scope(db: "Store", config: "Config", path: Path | None) -> str | None:
+    """The project that was named, else this repository, which is audited first, else all."""
+    from observerd.auditing.project import audit_project
+    from observerd.base.identity import project_of
+    from signals.git.locate import current_checkout
+
+    here = None if path else current_checkout()
+    if here is None:
+        return _project_id(db, path)
+    project = project_of(db, here)
+    if config.projects.covers(project.root):
+        output.warn(audit_project(db, project, config).lasting_problems)
+    return project.id
+
+
 @app.callback(invoke_without_command=True)
 def review(
     context: typer.Context,
@@ -71,6 +87,8 @@ def review(
     project: ProjectPath = None,
 ) -> None:
     """Decide on stale claims, one card at a time. Every decision can be undone.
+
+    Inside a repository it covers that repository, and elsewhere every project.
 
     Examples:
 
@@ -87,29 +105,34 @@ def review(
     if web:
         from observerd.web.server import serve
 
-        with _opened() as (db, _):
-            project_id = _project_id(db, project)
+        with opened() as (db, config):
+            project_id = _scope(db, config, project)
         serve(port, project_id, everything)
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from observerd.cli.terminal import review
 
-        with _opened() as (db, config):
-            review.review(db, config, _project_id(db, project), everything)
+        with opened() as (db, config):
+            review.review(db, config, _scope(db, config, project), everything)
     else:
-        list_queue(everything, project)
+        with opened() as (db, config):
+            _list(db, config, _scope(db, config, project), everything, "text")
         output.notice("This is no terminal, so nothing was asked. Decide with `observerd review approve ID`.")
 
 
 @app.command("list")
 def list_queue(everything: Everything = False, project: ProjectPath = None, format: Format = "text") -> None:
     """List the proposals that wait, most pressing first."""
+    with opened() as (db, config):
+        _list(db, config, _project_id(db, project), everything, format)
+
+
+def _list(db: "Store", config: "Config", project_id: str | None, everything: bool, format: str) -> None:
     from observerd.review import queue
 
-    with _opened() as (db, config):
-        groups = queue.by_cause(queue.proposals(db, config, _project_id(db, project), everything))
+    groups = queue.by_cause(queue.proposals(db, config, project_id, everything))
     waiting = [proposal for group in groups for proposal in group]
     if format == "json":
-        output.say_json({"items": [_item(p) | {"group": group[0].id} for group in groups for p in group]})
+        output.say_json({"items": [as_item(p) | {"group": group[0].id} for group in groups for p in group]})
         return
     for proposal in waiting:
         level = queue.level_of(proposal)
@@ -122,7 +145,7 @@ def list_queue(everything: Everything = False, project: ProjectPath = None, form
         output.say("Nothing to review. `observerd audit` checks a project's notes.")
 
 
-def _item(proposal: "Proposal") -> dict[str, object]:
+def as_item(proposal: "Proposal") -> dict[str, object]:
     from observerd.review import queue
 
     copied = ("line_start", "line_end", "rule", "score", "subject", "broke_in", "judged_by")
@@ -137,15 +160,23 @@ def _item(proposal: "Proposal") -> dict[str, object]:
         "message": queue.reason_for(proposal),
         "text": proposal.claim.text if proposal.claim else None,
         "fix": proposal.fix,
+        "replaces": proposal.block.text if proposal.block else None,
+        "drafted_by": proposal.author,
         "evidence": proposal.alert.evidence if proposal.alert else (),
         "remarks": proposal.alert.remarks if proposal.alert else (),
     }
 
 
-def _chosen(db: "Store", config: "Config", ids: list[str], fix: str | None) -> list["Proposal"]:
+def _chosen(
+    db: "Store", config: "Config", ids: list[str], fix: str | None = None, remove: bool = False
+) -> list["Proposal"]:
     from observerd.review import queue
 
+    if remove and fix is not None:
+        raise typer.BadParameter("--remove does not go with --fix.")
     found = queue.find(db, config, ids)
+    if remove:
+        return [queue.with_fix(proposal, "") for proposal in found]
     if fix is not None and len(found) > 1:
         raise UserError("--fix is the text of one proposal, and several were named.", hint="Name one id.")
     return found if fix is None else [queue.with_fix(found[0], fix)]
@@ -156,23 +187,33 @@ def show(
     ids: Ids,
     patch: Annotated[bool, typer.Option("--patch", help="Print only a patch, for `git apply`.")] = False,
     fix: Fix = None,
+    remove: Remove = False,
     to: To = None,
     format: Format = "text",
 ) -> None:
     """Show the evidence, and the exact change that approval would make. Nothing is written."""
-    from observerd.cli.terminal import render
-    from observerd.review import actions, cards
+    from observerd.review import planning
     from observerd.review.edits import diffs
 
-    with _opened() as (db, config):
-        chosen = _chosen(db, config, ids, fix)
+    with opened() as (db, config):
+        chosen = _chosen(db, config, ids, fix, remove)
         if patch:
-            _print_patch(diffs.patch(actions.plan_approval(db, config, chosen, to).touched()))
-            return
-        shown = [cards.card_for(db, config, [proposal], to) for proposal in chosen]
+            _print_patch(diffs.patch(planning.plan_approval(db, config, chosen, to).touched()))
+        else:
+            _show(db, config, chosen, to, format)
+
+
+def _show(
+    db: "Store", config: "Config", chosen: list["Proposal"], to: Destination | None, format: str
+) -> None:
+    from observerd.cli.terminal import render
+    from observerd.review import cards
+    from observerd.review.edits import diffs
+
+    shown = [cards.card_for(db, config, [proposal], to) for proposal in chosen]
     if format == "json":
         items = [
-            _item(card.first)
+            as_item(card.first)
             | {
                 "diff": diffs.as_text(card.diffs),
                 "warnings": card.warnings,
@@ -195,12 +236,49 @@ def _print_patch(patch: bytes) -> None:
 
 
 @app.command()
-def approve(ids: Ids, fix: Fix = None, to: To = None, format: Format = "text") -> None:
+def approve(
+    ids: Ids, fix: Fix = None, remove: Remove = False, to: To = None, format: Format = "text"
+) -> None:
     """Make the proposed changes, and verify them against what each agent loads."""
     from observerd.review import actions
 
-    with _opened() as (db, config):
-        _report(actions.approve(db, config, [[one] for one in _chosen(db, config, ids, fix)], to=to), format)
+    with opened() as (db, config):
+        report(
+            actions.approve(db, config, [[one] for one in _chosen(db, config, ids, fix, remove)], to=to),
+            format,
+        )
+
+
+@app.command()
+@for_typer
+def draft(
+    ids: Ids,
+    fix: Annotated[str | None, typer.Option("--fix", help="Your own text, in place of a model's.")] = None,
+    backend: Backend = None,
+    model: ModelName = None,
+    max_calls: MaxCalls = None,
+    yes: Yes = False,
+    format: Format = "text",
+) -> None:
+    """Attach a rewrite to proposals: your own, or a model's. No note changes until you approve."""
+    from observerd.review import drafting
+
+    problems = []
+    with opened() as (db, config):
+        chosen = _chosen(db, config, ids, fix)
+        if fix is None:
+            writer = drafting.chosen_model(db, config, backend, model, max_calls, yes)
+            problems = drafting.draft_now(db, config, writer, chosen)
+        else:
+            drafting.attach(db, config, chosen[0], fix)
+        drafted = [proposal for proposal in _chosen(db, config, ids) if proposal.author]
+        _show(db, config, drafted, None, format)
+    if drafted and format == "text":
+        output.say("Next: ", (f"observerd review approve {' '.join(one.id for one in drafted)}", "bold"))
+    for problem in problems:
+        output.complain("error", problem.message, problem.hint)
+    if problems:
+        raise typer.Exit(2)
 
 
 @app.command()
@@ -208,8 +286,8 @@ def reject(ids: Ids, format: Format = "text") -> None:
     """Keep the claims. Their alerts stay quiet until the evidence changes."""
     from observerd.review import actions
 
-    with _opened() as (db, config):
-        _report([actions.reject(db, [one]) for one in _chosen(db, config, ids, None)], format)
+    with opened() as (db, config):
+        report([actions.reject(db, [one]) for one in _chosen(db, config, ids)], format)
 
 
 @app.command()
@@ -217,8 +295,8 @@ def snooze(ids: Ids, format: Format = "text") -> None:
     """Take proposals off the queue for a week (`review.snooze_days`)."""
     from observerd.review import actions
 
-    with _opened() as (db, config):
-        _report([actions.snooze(db, config, [one]) for one in _chosen(db, config, ids, None)], format)
+    with opened() as (db, config):
+        report([actions.snooze(db, config, [one]) for one in _chosen(db, config, ids)], format)
 
 
 @app.command()
@@ -229,8 +307,8 @@ def undo(
     """Take back an approval, a rejection or a snooze. Later edits to the note are kept."""
     from observerd.review import actions
 
-    with _opened() as (db, config):
-        _report([actions.undo(db, config, id)], format)
+    with opened() as (db, config):
+        report([actions.undo(db, config, id)], format)
 
 
 @app.command()
@@ -240,7 +318,7 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
     from observerd.review.edits import archive
     from store import decisions
 
-    with _opened() as (db, _):
+    with opened() as (db, _):
         in_force = decisions.in_force(db, project_id=_project_id(db, project))[::-1]
     if format == "json":
         entries = [
@@ -248,8 +326,8 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
                 "id": decision.id,
                 "kind": decision.kind,
                 "at": decision.at,
-                "items": [_item(proposal) for proposal in decision.proposals],
-                "archive": archive.folder(decision.id) if decision.changes else None,
+                "items": [as_item(proposal) for proposal in decision.proposals],
+                "archive": archive.folder(decision) if decision.changes else None,
             }
             for decision in in_force
         ]
@@ -266,10 +344,10 @@ def history(project: ProjectPath = None, format: Format = "text") -> None:
         output.say("No decision stands.")
 
 
-def _report(outcomes: Sequence["Receipt | UserError"], format: str) -> None:
+def report(outcomes: Sequence["Receipt | UserError"], format: str, **more: object) -> None:
     from observerd.cli.terminal import render
 
-    errors = [outcome for outcome in outcomes if isinstance(outcome, UserError)]
+    errors = list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, UserError)))
     receipts = [outcome for outcome in outcomes if not isinstance(outcome, UserError)]
     if format == "json":
         entries = [
@@ -283,7 +361,7 @@ def _report(outcomes: Sequence["Receipt | UserError"], format: str) -> None:
             }
             for done in receipts
         ]
-        output.say_json({"decisions": entries, "errors": [error.message for error in errors]})
+        output.say_json({"decisions": entries, "errors": [error.message for error in errors], **more})
     else:
         console = render.open_console()
         for block in filter(None, [*map(render.receipt, receipts), render.reminder(receipts)]):

@@ -8,13 +8,14 @@ from observerd.auditing.project import audit_project
 from observerd.base import locks, models
 from observerd.daemon.messages import Order
 from observerd.observer.extract import extract
+from observerd.review.drafting import draft_waiting
 from store import model_failures, spend
 from store.db import Store
 from store.errors import UserError
 from store.records import Problem, Project
 
 # Calls in one turn. Projects and kinds of work take turns, so that none can use up the day's cap alone.
-OBSERVER_SHARE, ADJUDICATOR_SHARE = 4, 12
+OBSERVER_SHARE, ADJUDICATOR_SHARE, DRAFTING_SHARE = 4, 12, 2
 
 
 class Consultation:
@@ -25,12 +26,13 @@ class Consultation:
         self._db, self._project, self._config, self._flags = db, project, order.config, order.flags
 
     def run(self) -> None:
-        """Read new turns, then judge claims, the new findings among them."""
+        """Read new turns, judge claims (the new findings among them), then draft edits."""
         try:
             with locks.exclusive(f"model-{self._project.id}"):
                 self._take(OBSERVER_SHARE, self._observe)
                 votes = self._config.model.second_opinion.wanted
                 self._take(ADJUDICATOR_SHARE * (1 + votes), self._adjudicate)
+                self._take(DRAFTING_SHARE, self._draft)
         except UserError as error:
             self._block(Problem("model", error.message, error.hint))
         if not self.calls and not self.problems:
@@ -42,6 +44,10 @@ class Consultation:
     def _adjudicate(self, model: Model) -> list[Problem]:
         claim_sets = audit_project(self._db, self._project, self._config, patient=True).claim_sets
         return sweep.run(self._db, sweep.plan(self._db, claim_sets, model.settings), model)
+
+    def _draft(self, model: Model) -> list[Problem]:
+        claim_sets = audit_project(self._db, self._project, self._config, patient=True).claim_sets
+        return draft_waiting(self._db, self._config, model, claim_sets)
 
     def _take(self, share: int, work: Callable[[Model], list[Problem]]) -> None:
         flags, left = self._flags, share + 1

@@ -1,32 +1,25 @@
 """Approve, reject, snooze and undo. The command, the terminal and the page all decide through here."""
 
-import os
-import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cache
 
 from msgspec.structs import replace
 
 from observerd.base import locks
 from observerd.base.config import Config
-from observerd.base.display import short_path
 from observerd.base.review_settings import Destination
-from observerd.review import guards, journal, queue, recovery, verifying
-from observerd.review.edits.adding import plan_addition
-from observerd.review.edits.changeset import Changeset
+from observerd.review import checking, guards, journal, queue, recovery, verifying
+from observerd.review.edits.changeset import Changeset, new_changeset, new_decision_id
 from observerd.review.edits.locating import changed
-from observerd.review.edits.moving_memory import is_stranded, plan_memory_move
-from observerd.review.edits.superseding import plan_alert
 from observerd.review.edits.undoing import plan_undo
-from signals.notes.index import INDEX
+from observerd.review.planning import Planner, fingerprint, position
 from signals.secrets import redact
-from store import claims, decisions, projects
+from store import claims, decisions
 from store.db import Store
-from store.decisions import Decision, Kind, Proposal
+from store.decisions import Decision, Kind, Proposal, Rewrite
 from store.errors import UserError
-from store.ids import digest
 from store.records import Claim, Signal, alert_on
 
 DAY = 86_400
@@ -48,45 +41,6 @@ class Receipt:
         return _HEADLINES[self.decision.kind] if self.decision else "Already settled:"
 
 
-def root_of(db: Store, project_id: str) -> Path:
-    project = projects.get(db, project_id)
-    assert project is not None
-    return Path(project.root)
-
-
-def plan_approval(
-    db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None
-) -> Changeset:
-    """What approving these proposals as one decision would do. Nothing is written."""
-    _require_calm(db, proposals)
-    changeset, root = _new_changeset(db, proposals[0].project_id), root_of(db, proposals[0].project_id)
-    for proposal in sorted(proposals, key=_position, reverse=True):
-        if is_stranded(proposal):
-            changeset.brought |= plan_memory_move(changeset, proposal, root)
-        elif proposal.addition:
-            plan_addition(changeset, proposal, root, to or config.review.add_to)
-        elif proposal.file:
-            plan_alert(changeset, proposal, marks=config.review.marks)
-    guards.require_calm(db, changeset.project_id, [edited.file for edited in changeset.touched()])
-    changeset.warnings += [
-        f"{short_path(edited.file)} has hard links, which will keep the old text"
-        for edited in changeset.touched()
-        if edited.before is not None and os.stat(edited.file).st_nlink > 1
-    ]
-    changeset.warnings += verifying.side_effects(changeset, root)
-    return changeset
-
-
-def _require_calm(db: Store, proposals: Sequence[Proposal]) -> None:
-    for proposal in proposals:
-        guards.require_calm(db, proposal.project_id, [proposal.file])
-
-
-def fingerprint(changeset: Changeset) -> str:
-    """Stands for a diff, so that what is approved is what was shown."""
-    return digest(*(change.file + change.before + change.after for change in changeset.changes()))
-
-
 def approve(
     db: Store,
     config: Config,
@@ -97,28 +51,21 @@ def approve(
 ) -> list[Receipt | UserError]:
     """Make one decision of each group. A group that is refused does not stop the others."""
     recovery.catch_up(db, config)
-    waiting = _waiting_now(db, config, [proposal for group in groups for proposal in group])
-    outcomes: list[Receipt | UserError] = []
-    for group in sorted(groups, key=lambda group: _position(group[0]), reverse=True):
-        try:
-            _require_calm(db, group)
-            _require_current(db, group, waiting)
-            outcomes.append(_approve(db, config, group, list(waiting.values()), to, shown))
-        except UserError as error:
-            outcomes.append(error)
+    outcomes: dict[str, Receipt | UserError] = {}
+    for project_id in dict.fromkeys(group[0].project_id for group in groups):
+        own = [group for group in groups if group[0].project_id == project_id]
+        # With no daemon running the queue may be old, and an approval must not act on grounds that are gone.
+        claim_sets = recovery.audit_again(db, config, project_id)
+        waiting = {proposal.id: proposal for proposal in queue.proposals(db, config, project_id, True)}
+        measured = checking.measure(claim_sets, [proposal for group in own for proposal in group])
+        outcomes |= _approve(db, Planner(db, config, project_id, to, measured), own, waiting, shown)
     late = [problem.message for problem in recovery.catch_up(db, config)]
-    return [
-        _with_copies(db, config, one, late) if isinstance(one, Receipt) else one for one in reversed(outcomes)
-    ]
-
-
-def _with_copies(db: Store, config: Config, receipt: Receipt, late: list[str]) -> Receipt:
-    decision = receipt.decision
-    if decision is None:
-        return receipt
-    checks = verifying.check_again(receipt.checks, decision, root_of(db, decision.project_id))
-    copies = verifying.surviving_copies(db, config, decision)
-    return Receipt(receipt.proposals, decision, [*receipt.warnings, *late], checks, copies)
+    left = cache(lambda project_id: queue.proposals(db, config, project_id, everything=True))
+    for key, one in outcomes.items():
+        if isinstance(one, Receipt) and one.decision:
+            copies = verifying.surviving_copies(one.decision, left(one.decision.project_id))
+            outcomes[key] = Receipt(one.proposals, one.decision, [*one.warnings, *late], one.checks, copies)
+    return [outcomes[group[0].id] for group in sorted(groups, key=lambda group: position(group[0]))]
 
 
 def approve_one(
@@ -145,29 +92,101 @@ def supersede_claim(
     proposal = queue.from_alert(db, alert)
     if proposal is None:
         raise UserError(f"The claim is no longer in {claim.file}.", hint="Run `observerd audit`.")
-    receipt = _approve(db, config, [proposal], [], None, None)
+    group = [queue.with_fix(proposal, fix or "")]
+    [outcome] = _approve(
+        db, Planner(db, config, project_id, None, {}), [group], {proposal.id: proposal}
+    ).values()
     recovery.catch_up(db, config)
-    return receipt
+    if isinstance(outcome, UserError):
+        raise outcome
+    return outcome
 
 
-def _waiting_now(db: Store, config: Config, wanted: Sequence[Proposal]) -> dict[str, Proposal]:
-    """With no daemon running the queue may be old, and an approval must not act on grounds that are gone."""
-    waiting: dict[str, Proposal] = {}
-    for project_id in {proposal.project_id for proposal in wanted}:
-        recovery.audit_again(db, config, project_id)
-        waiting |= {proposal.id: proposal for proposal in queue.proposals(db, config, project_id, True)}
-    return waiting
+def _approve(
+    db: Store,
+    planner: Planner,
+    groups: Sequence[Sequence[Proposal]],
+    waiting: Mapping[str, Proposal],
+    shown: str | None = None,
+) -> dict[str, Receipt | UserError]:
+    """By the id of each group's first proposal. Every file is written, archived and verified once."""
+    changeset = planner.changeset
+    outcomes: dict[str, Receipt | UserError] = {}
+    planned: list[Receipt] = []
+    with locks.exclusive(recovery.LOCK):
+        for group in sorted(groups, key=lambda group: position(group[0]), reverse=True):
+            try:
+                outcomes[group[0].id] = receipt = _plan(planner, group, waiting)
+                planned += [receipt] if receipt.decision else []
+            except UserError as error:
+                outcomes[group[0].id] = error
+        if not planned:
+            return outcomes
+        warnings, made = planner.last_warnings(), _with_changes(planned, changeset)
+        try:
+            if shown is not None and shown != fingerprint(changeset):
+                raise UserError(
+                    "The note has changed since this diff was made; nothing was written.",
+                    hint="Look at the new diff, then decide again.",
+                )
+            journal.carry_out(db, made, changeset)
+        except UserError as error:
+            return {key: one if isinstance(one, UserError) else error for key, one in outcomes.items()}
+    checks = verifying.check(changeset, made, planner.root, planner.outcomes)
+    for one, decision in zip(planned, made, strict=True):
+        said = [*one.warnings, *(warnings if decision is made[0] else ())]
+        outcomes[one.proposals[0].id] = Receipt(one.proposals, decision, said, checks[decision.id])
+    return outcomes
 
 
-def _require_current(db: Store, group: Sequence[Proposal], waiting: dict[str, Proposal]) -> None:
-    displaced = {p.id for decision in decisions.in_force(db, "approve") for p in decision.displaced}
+def _plan(planner: Planner, group: Sequence[Proposal], waiting: Mapping[str, Proposal]) -> Receipt:
+    """Add the group to the changeset as a decision of its own, which lacks its changes as yet."""
+    changeset = planner.changeset
+    changeset.decision_id, changeset.warnings, changeset.brought = new_decision_id(), [], {}
+    earlier = len(changeset.rewrites)
+    planner.require_calm([proposal.file for proposal in group])
+    _require_current(changeset, group, waiting)
+    planner.add(group)
+    files, rewrites = changeset.touched_by(changeset.decision_id), changeset.rewrites[earlier:]
+    if group[0].file and not files:
+        return Receipt(group, None)
+    ids, claim_ids = {p.id for p in group}, {p.claim.id for p in group if p.claim}
+    hit = {(rewrite.claim.file, rewrite.claim.text) for rewrite in rewrites}
+    archived = {edited.file for edited in files if edited.ledger.removed_by}
+    displaced = [
+        other
+        for other in waiting.values()
+        if other.id not in ids and other.claim and other.alert
+        if other.file in archived or (other.file, other.claim.text) in hit
+        # With one of two equal lines gone, the other is no duplicate.
+        if other.alert.level != "hygiene" or other.claim.id in claim_ids
+    ]
+    decision = _decision("approve", group, changeset, rewrites)
+    return Receipt(group, replace(decision, displaced=tuple(displaced)), changeset.warnings)
+
+
+def _with_changes(planned: Sequence[Receipt], changeset: Changeset) -> list[Decision]:
+    made, changes = [one.decision for one in planned if one.decision], changeset.changes()
+    return [
+        replace(
+            decision,
+            changes=tuple(c for c in changes if decision.id in changeset.open(c.file).touched_by),
+            written_with=made[0].id if made[1:] else None,
+        )
+        for decision in made
+    ]
+
+
+def _require_current(
+    changeset: Changeset, group: Sequence[Proposal], waiting: Mapping[str, Proposal]
+) -> None:
     for proposal in group:
         now = waiting.get(proposal.id)
-        if now and now.evidence_hash == proposal.evidence_hash:
+        if now and _grounds(now) == _grounds(proposal):
             continue
-        if now is None and proposal.id in displaced:
+        if now is None and any(p.id == proposal.id for one in changeset.approvals for p in one.displaced):
             continue
-        if proposal.file and proposal.claim and claims.get(db, proposal.claim.id) is None:
+        if proposal.file and proposal.claim and claims.get(changeset.db, proposal.claim.id) is None:
             raise changed(proposal)
         raise UserError(
             f"The grounds for proposal {proposal.id} have changed; nothing was written.",
@@ -175,41 +194,9 @@ def _require_current(db: Store, group: Sequence[Proposal], waiting: dict[str, Pr
         )
 
 
-def _approve(
-    db: Store,
-    config: Config,
-    group: Sequence[Proposal],
-    waiting: Sequence[Proposal],
-    to: Destination | None,
-    shown: str | None,
-) -> Receipt:
-    with locks.exclusive(recovery.LOCK):
-        changeset = plan_approval(db, config, group, to)
-        if shown is not None and shown != fingerprint(changeset):
-            raise UserError(
-                "The note has changed since this diff was made; nothing was written.",
-                hint="Look at the new diff, then decide again.",
-            )
-        if group[0].file and not changeset.touched():
-            return Receipt(group, None)
-        ids, hit = {p.id for p in group}, {(r.claim.file, r.claim.text) for r in changeset.rewrites}
-        archived = {edited.file for edited in changeset.touched() if edited.ledger.removed_by}
-        displaced = [
-            other
-            for other in waiting
-            if other.id not in ids and other.claim and other.alert
-            if other.file in archived or (other.file, other.claim.text) in hit
-            # With one of two equal lines gone, the other is no duplicate.
-            if other.alert.level != "hygiene" or other.claim.id in {p.claim.id for p in group if p.claim}
-        ]
-        decision = replace(_decision("approve", group, changeset), displaced=tuple(displaced))
-        journal.carry_out(db, decision, changeset)
-    return Receipt(
-        group,
-        decision,
-        changeset.warnings,
-        verifying.check(changeset, decision, root_of(db, decision.project_id)),
-    )
+def _grounds(proposal: Proposal) -> tuple[str, str | None]:
+    """A removal stops being safe when, say, a true line is nested under the claim."""
+    return proposal.evidence_hash, proposal.alert.action if proposal.alert else None
 
 
 def reject(db: Store, proposals: Sequence[Proposal]) -> Receipt:
@@ -222,10 +209,10 @@ def snooze(db: Store, config: Config, proposals: Sequence[Proposal]) -> Receipt:
 
 
 def _record(db: Store, kind: Kind, proposals: Sequence[Proposal], until: float | None) -> Receipt:
-    changeset = _new_changeset(db, proposals[0].project_id)
+    changeset = new_changeset(db, proposals[0].project_id)
     decision = replace(_decision(kind, proposals, changeset), until=until)
     with locks.exclusive(recovery.LOCK):
-        journal.carry_out(db, decision, changeset)
+        journal.carry_out(db, [decision], changeset)
     return Receipt(proposals, decision)
 
 
@@ -236,10 +223,12 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
         guards.require_present(db, _find_decision(db, prefix))
         undone = _find_decision(db, prefix)  # again: its project may have been found at a new place
         guards.require_undoable(db, undone)
-        changeset = _new_changeset(db, undone.project_id)
+        changeset = new_changeset(db, undone.project_id)
         plan_undo(changeset, undone)
-        decision = replace(_decision("undo", undone.proposals, changeset), undoes=undone.id)
-        journal.carry_out(db, decision, changeset)
+        decision = replace(
+            _decision("undo", undone.proposals, changeset), undoes=undone.id, changes=changeset.changes()
+        )
+        journal.carry_out(db, [decision], changeset)
     late = [problem.message for problem in recovery.catch_up(db, config)]
     return Receipt(undone.proposals, decision, [*changeset.warnings, *late])
 
@@ -257,25 +246,22 @@ def _find_decision(db: Store, prefix: str) -> Decision:
     )
 
 
-def _new_changeset(db: Store, project_id: str) -> Changeset:
-    return Changeset(db, f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}", project_id)
+def _decision(
+    kind: Kind, proposals: Sequence[Proposal], changeset: Changeset, rewrites: Sequence[Rewrite] = ()
+) -> Decision:
+    written = {rewrite.proposal_id: rewrite.became for rewrite in rewrites}  # redacted in its note
 
+    def stored(proposal: Proposal) -> Proposal:
+        if not proposal.fix or proposal.block:
+            return proposal
+        return replace(proposal, fix=written.get(proposal.id, redact(proposal.fix)))
 
-def _decision(kind: Kind, proposals: Sequence[Proposal], changeset: Changeset) -> Decision:
-    written = {rewrite.proposal_id: rewrite.became for rewrite in changeset.rewrites}  # redacted in its note
     return Decision(
         id=changeset.decision_id,
         project_id=changeset.project_id,
         kind=kind,
         at=time.time(),
-        proposals=tuple(replace(p, fix=p.fix and written.get(p.id, redact(p.fix))) for p in proposals),
-        changes=changeset.changes(),
-        rewrites=tuple(changeset.rewrites),
+        proposals=tuple(map(stored, proposals)),
+        rewrites=tuple(rewrites),
         brought=changeset.brought,
     )
-
-
-def _position(proposal: Proposal) -> tuple[bool, str, int]:
-    """Edits are made from the end of a note, so that none moves the next; indexes come after their notes."""
-    file = proposal.file or ""
-    return os.path.basename(file) != INDEX, file, proposal.claim.start if proposal.claim else -1

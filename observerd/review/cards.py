@@ -8,7 +8,7 @@ from pathlib import Path
 from observerd.base.config import Config
 from observerd.base.display import plural, short_path
 from observerd.base.review_settings import Destination
-from observerd.review import actions, queue
+from observerd.review import planning, queue, ranking
 from observerd.review.edits import diffs
 from observerd.review.edits.changeset import Changeset
 from observerd.review.edits.diffs import FileDiff, Row
@@ -79,9 +79,26 @@ class Card:
     @property
     def editable(self) -> str | None:
         """The text to start from when the user writes the fix."""
-        if len(self.proposals) > 1 or not (self.first.claim or self.first.addition):
+        is_one_text = all(proposal.claim == self.first.claim for proposal in self.proposals)
+        if not is_one_text or not (self.first.claim or self.first.addition):
             return None
-        return self.first.fix or (self.first.claim.text if self.first.claim else "")
+        own = None if self.first.block else self.first.fix
+        return own or (self.first.claim.text if self.first.claim else "")
+
+    @property
+    def lacks_edit(self) -> bool:
+        """The claim is false, and nobody has written what should stand in its place."""
+        return self.first.action == "rewrite"
+
+    @property
+    def author(self) -> str | None:
+        return {ranking.USER: "you", ranking.COPY: "you, for a copy of this claim"}.get(
+            self.first.author or "", self.first.author
+        )
+
+    @property
+    def is_about_one_claim(self) -> bool:
+        return self.first.claim is not None and self.editable is not None
 
     @property
     def has_destination(self) -> bool:
@@ -109,10 +126,10 @@ def title_of(proposals: Sequence[Proposal]) -> str:
 
 
 def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None) -> Card:
-    first, root = proposals[0], actions.root_of(db, proposals[0].project_id)
+    first, root = proposals[0], planning.root_of(db, proposals[0].project_id)
     try:
-        changeset, refusal = actions.plan_approval(db, config, proposals, to), None
-        fingerprint = actions.fingerprint(changeset)
+        changeset, refusal = planning.plan_approval(db, config, proposals, to), None
+        fingerprint = planning.fingerprint(changeset)
     except UserError as error:
         changeset, refusal, fingerprint = Changeset(db, "", first.project_id), error, ""
     edited_files = sorted(changeset.touched(), key=lambda edited: (edited.file != first.file, edited.file))
@@ -120,7 +137,7 @@ def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Desti
     shown += [
         diffs.file_diff("observerd's findings", p.claim.text, p.fix or "")
         for p in proposals
-        if p.claim and not p.file
+        if p.claim and not p.file and p.action != "rewrite"
     ]
     return Card(
         proposals=proposals,

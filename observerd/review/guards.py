@@ -40,6 +40,15 @@ def _require_no_operation(checkout: Path) -> None:
         )
 
 
+def require_writable(path: Path) -> None:
+    """A rename would get past a read-only file, and root past anything; the user meant neither."""
+    for place in (path, path.parent):
+        if place.exists() and not (place.stat().st_mode & 0o222 and os.access(place, os.W_OK)):
+            raise UserError(
+                f"{place} is read-only; nothing was written.", hint="Make it writable, then try again."
+            )
+
+
 def require_present(db: Store, decision: Decision) -> None:
     stored = projects.get(db, decision.project_id)
     if stored and decision.changes and identity.current(db, stored) is None:
@@ -70,7 +79,7 @@ def _is_memory(project: Project, file: str) -> bool:
 def _gone(folder: Path | str, decision: Decision) -> UserError:
     return UserError(
         f"{folder} has been moved or removed; nothing was written, and the decision stands.",
-        hint=f"Put it back and undo again, or copy the old text from {archive.folder(decision.id)}.",
+        hint=f"Put it back and undo again, or copy the old text from {archive.folder(decision)}.",
     )
 
 
@@ -89,7 +98,7 @@ def _require_checkout(project: Project, checkout: Path, decision: Decision, file
 
 def _held_elsewhere(checkout: Path, decision: Decision, file: str) -> str | None:
     """The branch or stash that has the approved change, if the checkout itself has not."""
-    before, after = map(_lines, archive.versions(decision, file))
+    before, after = map(_lines, _own_versions(decision, file))
     removed, added = before - after, after - before
 
     def shows_change(data: bytes | None) -> bool:
@@ -105,6 +114,17 @@ def _held_elsewhere(checkout: Path, decision: Decision, file: str) -> str | None
         return ref
     # A branch that never had the text lacks it too. Here it must have gone, by a commit or since the last.
     return None if any(not shows_change(version) for version in history.here()) else ref
+
+
+def _own_versions(decision: Decision, file: str) -> tuple[bytes | None, bytes | None]:
+    """The file without the decision and with it, though others were written at the same time."""
+    before, after = archive.versions(decision, file)
+    if decision.written_with is None or before is None or after is None:
+        return before, after
+    ledger = archive.ledger(decision, file)
+    for edit in [edit for edit in reversed(ledger.edits) if edit.decision_id == decision.id]:
+        ledger.take_back(edit)
+    return ledger.to_bytes(), after
 
 
 def _lines(data: bytes | None) -> Counter[bytes]:

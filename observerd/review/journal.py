@@ -1,16 +1,16 @@
-"""Carries out a decision so that a kill at any point can be made good.
+"""Carries out the decisions of one command so that a kill at any point can be made good.
 
 The order is: archive, intent, notes, outcome. Callers hold `recovery.LOCK`.
 """
 
 import contextlib
 import errno
-import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from observerd.base.files import sync_folder, write_atomically
+from observerd.review import guards
 from observerd.review.edits import archive
 from observerd.review.edits.changeset import Changeset, read_exact
 from store import cursors, decisions, findings
@@ -19,36 +19,52 @@ from store.decisions import Change, Decision
 from store.errors import UserError
 
 
-def carry_out(db: Store, decision: Decision, changeset: Changeset) -> None:
+def carry_out(db: Store, made: Sequence[Decision], changeset: Changeset) -> None:
     """Everything happens, or nothing does."""
     edited_files = changeset.touched()
     for edited in edited_files:
         if edited.before != edited.after():
-            _require_writable(Path(edited.file))
+            guards.require_writable(Path(edited.file))
     try:
         if edited_files:
-            archive.save(decision, {edited.file: (edited.before, edited.ledger) for edited in edited_files})
+            archive.save(made, {edited.file: (edited.before, edited.ledger) for edited in edited_files})
     except OSError as error:
-        shutil.rmtree(archive.folder(decision.id), ignore_errors=True)  # copies of notes that did not change
-        raise _refusal(archive.folder(decision.id), error) from error
-    decisions.intend(db, decision)
-    finish(db, decision, decision.changes)
+        shutil.rmtree(archive.folder(made[0]), ignore_errors=True)  # copies of notes that did not change
+        raise _refusal(archive.folder(made[0]), error) from error
+    with transaction(db, durable=True):
+        for decision in made:
+            decisions.intend(db, decision)
+    finish(db, made, writes_of(made))
 
 
-def finish(db: Store, decision: Decision, unwritten: Sequence[Change]) -> None:
+def writes_of(made: Sequence[Decision]) -> list[tuple[Decision, Change]]:
+    """Each file once, in the order of writing, with one of the decisions that change it."""
+    writes = {change.file: (decision, change) for decision in made for change in decision.changes}
+    return sorted(writes.values(), key=lambda write: write[1].number)
+
+
+def finish(db: Store, made: Sequence[Decision], unwritten: Sequence[tuple[Decision, Change]]) -> None:
     """Write what is left to write and conclude; on a failure, put back what was written."""
     try:
-        for change in unwritten:
+        for decision, change in unwritten:
             _swap(change, *archive.versions(decision, change.file))
-        _conclude(db, decision)
+        with transaction(db, durable=True):
+            for decision in made:
+                _conclude(db, decision)
     except (UserError, StoreError):
-        # If this fails as well, the decision stays unfinished, and `reconcile` takes it up.
-        for change in reversed(decision.changes):
+        # If this fails as well, the decisions stay unfinished, and `reconcile` takes them up.
+        for decision, change in reversed(writes_of(made)):
             before, after = archive.versions(decision, change.file)
             if _holds(change.file, after):
                 _swap(change, after, before)
-        decisions.conclude(db, decision.id, "abandoned")
+        abandon(db, made)
         raise
+
+
+def abandon(db: Store, made: Sequence[Decision]) -> None:
+    with transaction(db):
+        for decision in made:
+            decisions.conclude(db, decision.id, "abandoned")
 
 
 def _holds(file: str, data: bytes | None) -> bool:
@@ -80,29 +96,17 @@ def _swap(change: Change, old: bytes | None, new: bytes | None) -> None:
 
 def _conclude(db: Store, decision: Decision) -> None:
     undone = decision.undoes and any(d.id == decision.undoes for d in decisions.in_force(db, "approve"))
-    with transaction(db, durable=True):
-        for proposal in decision.proposals:
-            if not (proposal.alert and proposal.claim and proposal.claim.finding_id):
-                continue
-            if decision.kind == "approve":
-                findings.supersede(
-                    db, proposal.claim.finding_id, proposal.alert.message, proposal.fix or None
-                )
-            elif undone:
-                findings.restore(db, proposal.claim.finding_id)
-        decisions.conclude(db, decision.id, "done")
-        if decision.kind == "approve" or undone:
-            lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
-            cursors.save(db, decisions.UNAUDITED, lagging | {decision.project_id: decision.id})
-
-
-def _require_writable(path: Path) -> None:
-    """A rename would get past a read-only file, and root past anything; the user meant neither."""
-    for place in (path, path.parent):
-        if place.exists() and not (place.stat().st_mode & 0o222 and os.access(place, os.W_OK)):
-            raise UserError(
-                f"{place} is read-only; nothing was written.", hint="Make it writable, then try again."
-            )
+    for proposal in decision.proposals:
+        if not (proposal.alert and proposal.claim and proposal.claim.finding_id):
+            continue
+        if decision.kind == "approve":
+            findings.supersede(db, proposal.claim.finding_id, proposal.alert.message, proposal.fix or None)
+        elif undone:
+            findings.restore(db, proposal.claim.finding_id)
+    decisions.conclude(db, decision.id, "done")
+    if decision.kind == "approve" or undone:
+        lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
+        cursors.save(db, decisions.UNAUDITED, lagging | {decision.project_id: decision.id})
 
 
 def _refusal(path: Path, error: OSError) -> UserError:

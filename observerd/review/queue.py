@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from observerd.auditing.open_alerts import open_alerts
 from observerd.base.config import Config
 from observerd.base.display import short_path
+from observerd.review import ranking
 from signals.git.locate import checkout_of
 from store import additions, claims, decisions, findings, projects
 from store.db import Store
@@ -76,6 +77,7 @@ def from_alert(db: Store, alert: Alert) -> Proposal | None:
 def _of_project(db: Store, project_id: str, config: Config) -> list[Proposal]:
     alerts = {alert.id: alert for alert in open_alerts(db, project_id, config)}
     found = [proposal for alert in alerts.values() if (proposal := from_alert(db, alert))]
+    found = ranking.with_best_edits(db, project_id, found)
     proposed = additions.proposed(db, project_id)
     if not proposed:
         return found
@@ -104,7 +106,7 @@ def with_fix(proposal: Proposal, fix: str) -> Proposal:
             f"Proposal {proposal.id} is about a whole file, so it has no text to edit.",
             hint="Approve or reject it as it is.",
         )
-    return replace(proposal, action="correct" if text else "supersede", fix=text)
+    return ranking.with_text(proposal, text, ranking.USER)
 
 
 def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[list[Proposal]]:
@@ -114,7 +116,7 @@ def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[lis
     for proposal in queue:
         # Two checks may propose the very same edit.
         subject = proposal.alert.subject if proposal.alert else ""
-        edit = (proposal.claim.id if proposal.claim else proposal.id, subject, proposal.fix)
+        edit = (proposal.claim.id if proposal.claim else proposal.id, proposal.fix or subject, proposal.fix)
         cause = proposal.id if proposal.id in alone else causes.setdefault(edit, _cause(proposal))
         groups.setdefault(cause, []).append(proposal)
     return list(groups.values())
@@ -123,6 +125,8 @@ def by_cause(queue: Sequence[Proposal], alone: Collection[str] = ()) -> list[lis
 def _cause(proposal: Proposal) -> object:
     alert = proposal.alert
     if alert is None or alert.level != "stale" or alert.origin != "rules":
+        return proposal.id
+    if proposal.author or proposal.action == "rewrite":  # each is read on its own
         return proposal.id
     # Someone else may be at work in a linked worktree, so its notes are a decision of their own.
     checkout = checkout_of(Path(proposal.file).parent) if proposal.file else None

@@ -1,5 +1,8 @@
 """Makes the store and the notes agree again after a kill."""
 
+from itertools import groupby
+from typing import TYPE_CHECKING
+
 from observerd.base import locks
 from observerd.base.config import Config
 from observerd.base.failures import explain
@@ -8,6 +11,9 @@ from store.db import Store, StoreError, transaction
 from store.decisions import Change, Decision
 from store.errors import UserError
 from store.records import Problem
+
+if TYPE_CHECKING:
+    from signals.claim_set import ClaimSet
 
 LOCK = "review"  # held by whoever writes a note
 
@@ -18,24 +24,24 @@ def reconcile(db: Store) -> list[Problem]:
         return []
     problems = []
     with locks.exclusive(LOCK):  # a decision that is merely under way has concluded by now
-        for decision in decisions.unfinished(db):
+        for first_id, together in groupby(decisions.unfinished(db), lambda decision: decision.archive_id):
             try:
-                _settle(db, decision)
+                _settle(db, list(together))
             except UserError as error:
-                message = f"Decision {decision.id} was interrupted and is not finished: {error.message}"
-                problems.append(Problem(decision.id, message, error.hint))
+                message = f"Decision {first_id} was interrupted and is not finished: {error.message}"
+                problems.append(Problem(first_id, message, error.hint))
     return problems
 
 
-def _settle(db: Store, decision: Decision) -> None:
+def _settle(db: Store, made: list[Decision]) -> None:
     from observerd.review import journal
 
-    changing = [change for change in decision.changes if change.before != change.after]
-    unwritten = [change for change in changing if not _was_written(decision, change)]
+    changing = [(one, change) for one, change in journal.writes_of(made) if change.before != change.after]
+    unwritten = [write for write in changing if not _was_written(*write)]
     if len(unwritten) == len(changing):
-        decisions.conclude(db, decision.id, "abandoned")
+        journal.abandon(db, made)
     else:
-        journal.finish(db, decision, unwritten)
+        journal.finish(db, made, unwritten)
 
 
 def _was_written(decision: Decision, change: Change) -> bool:
@@ -68,8 +74,8 @@ def catch_up(db: Store, config: Config) -> list[Problem]:
     return problems
 
 
-def audit_again(db: Store, config: Config, project_id: str) -> None:
+def audit_again(db: Store, config: Config, project_id: str) -> list["ClaimSet"]:
     from observerd.auditing.project import audit_project
 
-    if project := projects.get(db, project_id):
-        audit_project(db, project, config)
+    project = projects.get(db, project_id)
+    return audit_project(db, project, config).claim_sets if project else []

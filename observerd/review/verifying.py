@@ -1,17 +1,17 @@
 """Works out what each agent is sent after an approval, from the files as they are on disk."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from observerd.auditing.checks import rewritten
-from observerd.base.config import Config
 from observerd.base.display import plural, short_path
-from observerd.review import queue
-from observerd.review.edits.changeset import Changeset, read_exact, stored_form
+from observerd.review.edits.changeset import Changeset, EditedFile, read_exact, stored_form
+from signals.edits.checks import Outcome
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent, Trace
 from signals.loading.trace import AGENTS, trace
@@ -20,12 +20,13 @@ from signals.notes.split import split_claims
 from signals.secrets import redact
 from signals.text import comparing
 from signals.text.files import decode
-from store.db import Store
-from store.decisions import Decision
+from store.decisions import Decision, Proposal, Rewrite
 from store.errors import UserError
+from store.records import Claim
 
 Result = Literal["PASS", "FAIL", "UNKNOWN"]
 QUESTIONS = {
+    "edit": "The new text passes the rules, and keeps the claim's other names",
     "gone": "The stale text is gone from every load path",
     "neighbours": "Its neighbours are still there",
     "loaded": "The new text is loaded",
@@ -79,89 +80,102 @@ def side_effects(changeset: Changeset, root: Path) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def check(changeset: Changeset, decision: Decision, root: Path) -> list[Check]:
-    if not decision.changes:
-        return []
-    places = _sessions(decision, root)
+def check(
+    changeset: Changeset, made: Sequence[Decision], root: Path, outcomes: Mapping[str, Outcome]
+) -> dict[str, list[Check]]:
+    """By decision id. The decisions were written at once, so one trace for each agent serves them all."""
+    found = {decision.id: _edit(decision, outcomes) for decision in made}
+    if not changeset.touched():
+        return found
+    folders = _start_folders((edited.file for edited in changeset.touched()), root)
+    places = [(folder, agent) for folder in folders for agent in AGENTS]
     after = [trace(folder, agent) for folder, agent in places]
     before = [trace(folder, agent, edits=changeset.old_texts(), nearby=False) for folder, agent in places]
-    if decision.brought:  # every note leaves its file, so there are no neighbours to ask about
-        return [_loaded(changeset, after)]
-    checks = []
-    if any(proposal.addition for proposal in decision.proposals):
-        checks.append(_loaded(changeset, after))
-    elif any(rewritten.false_rewrites(decision)):
-        checks.append(_gone(decision, after))
-    return [*checks, _neighbours(changeset, before, after)]
+    neighbours, loadable = _neighbours(changeset, before, after), _Loadable(changeset, after)
+    for decision in (decision for decision in made if decision.changes):
+        if decision.brought or any(proposal.addition for proposal in decision.proposals):
+            found[decision.id].append(_loaded(changeset.touched_by(decision.id), after))
+        elif any(rewritten.false_rewrites(decision)):
+            found[decision.id].append(loadable.gone(decision))
+        if not decision.brought:  # then every note leaves its file, and there are no neighbours to ask about
+            found[decision.id].append(neighbours)
+    return found
 
 
-def check_again(checks: list[Check], decision: Decision, root: Path) -> list[Check]:
-    """A copy that failed the check may have gone with a later decision of the same command."""
-    if not any(one.question == "gone" and one.result == "FAIL" for one in checks):
-        return checks
-    traces = [trace(folder, agent) for folder, agent in _sessions(decision, root)]
-    return [_gone(decision, traces) if one.question == "gone" else one for one in checks]
-
-
-def _sessions(decision: Decision, root: Path) -> list[tuple[Path, Agent]]:
-    folders = _start_folders((change.file for change in decision.changes), root)
-    return [(folder, agent) for folder in folders for agent in AGENTS]
+def _edit(decision: Decision, outcomes: Mapping[str, Outcome]) -> list[Check]:
+    measured = [outcomes[proposal.id] for proposal in decision.proposals if proposal.id in outcomes]
+    if dropped := [name for outcome in measured for name in outcome.dropped]:
+        return [Check("edit", "FAIL", f"it drops {', '.join(dropped)}")]
+    if not all(outcome.is_measured for outcome in measured):
+        return [Check("edit", "UNKNOWN", "the rules could not read the code")]
+    return [Check("edit", "PASS", plural(len(measured), "new text"))] if measured else []
 
 
 def _names(agents: Iterable[Agent]) -> str:
     return ", ".join(dict.fromkeys(agents))
 
 
-def _gone(decision: Decision, traces: Sequence[Trace]) -> Check:
-    copies, unreadable = _copies(decision, traces)
-    if copies:
-        places = (short_path(c.file) + (f":{c.line}" if c.line else "") for c in copies)
-        return Check("gone", "FAIL", f"still in {', '.join(places)}")
-    if unreadable:
-        return Check("gone", "UNKNOWN", unreadable[0])
-    return Check("gone", "PASS", _names(one.agent for one in traces))
+class _Loadable:
+    """All that an agent can be sent, at the start or on demand."""
+
+    def __init__(self, changeset: Changeset, traces: Sequence[Trace]) -> None:
+        self._agents = _names(one.agent for one in traces)
+        self._unreadable = [problem.message for one in traces for problem in one.problems]
+        self._sent = {os.path.realpath(f.file): "" for one in traces for f in one.on_demand}
+        self._sent |= {edited.file: "" for edited in changeset.touched()}
+        for loaded in (loaded for one in traces for loaded in one.loaded):
+            file = os.path.realpath(loaded.file)
+            self._sent[file] = self._sent.get(file, "") + loaded.text
+
+    def gone(self, decision: Decision) -> Check:
+        copies = dict.fromkeys(copy for file in self._files for copy in self._copies(decision, file))
+        if copies:
+            places = (short_path(c.file) + (f":{c.line}" if c.line else "") for c in copies)
+            return Check("gone", "FAIL", f"still in {', '.join(places)}")
+        if self._unreadable:
+            return Check("gone", "UNKNOWN", self._unreadable[0])
+        return Check("gone", "PASS", self._agents)
+
+    @cached_property
+    def _files(self) -> dict[str, tuple[list[Claim], str]]:
+        """The claims of each file, and the plain words that are sent of it."""
+        files = {}
+        for file, sent in self._sent.items():
+            try:
+                note = decode(read_exact(file) or b"").text
+                claims = [stored_form(claim, note) for claim in split_claims(note, file)]
+                files[file] = claims, comparing.plain(redact(sent))
+            except UserError as error:
+                self._unreadable.append(error.message)
+        return files
+
+    def _copies(self, decision: Decision, file: str) -> Iterator[Copy]:
+        claims, sent = self._files[file]
+        for alert, rewrite in rewritten.false_rewrites(decision):
+            lines = [claim.line_start for claim in _repeating(claims, rewrite, alert.subject)]
+            yield from (Copy(file, line) for line in lines)
+            # Some agents are sent comments too, which are no claims.
+            for old in () if lines else map(comparing.plain, rewrite.stale):
+                is_telling = len(old.split()) >= rewritten.OWN_WORDS and old not in comparing.plain(
+                    rewrite.became
+                )
+                if is_telling and old in sent and comparing.mentions(sent, old):
+                    yield Copy(file, None)
 
 
-def _copies(decision: Decision, traces: Sequence[Trace]) -> tuple[list[Copy], list[str]]:
-    """Where the stale text can still be loaded from, and why some files could not be searched."""
-    sent = {os.path.realpath(f.file): "" for one in traces for f in one.on_demand}
-    sent |= {change.file: "" for change in decision.changes}
-    for loaded in (loaded for one in traces for loaded in one.loaded):
-        sent[os.path.realpath(loaded.file)] = sent.get(os.path.realpath(loaded.file), "") + loaded.text
-    unreadable = [problem.message for one in traces for problem in one.problems]
-    copies: list[Copy] = []
-    for file, text in sent.items():
-        try:
-            copies += _copies_in(decision, file, text)
-        except UserError as error:
-            unreadable.append(error.message)
-    return list(dict.fromkeys(copies)), unreadable
+def _repeating(claims: Iterable[Claim], rewrite: Rewrite, subject: str) -> list[Claim]:
+    """The longest word spares nearly every claim the full comparison."""
+    clues = [max(comparing.plain(stale).split() or [""], key=len) for stale in rewrite.stale]
+    likely = (claim for claim in claims for clue in clues if clue in claim.text.casefold())
+    return [claim for claim in dict.fromkeys(likely) if rewritten.repeats(claim, rewrite, subject)]
 
 
-def _copies_in(decision: Decision, file: str, sent: str) -> Iterator[Copy]:
-    note = decode(read_exact(file) or b"").text
-    present = [stored_form(claim, note) for claim in split_claims(note, file)]
-    flat = comparing.plain(redact(sent))
-    for alert, rewrite in rewritten.false_rewrites(decision):
-        lines = [claim.line_start for claim in present if rewritten.repeats(claim, rewrite, alert.subject)]
-        yield from (Copy(file, line) for line in lines)
-        # Some agents are sent comments too, which are no claims.
-        long = [old for old in map(comparing.plain, rewrite.stale) if len(old.split()) >= rewritten.OWN_WORDS]
-        if not lines and any(
-            comparing.mentions(flat, old) and old not in comparing.plain(rewrite.became) for old in long
-        ):
-            yield Copy(file, None)
-
-
-def surviving_copies(db: Store, config: Config, decision: Decision) -> list[Copy]:
-    """The copies for which the queue has a proposal. Call it once the project has been audited again."""
-    copies: dict[str, Copy] = {}
-    gone = list(rewritten.false_rewrites(decision))
-    for proposal in queue.proposals(db, config, decision.project_id, everything=True) if gone else []:
-        claim = proposal.claim
-        if claim and claim.file and any(rewritten.repeats(claim, r, alert.subject) for alert, r in gone):
-            copies.setdefault(claim.id, Copy(claim.file, claim.line_start, proposal.id))
-    return list(copies.values())
+def surviving_copies(decision: Decision, waiting: Sequence[Proposal]) -> list[Copy]:
+    """The copies that have a proposal. `waiting` is the queue once the project has been audited again."""
+    offered = {one.claim: one.id for one in reversed(waiting) if one.claim and one.claim.file}
+    gone = rewritten.false_rewrites(decision)
+    claims = (claim for alert, rewrite in gone for claim in _repeating(offered, rewrite, alert.subject))
+    return [Copy(claim.file or "", claim.line_start, offered[claim]) for claim in dict.fromkeys(claims)]
 
 
 def _sent(one: Trace, file: str) -> set[str]:
@@ -179,8 +193,9 @@ def _neighbours(changeset: Changeset, before: Sequence[Trace], after: Sequence[T
     count = 0
     for edited in (edited for edited in changeset.touched() if not edited.ledger.removed_by):
         text = comparing.plain(redact(decode(now[edited.file] or b"").text))
-        for claim in split_claims(edited.old_text or "", edited.file):
-            said = comparing.plain(stored_form(claim, edited.old_text or "").text)
+        old_text = edited.old_text or ""
+        for claim in split_claims(old_text, edited.file):
+            said = comparing.plain(stored_form(claim, old_text).text)
             count += (edited.file, said) not in meant
             if (edited.file, said) not in meant and said not in text:
                 return Check("neighbours", "FAIL", f"{short_path(edited.file)}:{claim.line_start} is missing")
@@ -196,8 +211,8 @@ def _neighbours(changeset: Changeset, before: Sequence[Trace], after: Sequence[T
     return Check("neighbours", "PASS", plural(count, "other claim"))
 
 
-def _loaded(changeset: Changeset, traces: Sequence[Trace]) -> Check:
-    texts = {edited.file: (edited.ledger.render() or "").strip() for edited in changeset.touched()}
+def _loaded(files: Sequence[EditedFile], traces: Sequence[Trace]) -> Check:
+    texts = {edited.file: (edited.ledger.render() or "").strip() for edited in files}
     last_lines = {file: lines_of(text)[-1].strip() for file, text in texts.items() if text}
     agents = [one.agent for one in traces if any(line in _sent(one, f) for f, line in last_lines.items())]
     return (

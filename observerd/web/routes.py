@@ -21,7 +21,7 @@ from observerd.base.failures import explain
 from observerd.base.opening import open_store
 from observerd.base.review_settings import Destination
 from observerd.observer.listing import origin
-from observerd.review import actions, cards, queue, recovery, verifying
+from observerd.review import actions, cards, drafting, queue, recovery, verifying
 from observerd.review.actions import Receipt
 from observerd.review.edits import archive
 from observerd.web import overview
@@ -51,7 +51,10 @@ class Visit:
 
     def proposals(self) -> list[Proposal]:
         found = queue.find(self.db, self.config, self.fields.get("ids", "").split() or [""])
-        if len({proposal.project_id for proposal in found}) > 1 or ("fix" in self.fields and found[1:]):
+        several_texts = "fix" in self.fields and any(
+            one.claim != found[0].claim or one.addition for one in found[1:]
+        )
+        if len({proposal.project_id for proposal in found}) > 1 or several_texts:
             raise UserError("These proposals are not one decision.", hint="Decide on them one by one.")
         return [queue.with_fix(found[0], self.fields["fix"])] if "fix" in self.fields else found
 
@@ -84,7 +87,7 @@ def _templates() -> jinja2.Environment:
         "place": queue.place_of,
         "short_place": lambda proposal: queue.place_of(proposal, lambda path: Path(path).name),
         "title_of": cards.title_of,
-        "archive_folder": lambda decision: display.short_path(archive.folder(decision.id)),
+        "archive_folder": lambda decision: display.short_path(archive.folder(decision)),
     }
     templates.globals |= {"questions": verifying.QUESTIONS, "running": verifying.RUNNING}
     return templates
@@ -107,6 +110,7 @@ class Site:
             Route("/approve", self._handler(self._deciding(_approve)), methods=["POST"]),
             Route("/reject", self._handler(self._deciding(_reject)), methods=["POST"]),
             Route("/snooze", self._handler(self._deciding(_snooze)), methods=["POST"]),
+            Route("/draft", self._handler(self.draft), methods=["POST"]),
             Route("/undo", self._handler(self._deciding(_undo)), methods=["POST"]),
             Mount("/static", StaticFiles(directory=_HERE / "static")),
         ]
@@ -162,6 +166,7 @@ class Site:
             "index": index,
             "everything": everything,
             "to": visit.to,
+            "has_model": visit.config.model.backend != "none",
         }
         try:
             chosen = visit.proposals() if "fix" in fields else groups[index] if groups else None
@@ -183,6 +188,19 @@ class Site:
     def archive(self, visit: Visit) -> Response:
         in_force = decisions.in_force(visit.db, project_id=self.project_id)
         return self._page("archive", visit, **visit.part([*reversed(in_force)]))
+
+    def draft(self, visit: Visit) -> Response:
+        """Has the chosen model write a draft, and goes back to the card. It decides nothing."""
+        key, fields = secrets.token_hex(4), visit.fields
+        try:
+            model = drafting.chosen_model(visit.db, visit.config)
+            for problem in drafting.draft_now(visit.db, visit.config, model, visit.proposals()):
+                raise UserError(problem.message, hint=problem.hint)
+        except UserError as error:
+            self.outcomes[key] = error
+        query = {name: fields[name] for name in _VIEW if fields.get(name)}
+        query |= {"done": key, "id": fields.get("ids", "").partition(" ")[0]}
+        return RedirectResponse(f"{self.base}/queue?{urlencode(query)}", 303)
 
     def _deciding(self, decide: Callable[[Visit], Receipt]) -> Callable[[Visit], Response]:
         def view(visit: Visit) -> Response:

@@ -41,6 +41,7 @@ class Desk:
             subject=subject or words,
             message="It is false.",
             fix=fix,
+            action="correct" if fix else "supersede",
         )
         alert = alert_on(claim, signal, project_id=self.project.id, origin="diagnose", score=1)
         alerts.replace(self.db, self.project.id, "diagnose", [alert], about=[])
@@ -50,6 +51,10 @@ class Desk:
         """By id, as a user does who has an old listing in front of them."""
         found = queue.find(self.db, config.load(), [proposal.id for proposal in proposals])
         return actions.approve_one(self.db, config.load(), found, **options)
+
+    def remove(self, proposal):
+        [found] = queue.find(self.db, config.load(), [proposal.id])
+        return actions.approve_one(self.db, config.load(), [queue.with_fix(found, "")])
 
     def undo(self, proposal):
         return actions.undo(self.db, config.load(), proposal.id)

@@ -4,6 +4,7 @@ from msgspec import structs
 
 from signals.assess import assess
 from signals.claim_set import ClaimSet
+from signals.edits.step import with_edits
 from signals.git.locate import project_of
 from signals.git.snapshot import head
 from signals.notes.discover import notes_beside, notes_in_checkout
@@ -29,7 +30,7 @@ def claim_set_of(root, db):
 def assessed(root, db):
     """The assessment of each claim, by its text."""
     claim_set = claim_set_of(root, db)
-    results = assess(claim_set, claim_set.claims)
+    results = with_edits(claim_set, claim_set.claims, assess(claim_set, claim_set.claims))
     assert not [why for result in results.values() for why in result.unknown if "failed on this" in why]
     return {claim.text: results[claim.id] for claim in claim_set.claims}
 

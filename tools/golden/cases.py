@@ -34,6 +34,7 @@ class Case(msgspec.Struct, frozen=True):
     repo: str = ""
     name: str = ""
     labels: tuple[Label, ...] = ()
+    fix_commit: str | None = None  # a later commit in which the maintainers mended the notes
 
 
 def load_cases(folder: Path, wanted: Sequence[str] = ()) -> list[Case]:

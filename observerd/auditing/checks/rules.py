@@ -20,7 +20,7 @@ from store.ids import digest
 from store.records import Alert, Assessment, Claim, Signal, alert_on
 
 RULES = summaries.RULES
-_RULES_REVISION = "3"  # raise it when stored assessments lack something that is now relied on
+_RULES_REVISION = "4"  # raise it when stored assessments lack something that is now relied on
 
 
 class Progress(Struct, frozen=True):
@@ -129,10 +129,12 @@ def assess_claims(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Ass
     if not claims:
         return {}
     from signals.checkouts import assess_across, weigh_with_namesake
+    from signals.edits.step import with_edits
 
     results = assess_across(claim_set, claims, claim_set.other_checkouts)
     for other in claim_set.namesakes:
         results |= weigh_with_namesake(other, claims, results)
+    results = with_edits(claim_set, claims, results)
     return {key: replace(done, signals=tuple(map(_redacted, done.signals))) for key, done in results.items()}
 
 
@@ -142,7 +144,6 @@ def _redacted(signal: Signal) -> Signal:
         signal,
         message=redact(signal.message),
         replacement=signal.replacement and redact(signal.replacement),
-        fix=signal.fix if signal.fix is None or redact(signal.fix) == signal.fix else None,
         evidence=tuple(replace(item, text=redact(item.text)) for item in signal.evidence),
     )
 

@@ -78,8 +78,17 @@ def card(shown: Card, position: str = "") -> RenderableType:
     for diff in shown.diffs:
         body += ["", _text((shown.name(diff.file), "bold"), (f"  {diff.status}", "dim")), _lines(diff.rows)]
     body += ["", *map(_warning, shown.warnings)] if shown.warnings else []
-    body += ["", refusal(shown.refusal)] if shown.refusal else []
+    if shown.refusal:
+        body += [
+            "",
+            _no_edit(shown, is_asking=bool(position)) if shown.lacks_edit else refusal(shown.refusal),
+        ]
     return Group(Rule(badge, align="left", style="dim"), Padding(Group(*body), (1, 0, 1, 1), expand=False))
+
+
+def _no_edit(shown: Card, *, is_asking: bool) -> Text:
+    hint = shown.refusal.hint if shown.refusal and not is_asking else ""
+    return _text(("There is no safe edit yet.", "bold yellow"), (f"\n{hint}".rstrip(), "dim"))
 
 
 def _facts(shown: Card) -> list[tuple[Text, Text]]:
@@ -106,6 +115,7 @@ def _facts(shown: Card) -> list[tuple[Text, Text]]:
         if commit
         else [],
         "Judged by": [_text(shown.judge)] if shown.judge else [],
+        "Drafted by": [_text(shown.author)] if shown.author else [],
         "Writes in": [_text(place) for place in shown.checkouts],
         "Id": [_text((" ".join(proposal.id for proposal in shown.proposals), "dim"))],
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from rich.console import Console
 
 from observerd.base.config import Config
+from observerd.base.display import escape
 from observerd.base.review_settings import Destination
 from observerd.cli.terminal import keyboard, render
 from observerd.review import actions, queue
@@ -58,6 +59,10 @@ class Session:
             choices |= {} if card.refusal else {"a": "approve all" if several else "approve"}
             choices |= {"o": "one by one"} if several else {}
             choices |= {} if card.editable is None else {"e": "edit"}
+            if card.is_about_one_claim and self.config.model.backend != "none":
+                choices["d"] = "have it drafted"
+            if card.is_about_one_claim and card.first.fix != "":
+                choices["x"] = "remove the whole claim"
             choices |= (
                 {"t": "to AGENTS.md" if self.to == "memory" else "to memory"} if card.has_destination else {}
             )
@@ -115,9 +120,22 @@ class Session:
         elif key == "o":
             self.alone |= {proposal.id for proposal in card.proposals}
             self.upcoming += [proposal.id for proposal in card.proposals]
+        elif key == "x":
+            self.fixes[card.first.id] = ""
+        elif key == "d":
+            self._draft(card)
         elif (fix := keyboard.edit(card.editable or "")).strip() != card.editable:
             queue.with_fix(card.first, fix)  # refuses what cannot be a fix, before it is kept
             self.fixes[card.first.id] = fix
+
+    def _draft(self, card: Card) -> None:
+        from observerd.review import drafting
+
+        model = drafting.chosen_model(self.db, self.config)
+        self.console.print(f"Asking {escape(model.label)} ...")
+        for problem in drafting.draft_now(self.db, self.config, model, card.proposals):
+            raise UserError(problem.message, hint=problem.hint)
+        self.fixes.pop(card.first.id, None)
 
     def _undo(self) -> None:
         last = self.receipts[-1]

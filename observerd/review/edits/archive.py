@@ -4,7 +4,7 @@ This is the one place where text is kept exact, secrets included, because undo n
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -18,33 +18,42 @@ from store.errors import UserError
 from store.moves import renamed
 
 
-def folder(decision_id: str) -> Path:
-    return home.archive_dir() / decision_id
+def folder(decision: Decision) -> Path:
+    return home.archive_dir() / decision.archive_id
 
 
 def _path(decision: Decision, file: str, suffix: str) -> Path:
     # No agent loads a name that ends like this.
-    number = [change.file for change in decision.changes].index(file) + 1
-    named = folder(decision.id) / f"{number}-{Path(file).name[:50]}.{suffix}"
+    number = next(
+        change.number or place for place, change in enumerate(decision.changes, 1) if change.file == file
+    )
+    named = folder(decision) / f"{number}-{Path(file).name[:50]}.{suffix}"
     # A note that has moved since may have got another name.
     return next(named.parent.glob(f"{number}-*.{suffix}"), named) if decision.renames else named
 
 
-def save(decision: Decision, files: Mapping[str, tuple[bytes | None, Ledger]]) -> None:
-    """`files` has each file's old bytes and its new ledger."""
-    target = home.private_dir(folder(decision.id))
-    summary = [f"{decision.kind} {' '.join(p.id for p in decision.proposals)}, {time.ctime(decision.at)}\n"]
-    for change in decision.changes:
-        before, ledger = files[change.file]
-        versions = {"before": before, "after": ledger.to_bytes()}
-        for suffix, data in (versions | {"ledger": msgspec.json.encode(ledger)}).items():
+def save(decisions: Sequence[Decision], files: Mapping[str, tuple[bytes | None, Ledger]]) -> None:
+    """The decisions share one folder. `files` has each file's old bytes and its new ledger."""
+    target = home.private_dir(folder(decisions[0]))
+    writers = {change.file: decision for decision in decisions for change in decision.changes}
+    for file, (before, ledger) in files.items():
+        kept = {"before": before, "after": ledger.to_bytes(), "ledger": msgspec.json.encode(ledger)}
+        for suffix, data in kept.items():
             if data is not None:
-                write_atomically(_path(decision, change.file, suffix), data)
-        summary.append(f"\n{change.file}\n")
-        removed = (ledger.words_of(edit)[0] for edit in ledger.edits if edit.decision_id == decision.id)
-        summary += [f"\n{words}\n" for words in removed if words]
-    write_atomically(target / "superseded.txt", "".join(summary).encode(errors="backslashreplace"))
+                write_atomically(_path(writers[file], file, suffix), data)
+    summaries = (
+        _summary(decision, {file: ledger for file, (_, ledger) in files.items()}) for decision in decisions
+    )
+    write_atomically(target / "superseded.txt", "\n".join(summaries).encode(errors="backslashreplace"))
     sync_folder(target.parent)
+
+
+def _summary(decision: Decision, ledgers: Mapping[str, Ledger]) -> str:
+    parts = [f"{decision.kind} {' '.join(p.id for p in decision.proposals)}, {time.ctime(decision.at)}"]
+    for change in decision.changes:
+        ledger = ledgers[change.file]
+        parts += [change.file, *(ledger.words_of(e)[0] for e in ledger.edits if e.decision_id == decision.id)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def versions(decision: Decision, file: str) -> tuple[bytes | None, bytes | None]:
@@ -69,6 +78,6 @@ def ledger(decision: Decision, file: str) -> Ledger:
 
 def _damaged(decision: Decision) -> UserError:
     return UserError(
-        f"The archive folder {folder(decision.id)} is missing or damaged; nothing was written.",
+        f"The archive folder {folder(decision)} is missing or damaged; nothing was written.",
         hint="Restore it from a backup. `observerd review history` still shows the superseded text.",
     )

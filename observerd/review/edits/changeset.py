@@ -1,11 +1,14 @@
-"""The files of one decision, edited in memory. A diff and its approval start from the same changeset."""
+"""The files that one command changes, edited in memory."""
 
 import contextlib
 import itertools
 import os
+import secrets
 import stat
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +16,9 @@ from msgspec.structs import replace
 
 from observerd.review.edits import archive, drift
 from observerd.review.edits.ledger import Edit, Ledger, begin
+from signals.edits.outline import Outline, surroundings
+from signals.git.command import GitError, git
+from signals.git.locate import checkout_of
 from signals.notes.note import MAX_NOTE
 from signals.notes.split import split_claims
 from signals.secrets import Secret, find_secrets, redact, within
@@ -26,6 +32,7 @@ from store.records import Claim, ClaimKind
 
 NEW_FILE_MODE = 0o644
 _secrets_of = lru_cache(maxsize=4)(find_secrets)
+_claims_of = lru_cache(maxsize=8)(split_claims)
 
 
 def read_exact(file: str) -> bytes | None:
@@ -61,8 +68,9 @@ class EditedFile:
     mode: int
     ledger: Ledger
     foreign: bool  # not the file that review last wrote, or a descendant of it
-    touched: bool = False
+    touched_by: frozenset[str] = frozenset()  # the decisions that change it
     exact: bool = True  # before any edit, the ledger gave the file's own bytes
+    _present: tuple[str, dict[Claim, Claim]] | None = None  # with the text that they were split from
 
     @property
     def old_text(self) -> str | None:
@@ -73,13 +81,34 @@ class EditedFile:
         return Decoded(self.ledger.text).newline
 
     def claims(self) -> list[Claim]:
-        return [] if self.ledger.removed_by else split_claims(self.ledger.text, self.file)
+        return [] if self.ledger.removed_by else _claims_of(self.ledger.text, self.file)
 
     def stored(self, claim: Claim) -> Claim:
-        return stored_form(claim, self.ledger.text)
+        text = self.redacted(claim.start, claim.end)
+        return replace(claim, text=text, context=tuple(map(redact, claim.context)))
+
+    def present(self, up_to: int) -> dict[Claim, Claim]:
+        """The claims by their stored forms, right as far as `up_to`. Edits past it cost nothing."""
+        text = self.ledger.text
+        if self._present is None or self._present[0][:up_to] != text[:up_to] or len(text) < up_to:
+            self._present = text, {stored_form(claim, text): claim for claim in self.claims()}
+        return {} if self.ledger.removed_by else self._present[1]
+
+    def outline(self, start: int, end: int) -> Outline:
+        return Outline(self.ledger.text, self.file, start, end)
+
+    @cached_property
+    def is_tracked(self) -> bool:
+        checkout = checkout_of(Path(self.file).parent)
+        try:
+            return checkout is not None and bool(git(checkout, "ls-files", "-z", "--", self.file))
+        except GitError:
+            return True  # in doubt, leave no mark
 
     def secrets(self, start: int, end: int) -> list[Secret]:
-        return within(_secrets_of(self.ledger.text), start, end)
+        text = self.ledger.text
+        first, last = surroundings(text, start, end)
+        return within(_secrets_of(text[first:last]), start - first, end - first)
 
     def redacted(self, start: int, end: int) -> str:
         return redact(self.ledger.text[start:end], self.secrets(start, end))
@@ -125,6 +154,30 @@ class Changeset:
     brought: dict[str, str] = field(default_factory=dict)  # as in `Decision`
     _numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
+    @cached_property
+    def approvals(self) -> list[Decision]:
+        return decisions.in_force(self.db, "approve", self.project_id)
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """A refusal inside the block leaves the changeset as it was."""
+        files = {file: (one, one.ledger.copy(), one.touched_by) for file, one in self.edited_files.items()}
+        rest = [*self.rewrites], [*self.warnings], {**self.brought}
+        try:
+            yield
+        except UserError:
+            self.edited_files = {file: one for file, (one, _, _) in files.items()}
+            for one, ledger, touched_by in files.values():
+                one.ledger, one.touched_by = ledger, touched_by
+            self.rewrites, self.warnings, self.brought = rest
+            raise
+
+    def touch(self, edited: EditedFile) -> None:
+        edited.touched_by |= {self.decision_id}
+
+    def touched_by(self, decision_id: str) -> list[EditedFile]:
+        return [edited for edited in self.touched() if decision_id in edited.touched_by]
+
     def open(self, file: str | Path) -> EditedFile:
         file = str(file)
         if file not in self.edited_files:
@@ -142,7 +195,7 @@ class Changeset:
         follows: str = "",
     ) -> Edit:
         """The name under which to change the file's ledger."""
-        edited.touched = True
+        self.touch(edited)
         return Edit(
             id=f"{self.decision_id}/{next(self._numbers)}",
             decision_id=self.decision_id,
@@ -155,15 +208,15 @@ class Changeset:
 
     def touched(self) -> list[EditedFile]:
         """New files come first and removals last, so that no index line ever points at nothing."""
-        edited_files = (edited for edited in self.edited_files.values() if edited.touched)
+        edited_files = (edited for edited in self.edited_files.values() if edited.touched_by)
         return sorted(
             edited_files, key=lambda edited: (bool(edited.ledger.removed_by), edited.before is not None)
         )
 
     def changes(self) -> tuple[Change, ...]:
         return tuple(
-            Change(one.file, digest_of(one.before), digest_of(one.after()), one.mode)
-            for one in self.touched()
+            Change(one.file, digest_of(one.before), digest_of(one.after()), one.mode, number)
+            for number, one in enumerate(self.touched(), 1)
         )
 
     def new_texts(self) -> dict[Path, str | None]:
@@ -171,6 +224,14 @@ class Changeset:
 
     def old_texts(self) -> dict[Path, str | None]:
         return {Path(edited.file): edited.old_text for edited in self.touched()}
+
+
+def new_decision_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
+
+
+def new_changeset(db: Store, project_id: str) -> Changeset:
+    return Changeset(db, new_decision_id(), project_id)
 
 
 def _load(file: str, last: Decision | None) -> EditedFile:

@@ -4,15 +4,15 @@ import os
 import re
 from pathlib import Path
 
-from observerd.review.edits import cutting, narrowing, trimming
+from observerd.review.edits import cutting
 from observerd.review.edits.changeset import Changeset, EditedFile
 from observerd.review.edits.markdown import MARK
-from observerd.review.edits.narrowing import Part
+from signals.edits import members, units
+from signals.edits.masking import Dead
 from signals.notes import front_matter
 from signals.notes.imports import imports_of
 from signals.notes.index import INDEX, index_lines
 from signals.notes.markup import lines_of, prose_only
-from signals.secrets import redact
 from signals.text import comparing
 from signals.text.comparing import Splice
 from store import claims
@@ -52,70 +52,48 @@ def _hook(claim: Claim) -> Splice | None:
     return Splice(found.end(1) - len(found[1].lstrip()), found.end(1))
 
 
-def _hook_parts(line: Claim, hook: Splice, subject: str) -> list[Part]:
-    """What has to go of a hook: the words about the subject, or else all of it."""
-    at = line.end - line.start - len(line.text[hook.start + 1 :].lstrip())
-    parts = narrowing.of_prose(line.text[at:], subject)
-    return [Part(at + part.start, at + part.end, part.trim) for part in parts] or [Part(hook.start, hook.end)]
-
-
-def false_hook(edited: EditedFile, claim: Claim, subject: str) -> list[Part]:
-    """An index line with a false hook keeps its link, or the note behind it would drop out of sight."""
-    hook = _hook(claim) if subject and Path(edited.file).name == INDEX else None
-    if hook is None or comparing.mentions(claim.text[: hook.start], subject):
-        return []
-    listed = os.path.exists(_target(edited.file, index_lines(claim.text)[0].target))
-    return _hook_parts(claim, hook, subject) if listed else []
-
-
-def description_without(edited: EditedFile, description: Claim, subject: str) -> str:
-    """What it says apart from the subject. A note needs some description, so the last resort is its name."""
-    parts = narrowing.of_prose(description.text, subject)
-    splices = [Splice(part.start, part.end, part.trim.left if part.trim else "") for part in parts]
-    rest = " ".join(comparing.spliced(description.text, splices).split())
-    # Only what plainly needs no quoting in YAML, or had its quotes already.
-    if parts and re.match(r"[^\W_]", rest):
-        return rest
+def plain_description(edited: EditedFile) -> str:
+    """A note needs some description, so the last resort is its name."""
     return " ".join(re.findall(r"[^\W_]+", Path(edited.file).stem)).capitalize() or "Note"
 
 
-def follow_echoes(
-    changeset: Changeset, edited: EditedFile, claim: Claim, fix: str | None, subject: str
-) -> None:
+def follow_echoes(changeset: Changeset, edited: EditedFile, old: Claim, fix: str | None, false: Dead) -> None:
     """Give the note's description and its index hook the treatment that the claim got, if they repeat it."""
-    present = edited.claims()
-    still_said = any(comparing.mentions(c.text, subject) for c in present if c.kind != "description")
-    is_name = bool(re.search(r"\w[/._]|[a-z][A-Z]", subject)) or f"`{subject}`" in claim.text
+    index = _index_of(changeset, edited)
+    if index is None and not front_matter.body_start(edited.ledger.text):
+        return
+    subject, present = false.words, edited.outline(0, 0).claims
+    body = edited.ledger.text[front_matter.body_start(edited.ledger.text) :]
+    is_name = bool(re.search(r"\w[/._]|[a-z][A-Z]", subject)) or f"`{subject}`" in old.text
 
-    def repeats(summary: str) -> bool:
-        named = is_name and bool(comparing.mentions(summary, subject)) and (fix is not None or not still_said)
-        return named or comparing.likeness(summary.casefold(), claim.text.casefold()) >= _ECHO
+    def mended(summary: str) -> str:
+        """Empty if nothing is left of it. One that says more stays, and gets an alert of its own."""
+        is_echo = comparing.likeness(summary.casefold(), old.text.casefold()) >= _ECHO
+        is_named = is_name and bool(comparing.mentions(summary, subject))
+        if fix:
+            return _echo_of_fix(summary, old.text, fix) if is_echo or is_named else summary
+        if is_named and comparing.mentions(body, subject):
+            return summary
+        is_same = comparing.plain(summary) == comparing.plain(old.text)
+        if is_same or (is_named and units.is_entry(summary, [false])):
+            return ""
+        return (is_named and members.without(summary, false, ())) or summary
 
     for other in present[:1]:
-        if other.kind == "description" != claim.kind and repeats(other.text):
-            new = (
-                _echo_of_fix(other.text, claim.text, fix)
-                if fix
-                else description_without(edited, other, subject)
-            )
-            _reword(changeset, edited, other, new)
-    index = _index_of(changeset, edited)
+        if other.kind == "description" != old.kind:
+            _reword(changeset, edited, other, mended(other.text) or plain_description(edited))
     for line in _pointers(index, edited.file) if index else []:
-        hook = _hook(line)
-        if index is None or hook is None or not repeats(line.text[hook.start :]):
-            continue
-        if fix is None:
-            cutting.cut(changeset, index, line, _hook_parts(line, hook, subject))
-        else:
-            echo = _echo_of_fix(line.text[hook.start :], claim.text, fix)
-            _reword(changeset, index, line, line.text[: hook.start] + echo)
+        if index and (hook := _hook(line)):
+            words = line.text[hook.start + 1 :].lstrip()
+            kept = line.text.removesuffix(words) + new if (new := mended(words)) else line.text[: hook.start]
+            _reword(changeset, index, line, kept.rstrip())
 
 
 def _echo_of_fix(summary: str, old: str, fix: str) -> str:
     """Make in the summary those of the fix's changes that plainly have one place there."""
     splices = []
-    for change in comparing.differences(redact(old), fix):
-        places = comparing.mentions(summary, redact(old)[change.start : change.end])
+    for change in comparing.differences(old, fix):
+        places = comparing.mentions(summary, old[change.start : change.end])
         # Only bare names and numbers: anything else might need quoting in YAML.
         if len(places) == 1 and re.fullmatch(r"[\w./@-]+", change.new):
             splices.append(Splice(*places[0], change.new))
@@ -148,7 +126,8 @@ def retire(changeset: Changeset, edited: EditedFile, proposal_id: str, *, emptie
             edit = changeset.edit(edited, "cut", proposal_id=proposal_id)
             edited.ledger.cut(edit, 0, len(edited.ledger.text))
         return
-    edited.ledger.removed_by, edited.touched = changeset.decision_id, True
+    edited.ledger.removed_by = changeset.decision_id
+    changeset.touch(edited)
     stem = Path(edited.file).stem
     names = {stem, str(front_matter.parse(edited.ledger.text).get("name") or stem)}
     index, neighbours = _index_of(changeset, edited), claims.live(changeset.db, changeset.project_id)
@@ -168,11 +147,11 @@ def _unlink(changeset: Changeset, edited: EditedFile, gone: str, names: set[str]
             continue
         rest = comparing.spliced(claim.text, [Splice(link.start, link.end) for link in links])
         is_entry = is_index and links[0].start == 0 and not index_lines(rest)
-        trim = trimming.trim_member(claim.text, links[0]) if len(links) == 1 else None
+        shorter = members.without(claim.text, Dead(claim.text[links[0].start : links[0].end], "path"), ())
         if is_entry or _ONLY_POINTS.fullmatch(rest):
-            cutting.cut(changeset, edited, claim, [Part(0, len(claim.text))], follows=gone)
-        elif trim:
-            cutting.cut(changeset, edited, claim, [Part(0, len(claim.text), trim)], follows=gone)
+            cutting.cut(changeset, edited, claim, follows=gone)
+        elif shorter and len(links) == 1:
+            _reword(changeset, edited, claim, shorter, gone)
         else:
             _reword(changeset, edited, claim, comparing.spliced(claim.text, links), gone)
 

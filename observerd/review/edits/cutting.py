@@ -1,13 +1,12 @@
-"""Takes parts of a claim out of a changeset, and says what else that costs."""
+"""Takes whole claims out of a changeset, and says what else that costs."""
 
 import os
+from collections.abc import Sequence
 
 from observerd.base.display import plural
 from observerd.review.edits.changeset import Changeset, EditedFile
-from observerd.review.edits.narrowing import Part
-from signals.anchors.extract import anchors_of
-from signals.notes.trees import entry_name
-from signals.text import comparing
+from signals.edits import checks, units
+from signals.edits.masking import Dead
 from store.decisions import Rewrite
 from store.records import Claim
 
@@ -16,79 +15,46 @@ def cut(
     changeset: Changeset,
     edited: EditedFile,
     claim: Claim,
-    parts: list[Part],
+    along: Sequence[Claim] = (),
     *,
     proposal_id: str = "",
     mark: str = "",
     follows: str = "",
 ) -> None:
     """Without a proposal the cut only follows from another, so its words are not recorded as false."""
-    whole = parts == [Part(0, len(claim.text))]
-    old = edited.stored(claim)
-    stale = tuple(edited.redacted(claim.start + part.start, claim.start + part.end) for part in parts)
-    if whole and claim.kind == "tree":
-        _cut_contents(changeset, edited, claim)
-    for part in reversed(parts):
-        start, end = claim.start + part.start, claim.start + part.end
-        kind = None if part.trim else claim.kind
-        edit = changeset.edit(edited, "cut", kind=kind, proposal_id=proposal_id, mark=mark, follows=follows)
-        if part.trim is None:
-            edited.ledger.cut(edit, start, end)
-            continue
-        # A cut and then a mend, so that several trims of one sentence can be undone in any order.
-        gone, left = part.trim
-        edited.ledger.cut(edit, start + gone.start, start + gone.end)
-        end -= gone.end - gone.start
-        if edited.ledger.text[start:end] != left:
-            edited.ledger.rewrite(changeset.edit(edited, "rewrite", follows=follows), start, end, left)
-    rest = (
-        "" if whole else next((edited.stored(c).text for c in edited.claims() if c.start == claim.start), "")
-    )
-    changeset.rewrites.append(
-        Rewrite(claim=old, became=rest, stale=stale if proposal_id else (), proposal_id=proposal_id)
-    )
+    stored = {one: edited.stored(one) for one in (claim, *along)}
+    for one in sorted(stored, key=lambda one: -one.start):  # from the end, so that none moves the next
+        owner, own_mark = (proposal_id, mark) if one is claim else ("", "")
+        edit = changeset.edit(edited, "cut", kind=one.kind, proposal_id=owner, mark=own_mark, follows=follows)
+        edited.ledger.cut(edit, one.start, one.end)
+        stale = (stored[one].text,) if owner else ()
+        changeset.rewrites.append(Rewrite(claim=stored[one], became="", stale=stale, proposal_id=owner))
 
 
-def children_of(edited: EditedFile, claim: Claim) -> list[Claim]:
-    """What is nested under an item, or stands under a heading."""
-    depth, inside = len(claim.context), []
-    for other in edited.claims() if claim.kind in ("item", "heading") else []:
-        if other.start > claim.start:
-            if len(other.context) <= depth or not comparing.plain(claim.text).startswith(
-                comparing.plain(other.context[depth])
-            ):
-                break
-            inside.append(other)
-    return inside
-
-
-def costs(claim: Claim, parts: list[Part], subject: str, children: int) -> list[str]:
-    """What the user might not expect of cutting these parts."""
-    warnings = []
-    where = f"{os.path.basename(claim.file or '')}:{claim.line_start}"
-    gone = " ".join(claim.text[part.start : part.end] for part in parts if not part.trim)
-    names = [a.value for a in anchors_of(claim) if a.kind in ("path", "symbol")]
-    others = [n for n in names if comparing.mentions(gone, n) and n not in subject and subject not in n]
-    if others and claim.kind != "tree":
-        warnings.append(
-            f"This also removes what {where} says of {', '.join(others)}. Edit the fix to keep it"
+def companions_of(changeset: Changeset, edited: EditedFile, claim: Claim, *, is_unit: bool) -> list[Claim]:
+    """The claims that go with this one. An item's children go only if all of the unit was judged dead."""
+    outline = edited.outline(claim.start, claim.end)
+    unit, where = outline.unit(claim), _place(claim)
+    if claim.kind == "heading" or (claim.kind == "item" and unit[1:] and not is_unit):
+        changeset.warnings.append(
+            f"What stands under {where} is kept, but will no longer say what it is about"
         )
-    if children and parts == [Part(0, len(claim.text))]:
-        warnings.append(f"What stands under {where} is kept, but will no longer say what it is about")
-    return warnings
-
-
-def _cut_contents(changeset: Changeset, edited: EditedFile, folder: Claim) -> None:
-    """Left behind, the entries of a folder would seem to lie in the one above."""
-    path = (folder.context[-1] + entry_name(folder.text).rstrip("/") + "/").removeprefix("./")
-    inside = []
-    for claim in (claim for claim in edited.claims() if claim.start > folder.start):
-        if claim.kind != "tree" or not claim.context[-1].removeprefix("./").startswith(path):
+        return []
+    if claim.kind == "tree" and unit[1:] and not is_unit:
+        changeset.warnings.append(f"This also removes {plural(len(unit) - 1, 'line')} listed inside {where}")
+    for lead in outline.emptied_by(unit):
+        if not units.is_label(lead):
+            changeset.warnings.append(f"{_place(lead)} is kept, but will have nothing under it")
             break
-        inside.append(claim)
-    for claim in reversed(inside):
-        changeset.rewrites.append(Rewrite(claim=edited.stored(claim), became="", stale=()))
-        edited.ledger.cut(changeset.edit(edited, "cut", kind="tree"), claim.start, claim.end)
-    if inside:
-        entries = plural(len(inside), "entry", "entries")
-        changeset.warnings.append(f"This also removes {entries} listed inside {path}")
+        unit = [lead, *unit]
+    return [one for one in unit if one.start != claim.start]
+
+
+def costs(stored: Claim, false: Sequence[Dead]) -> list[str]:
+    """What the user might not expect of removing a claim that was not judged dead as a whole."""
+    others = dict.fromkeys(checks.names_in(stored, false))
+    return [f"This also removes what {_place(stored)} says of {', '.join(others)}"] if others else []
+
+
+def _place(claim: Claim) -> str:
+    return f"{os.path.basename(claim.file or '')}:{claim.line_start}"

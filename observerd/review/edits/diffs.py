@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from observerd.review.edits.changeset import EditedFile
+from observerd.review.edits.changeset import Changeset, EditedFile
 from signals.git.locate import checkout_of
 from signals.notes.markup import lines_of
 from signals.secrets import redact
@@ -74,6 +74,20 @@ def as_text(changes: Iterable[FileDiff]) -> str:
         lines += [f"{diff.file} ({diff.status})"]
         lines += [row.sign + "".join(text for text, _ in row.parts) for row in diff.rows]
     return "\n".join(lines)
+
+
+def unified(changeset: Changeset) -> list[str]:
+    """The lines of a unified diff, without secrets."""
+    lines: list[str] = []
+    for edited in sorted(changeset.touched(), key=lambda edited: edited.file):
+        checkout, new_text = checkout_of(Path(edited.file).parent), edited.ledger.render()
+        name = edited.file.removeprefix(f"{checkout}/").lstrip("/")
+        old = "/dev/null" if edited.before is None else f"a/{name}"
+        new = "/dev/null" if new_text is None else f"b/{name}"
+        lines += difflib.unified_diff(
+            shown_lines(edited.old_text), shown_lines(new_text), old, new, lineterm=""
+        )
+    return lines
 
 
 def patch(edited_files: Iterable[EditedFile]) -> bytes:

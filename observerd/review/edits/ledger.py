@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from observerd.review.edits.markdown import tidy
 from signals.text.comparing import Splice, differences, tokens
@@ -54,6 +55,9 @@ class Ledger(Struct, kw_only=True):
     @property
     def text(self) -> str:
         return "".join(segment.text for segment in self.segments if not segment.removed)
+
+    def copy(self) -> "Ledger":
+        return replace(self, segments=[segment.part(0) for segment in self.segments], edits=[*self.edits])
 
     def render(self) -> str | None:
         """What the file holds; None if there is no file."""
@@ -110,6 +114,10 @@ class Ledger(Struct, kw_only=True):
     def blocker(self, edit: Edit) -> Edit | None:
         """A later edit of the words that this one wrote, which has to be taken back first."""
         takers = {segment.removed for segment in self.segments if segment.added == edit.id}
+        # Words that were taken out side by side, as members of a list are, fit together in one order only.
+        beside = {one.removed for pair in pairwise(self.segments) for one in pair if _both_cut(pair, edit.id)}
+        if edit.how == "rewrite":
+            takers |= beside & {other.id for other in self.edits[self.edits.index(edit) + 1 :]}
         later = (other for other in self.edits if other.id in takers)
         return next((other for other in later if (edit.how, other.how) != ("rewrite", "cut")), None)
 
@@ -178,6 +186,10 @@ class Ledger(Struct, kw_only=True):
         """What the edit itself removed, and what it added."""
         removed = "".join(segment.text for segment in self.segments if segment.removed == edit.id)
         return removed, "".join(segment.text for segment in self.segments if segment.added == edit.id)
+
+
+def _both_cut(pair: tuple[Segment, Segment], tag: str) -> bool:
+    return all(segment.removed for segment in pair) and tag in (pair[0].removed, pair[1].removed)
 
 
 def _with_edge_word(old: str, splice: Splice) -> Splice:

@@ -4,8 +4,11 @@ import os
 from collections.abc import Sequence
 
 from observerd.review.edits.changeset import Changeset
+from signals.edits import fitting, members
+from signals.edits.masking import false_words_of
+from signals.secrets import redact
 from signals.text import comparing
-from store import claims, decisions
+from store import claims
 from store.decisions import Proposal, Rewrite
 from store.errors import UserError
 from store.records import Claim
@@ -19,20 +22,25 @@ def locate(changeset: Changeset, proposal: Proposal) -> tuple[Claim, str | None]
     assert proposal.claim is not None
     wanted, fix = proposal.claim, proposal.fix
     edited = changeset.open(wanted.file or "")
-    exact = {edited.stored(claim): claim for claim in edited.claims()}
-    present = list(exact)
     stored = claims.live(changeset.db, proposal.project_id, edited.file)
     ours = [
         r for r in (*_rewrites_since(changeset, proposal), *changeset.rewrites) if r.claim.file == edited.file
     ]
-    if all(r.claim.key != wanted.key for r in ours) and (found := _find(present, wanted, stored)):
-        return exact[found], fix
+    if all((r.claim.text, r.claim.start) != (wanted.text, wanted.start) for r in ours):
+        for up_to in (wanted.end, len(edited.ledger.text) + 1):
+            exact = edited.present(up_to)
+            found = _find(list(exact), wanted, stored)
+            if found and found.end <= up_to:
+                if proposal.block and not fitting.holds(redact(edited.ledger.text), found, proposal.block):
+                    raise _overlapping(proposal)
+                return exact[found], fix
     text = wanted.text
     for rewrite in ours:
         text = rewrite.became if rewrite.claim.text == text else text
     if not text or (edited.ledger.removed_by and ours):
         return None
-    heirs = [claim for claim in present if text != wanted.text and claim.text == text]
+    exact = edited.present(len(edited.ledger.text) + 1)
+    heirs = [claim for claim in exact if text != wanted.text and claim.text == text]
     if not heirs:
         raise changed(proposal)
     heir = min(heirs, key=lambda claim: abs(claim.start - wanted.start))
@@ -42,24 +50,37 @@ def locate(changeset: Changeset, proposal: Proposal) -> tuple[Claim, str | None]
 def _for_heir(proposal: Proposal, heir: Claim, text: str) -> tuple[Claim, str | None] | None:
     """Carry a proposal over to what an earlier approval made of its claim."""
     assert proposal.claim is not None
-    subject = proposal.alert.subject if proposal.alert else ""
-    if proposal.fix is None:
-        settled = comparing.mentions(proposal.claim.text, subject) and not comparing.mentions(text, subject)
-        return None if settled else (heir, None)
-    if not proposal.fix:
-        return heir, ""
-    merged = comparing.merge(proposal.claim.text, text, proposal.fix)
+    assert proposal.alert is not None
+    old, false = proposal.claim.text, false_words_of(proposal.alert)[0]
+    if proposal.fix == text or (
+        comparing.mentions(old, false.words) and not comparing.mentions(text, false.words)
+    ):
+        return None
+    if proposal.block:
+        raise _overlapping(proposal)
+    is_whole = proposal.fix == "" or (proposal.fix is None and proposal.alert.level == "hygiene")
+    if is_whole or proposal.action == "rewrite":
+        return heir, proposal.fix
+    merged = None
+    if proposal.action == "supersede":
+        merged = members.without(text, false, ())
+    elif proposal.fix:
+        merged = comparing.merge(old, text, proposal.fix)
     if merged is None:
-        raise UserError(
-            f"Proposal {proposal.id} changes words that another approval has changed; nothing was written.",
-            hint="`observerd review list` shows what is still wrong with the new text.",
-        )
+        raise _overlapping(proposal)
     return None if merged == text else (heir, merged)
+
+
+def _overlapping(proposal: Proposal) -> UserError:
+    return UserError(
+        f"Proposal {proposal.id} changes words that another edit has changed; nothing was written.",
+        hint="`observerd review list` shows what is still wrong with the new text.",
+    )
 
 
 def _rewrites_since(changeset: Changeset, proposal: Proposal) -> list[Rewrite]:
     """What approvals have done since one of them took this proposal off the queue."""
-    approvals = decisions.in_force(changeset.db, "approve", proposal.project_id)
+    approvals = changeset.approvals
     for index, decision in enumerate(approvals):
         if any((other.id, other.claim) == (proposal.id, proposal.claim) for other in decision.displaced):
             return [rewrite for later in approvals[index:] for rewrite in later.rewrites]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from signals.edits.outline import surroundings
 from signals.notes.blocks import block_tokens
 from signals.notes.front_matter import body_start
 from signals.notes.markup import blank, lines_of, without_comments
@@ -19,6 +20,7 @@ _MARKER = re.compile(r"[ \t>]*+(?P<marker>(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+)(?:
 _NUMBER = re.compile(r"[ \t>]*+(\d{1,9})[.)]")
 _GAP = re.compile(r"(?:[ \t]*+(?:\r\n|\r|\n)[ \t>]*+)++")
 _LAST_BRANCH = re.compile(r"[└┗╰`\\](?=[─━-])")
+_CITES_NUMBER = re.compile(r"(?i)\b(?:step|item|rule|point)s? #?\d")
 _WRAPPER = re.compile(r"\s*+```(?:md|markdown)(?=[\r\n])")
 
 
@@ -30,8 +32,8 @@ class Block(NamedTuple):
 
 
 class _Page:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, *, cites_numbers: bool) -> None:
+        self.text, self.cites_numbers = text, cites_numbers
         self.lines = lines_of(text)
         self.starts = [0, *accumulate(map(len, self.lines))]
         body = body_start(text)
@@ -60,7 +62,14 @@ class _Page:
 
 def tidy(text: str, start: int, end: int, kind: ClaimKind, mark: str = "") -> list[Splice]:
     """The splices around `text[start:end]`. `text` ends a line; `mark` is left where Markdown allows one."""
-    page = _Page(text)
+    first, last = surroundings(text, start, end)
+    page = _Page(text[first:last], cites_numbers=bool(_CITES_NUMBER.search(text)))
+    splices = _tidy(page, start - first, end - first, kind, mark)
+    return [Splice(first + splice.start, first + splice.end, splice.new) for splice in splices]
+
+
+def _tidy(page: _Page, start: int, end: int, kind: ClaimKind, mark: str) -> list[Splice]:
+    text = page.text
     first, last = page.line_at(start), page.line_at(end - 1)
     prefix = text[page.starts[first] : start]
     suffix = text[end : page.starts[last + 1]].rstrip("\r\n")
@@ -165,10 +174,16 @@ def _lift_children(page: _Page, item: Block, stop: int) -> Iterator[Splice]:
 
 
 def _renumber(page: _Page, item: Block) -> Iterator[Splice]:
-    """Only when the first item goes. A gap further down is harmless, and keeps "see step 3" true."""
+    """In a note that says "see step 3", only when the first item goes: a gap keeps that true."""
     parent = page.around(item.first, "ordered_list_open")
+    if (
+        parent is None
+        or parent.level != item.level - 1
+        or (page.cites_numbers and parent.first != item.first)
+    ):
+        return
     expected = None
-    for sibling in page.children(parent) if parent and parent.first == item.first else []:
+    for sibling in (block for block in page.children(parent) if block.first >= item.first):
         number = _NUMBER.match(page.lines[sibling.first])
         if number is None or expected not in (None, int(number[1])):
             return

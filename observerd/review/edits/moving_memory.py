@@ -47,7 +47,8 @@ def plan_memory_move(changeset: Changeset, proposal: Proposal, root: Path) -> di
             if target.before is None:
                 _create(changeset, source, target, source.ledger.text, proposal.id)
         if not is_in_use:
-            source.ledger.removed_by, source.touched = changeset.decision_id, True
+            source.ledger.removed_by = changeset.decision_id
+            changeset.touch(source)
     renamed = {str(old / name): str(new / now) for name, now in names.items() if now != name}
     return renamed | {str(old): str(new)}
 
@@ -57,7 +58,7 @@ def _free_place(changeset: Changeset, source: EditedFile, old: Path, new: Path, 
     numbered = (name.with_stem(f"{name.stem}-{number}") for number in itertools.count(2))
     for choice in itertools.chain([name], (other for other in numbered if not os.path.lexists(old / other))):
         target = changeset.open(new / choice)
-        if not target.touched and target.before in (None, source.before):
+        if not target.touched_by and target.before in (None, source.before):
             break
     return target
 

@@ -1,18 +1,12 @@
-"""Plans the edit for one alert: the false words go or are corrected, and the true ones stay."""
+"""Plans the edit for one alert: new text takes the place of the claim, or the claim goes."""
 
-import json
-import re
-from pathlib import Path
-
-from observerd.review.edits import companions, cutting, narrowing
+from observerd.review.edits import companions, cutting
 from observerd.review.edits.changeset import Changeset, EditedFile
 from observerd.review.edits.locating import changed, locate
-from signals.git.command import GitError, git
-from signals.git.locate import checkout_of
-from signals.notes import front_matter
+from signals.edits import fitting, structure
+from signals.edits.masking import false_words_of
 from signals.secrets import restore
 from signals.text import comparing
-from signals.text.comparing import Splice
 from store.decisions import Proposal, Rewrite
 from store.errors import UserError
 from store.records import Claim
@@ -29,87 +23,90 @@ def plan_alert(changeset: Changeset, proposal: Proposal, *, marks: bool) -> None
     located = locate(changeset, proposal)
     if located is None:
         return
+    if proposal.action == "rewrite":
+        raise no_edit(proposal)
     claim, fix = located
-    # A hygiene alert is about where or how a claim is kept, so it says nothing against its words elsewhere.
-    subject = "" if proposal.alert.level == "hygiene" else proposal.alert.subject.strip("`")
-    # The user's own empty fix removes all of the claim, and not only the part about the subject.
-    false_part, fix = "" if fix == "" else subject, fix or None
-    if claim.kind == "description" and fix is None:
-        fix = companions.description_without(edited, claim, false_part)
-    if fix is None:
-        mark = proposal.id if marks and not _is_tracked(Path(edited.file)) else ""
-        _cut(changeset, edited, claim, false_part, proposal.id, mark)
+    old = edited.stored(claim)
+    if fix:
+        _replace(changeset, edited, claim, fix, proposal)
+    elif claim.kind == "description":
+        _replace(changeset, edited, claim, companions.plain_description(edited), proposal)
     else:
-        _correct(changeset, edited, claim, fix, proposal.id)
-    if subject:
-        companions.follow_echoes(changeset, edited, claim, fix if located[1] else None, subject)
-    if fix is None and companions.says_nothing(edited):
+        mark = proposal.id if marks and not edited.is_tracked else ""
+        along = _removed_with(changeset, edited, claim, proposal)
+        cutting.cut(changeset, edited, claim, along, proposal_id=proposal.id, mark=mark)
+    # A hygiene alert is about where or how a claim is kept, so it says nothing against its words elsewhere.
+    if proposal.alert.level != "hygiene":
+        is_correction = proposal.action == "correct" and not proposal.block
+        false = false_words_of(proposal.alert)[0]
+        companions.follow_echoes(changeset, edited, old, fix if is_correction else None, false)
+    if not fix and companions.says_nothing(edited):
         companions.retire(changeset, edited, proposal.id, emptied=True)
 
 
-def _correct(changeset: Changeset, edited: EditedFile, claim: Claim, fix: str, proposal_id: str) -> None:
-    old = edited.stored(claim)
-    exact = restore(fix, claim.text, edited.secrets(claim.start, claim.end))
+def no_edit(proposal: Proposal) -> UserError:
+    return UserError(
+        f"Proposal {proposal.id} has no safe edit yet; nothing was written.",
+        hint=f"Give one with `observerd review approve {proposal.id} --fix TEXT`, have a model write one "
+        f"with `observerd review draft {proposal.id}`, or supersede the whole claim with `--remove`.",
+    )
+
+
+def _removed_with(changeset: Changeset, edited: EditedFile, claim: Claim, proposal: Proposal) -> list[Claim]:
+    assert proposal.alert is not None
+    if proposal.block:
+        start, end = fitting.span_of(edited.ledger.text, claim, proposal.block)
+        inside = (one for one in edited.outline(start, end).claims if start <= one.start < end)
+        return [one for one in inside if one.start != claim.start]
+    if proposal.fix == "":
+        changeset.warnings += cutting.costs(edited.stored(claim), false_words_of(proposal.alert))
+    is_unit = proposal.fix is None and proposal.alert.origin == "rules"
+    return cutting.companions_of(changeset, edited, claim, is_unit=is_unit)
+
+
+def _replace(changeset: Changeset, edited: EditedFile, claim: Claim, fix: str, proposal: Proposal) -> None:
+    text, block = edited.ledger.text, proposal.block
+    start, end = fitting.span_of(text, claim, block) if block else (claim.start, claim.end)
+    exact = restore(fix, text[start:end], edited.secrets(start, end))
     if exact is None:
         raise UserError(
-            f"The fix of proposal {proposal_id} moves a hidden secret; nothing was written.",
+            f"The fix of proposal {proposal.id} moves a hidden secret; nothing was written.",
             hint=f"Edit {edited.file} yourself.",
         )
-    new = _fitted(edited, claim, exact)
-    if new == claim.text:
+    change = fitting.fitted(text, claim, exact, block)
+    if change.new == text[start:end]:
         raise UserError(
-            f"The fix of proposal {proposal_id} is the same as the claim; nothing was written.",
+            f"The fix of proposal {proposal.id} is the same as the claim; nothing was written.",
             hint="Reject the proposal if the claim is right.",
         )
-    edited.ledger.rewrite(
-        changeset.edit(edited, "rewrite", proposal_id=proposal_id), claim.start, claim.end, new
+    if damage := structure.damage(text, claim, change):
+        raise unusable(proposal, damage)
+    old = [edited.stored(claim)]
+    old += [one for one in (_stored_in(edited, start, end) if block else ()) if one.start != claim.start]
+    edited.ledger.rewrite(changeset.edit(edited, "rewrite", proposal_id=proposal.id), start, end, change.new)
+    end = start + len(change.new)
+    new = [one.text for one in _stored_in(edited, start, end)] if block else [edited.redacted(start, end)]
+    for one in old:
+        became = _likest(one.text, new) if block else new[0]
+        if one is old[0]:
+            stale = (one.text,) if became != one.text else ()
+            changeset.rewrites.append(Rewrite(claim=one, became=became, stale=stale, proposal_id=proposal.id))
+        elif became != one.text:
+            changeset.rewrites.append(Rewrite(claim=one, became=became, stale=()))
+
+
+def unusable(proposal: Proposal, objection: str) -> UserError:
+    return UserError(
+        f"The fix of proposal {proposal.id} cannot be used: {objection}; nothing was written.",
+        hint="Give another text with `--fix`, or edit the note yourself.",
     )
-    became = edited.redacted(claim.start, claim.start + len(new))
-    changeset.rewrites.append(Rewrite(claim=old, became=became, stale=(old.text,), proposal_id=proposal_id))
 
 
-def _fitted(edited: EditedFile, claim: Claim, fix: str) -> str:
-    """The fix with the line ends, indentation and quoting that its place needs."""
-    text = edited.ledger.text
-    first, *rest = re.split(r"\r\n|\r|\n", fix)
-    if claim.kind in ("row", "heading") or (
-        claim.kind == "description" and claim.line_start == claim.line_end
-    ):
-        first, rest = " ".join([first, *map(str.strip, rest)]), []
-    if claim.kind == "description":
-        return _as_yaml(edited, claim, edited.newline.join([first, *rest]))
-    lead = re.split(r"[\r\n]", text[: claim.start])[-1]
-    marker = re.match(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*", lead)
-    indent = re.sub(r"[^\t>]", " ", marker[0]) if marker else ""
-    kept = re.split(r"\r\n|\r|\n", claim.text)[1:]
-    if any(not line.startswith(indent) for line in kept):  # the note's own lines do without it
-        indent = ""
-    rest = [line if line.startswith(indent) or not line else indent + line.lstrip() for line in rest]
-    return edited.newline.join([first, *rest])
+def _stored_in(edited: EditedFile, start: int, end: int) -> list[Claim]:
+    return [edited.stored(one) for one in edited.outline(start, end).claims if start <= one.start < end]
 
 
-def _as_yaml(edited: EditedFile, claim: Claim, value: str) -> str:
-    text = edited.ledger.text
-    quoted = json.dumps(value, ensure_ascii=False)
-    for spelling in (value, quoted, quoted[1:-1], value.replace("'", "''")):
-        if not front_matter.parse(comparing.spliced(text, [Splice(claim.start, claim.end, spelling)])).error:
-            return spelling
-    return value  # the front matter was not valid before either
-
-
-def _cut(
-    changeset: Changeset, edited: EditedFile, claim: Claim, subject: str, proposal_id: str, mark: str
-) -> None:
-    children = len(cutting.children_of(edited, claim))
-    hook = companions.false_hook(edited, claim, subject)
-    parts = hook or narrowing.false_parts(claim, subject, has_children=bool(children))
-    changeset.warnings += cutting.costs(edited.stored(claim), parts, subject, children)
-    cutting.cut(changeset, edited, claim, parts, proposal_id=proposal_id, mark=mark)
-
-
-def _is_tracked(path: Path) -> bool:
-    checkout = checkout_of(path.parent)
-    try:
-        return checkout is not None and bool(git(checkout, "ls-files", "-z", "--", str(path)))
-    except GitError:
-        return True  # in doubt, leave no mark
+def _likest(old: str, new: list[str]) -> str:
+    """What a claim of a rewritten block has become; empty if nothing is like it."""
+    score, text = max(((comparing.likeness(old, one), one) for one in new), default=(0, ""))
+    return text if score >= 0.4 else ""

@@ -37,7 +37,7 @@ def plan_undo(changeset: Changeset, decision: Decision) -> None:
         changeset.warnings.append("The old text was back already, so no file was changed")
     changeset.warnings += [
         f"Part of {file} has changed since, and was left as it is. "
-        f"Its old text is in {archive.folder(decision.id)}"
+        f"Its old text is in {archive.folder(decision)}"
         for file in sorted({edited.file for edited, _ in missed})
     ]
 
@@ -69,7 +69,8 @@ def _is_back(edited: EditedFile, decision: Decision, edit: Edit) -> bool:
 
 def _bring_back(changeset: Changeset, edited: EditedFile, undone: Decision) -> None:
     """An archived note returns with the links to it, whichever decision archived it."""
-    archiver, edited.ledger.removed_by, edited.touched = edited.ledger.removed_by, "", True
+    archiver, edited.ledger.removed_by = edited.ledger.removed_by, ""
+    changeset.touch(edited)
     for decision in decisions.in_force(changeset.db, "approve") if archiver not in ("", undone.id) else []:
         for change in decision.changes if decision.id == archiver else ():
             other = changeset.open(change.file)
@@ -88,7 +89,7 @@ def _take_back(changeset: Changeset, edited: EditedFile, edits: list[Edit]) -> N
                 hint=f"Run `observerd review undo {later.proposals[0].id}` first.",
             )
         edited.ledger.take_back(edit)
-        edited.touched = True
+        changeset.touch(edited)
         if (
             edit.how == "insert"
             and edited.ledger.created
@@ -101,5 +102,5 @@ def _take_back(changeset: Changeset, edited: EditedFile, edits: list[Edit]) -> N
 def _refusal(decision: Decision, cause: str) -> UserError:
     return UserError(
         f"{cause}; nothing was written.",
-        hint=f"The old text is in {archive.folder(decision.id)}; copy back what you want.",
+        hint=f"The old text is in {archive.folder(decision)}; copy back what you want.",
     )

@@ -151,7 +151,7 @@ def test_a_correction_that_fails_the_rules_or_is_more_than_one_is_not_offered(wo
     )
     sweeper.sweep()
     [alert] = sweeper.alerts
-    assert (alert.fix, alert.action) == (None, "supersede")
+    assert (alert.fix, alert.action) == (None, "rewrite")
 
 
 @pytest.mark.parametrize(

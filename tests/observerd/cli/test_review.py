@@ -23,7 +23,7 @@ def test_list_show_approve_and_undo_by_id(world, db):
     assert desk.read() == NOTE
 
     done = world.json("review", "approve", correct["id"], supersede["id"])
-    assert [check["result"] for one in done["decisions"] for check in one["checks"]] == ["PASS"] * 4
+    assert [check["result"] for one in done["decisions"] for check in one["checks"]] == ["PASS"] * 5
     assert desk.read() == "# Shop\n\n- The cart lives in `src/basket.py`.\n- Be kind."
     assert "already decided" in world.run("review", "approve", correct["id"], code=2).stderr
     assert DEPLOY[2:] in world.run("review", "history").stdout

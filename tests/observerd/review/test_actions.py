@@ -117,6 +117,17 @@ def test_approval_refuses_a_claim_that_is_true_again(desk):
     assert desk.read() == NOTE
 
 
+def test_approval_refuses_a_removal_that_has_stopped_being_safe(desk):
+    proposal, edited = (
+        desk.about("scripts/deploy.sh"),
+        NOTE.replace(DEPLOY, DEPLOY + "  - Never on Fridays.\n"),
+    )
+    desk.repo.write({"CLAUDE.md": edited})
+    with pytest.raises(UserError, match="grounds"):
+        desk.approve(proposal)
+    assert desk.read() == edited
+
+
 def test_approval_finds_a_claim_that_merely_moved(desk):
     proposal = desk.about("scripts/deploy.sh")
     desk.repo.write({"CLAUDE.md": "Be kind.\n\n" + NOTE})
@@ -159,8 +170,8 @@ def test_a_corrected_claim_can_still_be_superseded_by_its_other_alert(world, db,
     note = f"{PRICES}- Run `scripts/deploy.sh` after editing `src/cart.py`.\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
     both = [desk.about("src/cart.py"), desk.about("scripts/deploy.sh")]
-    for proposal in both:
-        desk.approve(proposal)
+    desk.approve(both[0])
+    desk.remove(both[1])
     assert desk.read() == PRICES
     desk.undo(both.pop(first_undone))
     assert desk.read() == (note.replace("cart", "basket") if first_undone else PRICES)
@@ -173,7 +184,7 @@ def test_the_other_alert_on_a_superseded_claim_is_already_settled(world, db):
         db, rotten(world, {"CLAUDE.md": f"{PRICES}- Run `scripts/deploy.sh`, then `scripts/seed.py`.\n"})
     )
     one, other = desk.about("scripts/deploy.sh"), desk.about("scripts/seed.py")
-    desk.approve(one)
+    desk.remove(one)
     assert desk.approve(other).decision is None
     assert desk.read() == PRICES
 
@@ -282,7 +293,7 @@ def test_undo_refuses_when_the_place_is_gone_and_names_the_archive(world, desk, 
 
 def test_a_secret_is_kept_in_the_note_and_the_private_archive_only(world, db):
     secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
-    note = f"- Run `src/cart.py` with {secret} set.\n- Give `scripts/deploy.sh` the token {secret}.\n"
+    note = f"- Run `src/cart.py` with {secret} set.\n- `scripts/deploy.sh`: takes {secret}.\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
     waiting = [desk.about("src/cart.py"), desk.about("scripts/deploy.sh")]
     for proposal in waiting:

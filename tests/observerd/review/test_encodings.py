@@ -76,7 +76,7 @@ def test_approval_and_undo_keep_every_other_byte(world, db, encoding, seed):
     assert [f"- {claim.text}" for claim in desk.claims()] == lines
 
     cut, fix = desk.about("scripts/deploy.sh"), desk.about("src/cart.py")
-    desk.approve(cut)
+    desk.remove(cut)
     desk.approve(fix)
     assert file.read_bytes() == saved(line.replace("cart", "basket") for line in lines if line != false)
     for proposal in rng.sample([cut, fix], 2):
@@ -96,7 +96,7 @@ def test_approval_and_undo_keep_every_other_byte(world, db, encoding, seed):
 def test_a_note_that_would_not_be_saved_as_it_was_is_not_edited(world, db, data):
     desk = Desk(db, rotten(world, {"CLAUDE.md": data}))
     with pytest.raises(UserError, match=r"CLAUDE.md reads as .* nothing was written") as refusal:
-        desk.approve(desk.about("scripts/deploy.sh"))
+        desk.remove(desk.about("scripts/deploy.sh"))
     assert "save it as UTF-8" in refusal.value.hint
     assert (desk.repo.root / "CLAUDE.md").read_bytes() == data
 
@@ -116,7 +116,7 @@ def test_a_fix_that_the_encoding_cannot_hold_is_refused(world, db, encoding, mis
 def test_undo_writes_in_the_encoding_that_the_note_has_by_then(world, db, rest, encoding):
     false = "- 提交前必须运行测试，部署脚本在 `scripts/deploy.sh`\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": (false + rest).encode("gbk")}))
-    desk.approve(cut := desk.about("scripts/deploy.sh"))
+    desk.remove(cut := desk.about("scripts/deploy.sh"))
     desk.repo.write({"CLAUDE.md": f"{rest}- Be brief.\n".encode(encoding)})
     desk.undo(cut)
     assert (desk.repo.root / "CLAUDE.md").read_bytes() == f"{false}{rest}- Be brief.\n".encode(encoding)
@@ -130,7 +130,7 @@ def test_a_note_that_was_misread_at_an_earlier_approval_is_read_anew(world, db, 
             earlier.setattr(module, "decode", lambda data: Decoded(data.decode("latin-1"), "latin-1"))
         earlier.setattr(note, "digest", lambda *parts: digest(parts[-1]))
         desk = Desk(db, rotten(world, {"CLAUDE.md": text.encode("gbk")}))
-        desk.approve(cut := desk.about("scripts/deploy.sh"))
+        desk.remove(cut := desk.about("scripts/deploy.sh"))
     file = desk.repo.root / "CLAUDE.md"
     file.write_bytes(file.read_bytes() + added.encode())
 

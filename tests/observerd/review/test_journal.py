@@ -1,12 +1,14 @@
 import errno
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from observerd.base import config
 from observerd.base.opening import open_store
 from observerd.review import actions, journal, queue, recovery
+from signals.git import snapshot
 from store import decisions
 from store.errors import UserError
 from tests.support.reviewing import Desk, contents, rotten
@@ -32,6 +34,9 @@ def notes(folder):
 
 def killed(act, when):
     """Run `act(db)` in a child that is killed at the first sync for which `when(count)` holds."""
+    # A thread that is still at work may hold a lock, which the child would wait on for ever.
+    snapshot._ahead.shutdown()
+    snapshot._ahead = ThreadPoolExecutor()
     if (child := os.fork()) == 0:
         try:
             counts, sync = iter(range(1, 1000)), os.fsync

@@ -7,7 +7,7 @@ from signals.text.comparing import Splice
 from tests.support import agent_rig
 from tests.support.reviewing import GONE, Desk, results, rotten
 
-DEPLOY = "- Always deploy with `scripts/deploy.sh`.\n"
+DEPLOY = "- We deploy with `scripts/deploy.sh`.\n"
 NOTE = f"{DEPLOY}- Be kind to the reader.\n"
 
 
@@ -24,7 +24,7 @@ def test_a_surviving_copy_fails_the_check_and_is_offered(world, db):
     [copy] = receipt.copies
     [offer] = [proposal for proposal in desk.queue(everything=True) if proposal.id == copy.proposal_id]
     assert offer.alert.rule == "surviving-copy"
-    assert results(desk.approve(offer))["gone"] == "PASS"
+    assert results(desk.remove(offer))["gone"] == "PASS"
 
 
 @pytest.mark.parametrize(

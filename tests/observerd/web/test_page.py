@@ -92,6 +92,8 @@ def test_the_queue_is_worked_by_keyboard_and_the_archive_restores(desk, address,
     shows_hostile_text_as_text()
     assert "Drop the scripts" in page.inner_text(".card")
     assert page.input_value("textarea") == DEPLOY[2:-1]
+    assert page.is_disabled("[data-key=a]")
+    press("x")
     press("a")
     assert desk.read() == NOTE.replace(DEPLOY, "")
     assert page.inner_text(".receipt").count("PASS") == 2

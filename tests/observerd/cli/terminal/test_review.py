@@ -17,7 +17,7 @@ class Terminal:
         self.log = io.StringIO()
         env = world.env | {"TERM": "xterm-256color"} | env
         self.child = pexpect.spawn(
-            OBSERVERD, ["review"], env=env, dimensions=(40, 80), encoding="utf-8", timeout=90
+            OBSERVERD, ["review"], cwd=world.home, env=env, dimensions=(40, 80), encoding="utf-8", timeout=90
         )
         self.child.logfile_read = self.log
         self.screen = self.press("")
@@ -75,3 +75,19 @@ def test_a_hostile_note_is_plain_text_in_80_columns_and_stray_keys_decide_nothin
     assert not {"\x1b", "\x07", "\u202e"} & set(printed)
     assert max(map(len, printed.splitlines())) <= 80
     assert desk.read() == note
+
+
+def test_a_rewrite_cannot_be_approved_until_it_is_drafted_or_removed(world, db, model):
+    note = "- Ask first, then run `scripts/deploy.sh`.\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note + KIND}))
+    world.configure(f'[model]\nbackend = "anthropic"\n[projects]\nallowed = ["{desk.repo.root}"]\n')
+    change = {"claims": [1], "action": "replace", "first_line": 1, "last_line": 1, "text": "- Ask first."}
+    model.reply({"edits": [change]})
+    terminal = Terminal(world, NO_COLOR="1")
+    assert "no safe edit yet" in terminal.screen
+    assert "[a]" not in terminal.screen
+    assert "[a]" in terminal.press("x")
+    assert "+ - Ask first." in terminal.press("d")
+    terminal.press("a")
+    terminal.leave()
+    assert desk.read() == "- Ask first.\n" + KIND

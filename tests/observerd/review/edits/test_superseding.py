@@ -5,6 +5,7 @@ from observerd.review import actions, queue
 from observerd.review.cards import card_for
 from signals.notes import front_matter
 from store import alerts
+from store.errors import UserError
 from store.records import Alert
 from tests.support.reviewing import Desk, contents, results, rotten
 
@@ -28,21 +29,13 @@ def memory_desk(world, db, body, description="How we ship", hook="shipping"):
     return Desk(db, repo), repo.claude_dir / "memory"
 
 
-@pytest.mark.parametrize(
-    ("before", "subject", "after"),
-    [
-        ("- Ask first. It is\n  very old.\n", "is very old", "- Ask first.\n"),
-        (TREE, "oldlib", TREE.replace("  # read by `oldlib`", "")),
-        (TREE, "old/", "```\nshop/\n└── src/\n    └── prices.py  # read by `oldlib`\n```\n"),
-    ],
-)
-def test_only_the_false_part_goes(world, db, before, subject, after):
-    desk = Desk(db, world.repo({"CLAUDE.md": before}))
-    proposal = desk.doubt(subject.split()[-1], subject)
+def test_a_folder_of_a_tree_goes_with_its_entries(world, db):
+    desk = Desk(db, world.repo({"CLAUDE.md": TREE}))
+    proposal = desk.doubt("old/")
     assert results(desk.approve(proposal)) == {"gone": "PASS", "neighbours": "PASS"}
-    assert desk.read() == after
+    assert desk.read() == "```\nshop/\n└── src/\n    └── prices.py  # read by `oldlib`\n```\n"
     desk.undo(proposal)
-    assert desk.read() == before
+    assert desk.read() == TREE
 
 
 def test_an_empty_fix_removes_all_of_the_claim(world, db):
@@ -52,15 +45,17 @@ def test_an_empty_fix_removes_all_of_the_claim(world, db):
 
 
 def test_members_of_one_list_are_superseded_one_after_the_other_across_commits(world, db):
-    note = "Use `src/prices.py`, `scripts/seed.py`, and `scripts/deploy.sh`.\n"
+    note = "Tools: `src/prices.py`, `scripts/seed.py`, and `scripts/deploy.sh`.\n"
     desk, made = Desk(db, rotten(world, {"CLAUDE.md": note})), []
     for subject, left in (("scripts/deploy.sh", " and `scripts/seed.py`"), ("scripts/seed.py", "")):
         made.append(desk.about(subject))
-        assert results(desk.approve(made[-1])) == {"gone": "PASS", "neighbours": "PASS"}
-        assert desk.read() == f"Use `src/prices.py`{left}.\n"
+        assert set(results(desk.approve(made[-1])).values()) == {"PASS"}
+        assert desk.read() == f"Tools: `src/prices.py`{left}.\n"
         desk.repo.commit()
         desk.audit()
-    for proposal in made:
+    with pytest.raises(UserError, match="later approval"):
+        desk.undo(made[0])
+    for proposal in reversed(made):
         desk.undo(proposal)
     assert desk.read() == note
 
@@ -69,18 +64,21 @@ def test_the_card_says_what_else_an_approval_costs(world, db):
     note = "- Keep `scripts/seed.py` and `src/prices.py` in sync.\n  - Ask first.\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
     (world.root / "other-name.md").hardlink_to(desk.repo.root / "CLAUDE.md")
-    true_name, children, link = card_for(db, config.load(), [desk.about("scripts/seed.py")]).warnings
+    true_name, children, link = card_for(
+        db, config.load(), [queue.with_fix(desk.about("scripts/seed.py"), "")]
+    ).warnings
     assert "also removes what CLAUDE.md:1 says of src/prices.py" in true_name
     assert "What stands under CLAUDE.md:1 is kept" in children
     assert "has hard links, which will keep the old text" in link
 
 
-def test_summaries_keep_what_they_say_beside_the_false_part(world, db):
+def test_a_summary_that_says_more_is_left_to_be_rewritten(world, db):
     summary = "Run scripts/deploy.sh; never on Fridays"
     desk, memory = memory_desk(world, db, "Run `scripts/deploy.sh`.\n\nNot on Fridays.", summary, summary)
     desk.approve(next(p for p in desk.queue() if "`" in p.claim.text))
-    assert (memory / "MEMORY.md").read_text() == f"- [Deploys](deploys.md) — Never on Fridays\n{MONEY}"
-    assert "description: Never on Fridays\n" in (memory / "deploys.md").read_text()
+    assert (memory / "MEMORY.md").read_text() == f"- [Deploys](deploys.md) — {summary}\n{MONEY}"
+    assert f"description: {summary}\n" in (memory / "deploys.md").read_text()
+    assert [p.action for p in desk.queue()] == ["rewrite", "rewrite"]
 
 
 def test_a_pointer_to_an_archived_note_goes_and_those_beside_it_stay(world, db):

@@ -1,0 +1,183 @@
+"""Asks for the edits of some claims of one note, and keeps those that pass the checks."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from adjudicator.drafting.facts import Facts
+from adjudicator.drafting.protocol import SYSTEM, Change, Reply
+from adjudicator.errors import BadReply
+from adjudicator.fence import fence
+from adjudicator.model import Model
+from adjudicator.probes.paths import is_secret
+from adjudicator.probes.prober import Prober
+from signals.claim_set import ClaimSet
+from signals.edits import checks
+from signals.edits.checks import Edit
+from signals.edits.fitting import LINE_END
+from signals.edits.outline import Outline
+from signals.notes.markup import lines_of
+from signals.secrets import MARK, redact
+from store.records import Alert, Block, Claim
+
+MAX_CLAIMS = 12  # in one call
+MAX_TRIES = 2
+_CONTEXT = 10  # lines on either side of a claim
+_MAX_UNIT = 60  # lines
+_MAX_GROWTH = 400  # characters
+_MAX_FACTS = 30_000  # characters in one call
+# What could send an agent somewhere else, or hide text from the user.
+_LEADS_AWAY = re.compile(r"\b\w+://[^\s)>`]+|(?<!\S)@[~./\w]\S*\.\w+|<!--|</?[a-z]+>")
+
+
+@dataclass(frozen=True)
+class Task:
+    claim: Claim
+    alerts: Sequence[Alert]
+
+
+@dataclass(frozen=True)
+class Written:
+    task: Task
+    edit: Edit | None
+    reason: str = ""  # why there is no edit
+
+
+class Writer:
+    """For at most MAX_CLAIMS claims of one note, or for one finding."""
+
+    def __init__(self, claim_set: ClaimSet, tasks: Sequence[Task]) -> None:
+        self._claim_set, self._tasks = claim_set, dict(enumerate(tasks, 1))
+        self._note = claim_set.notes.get(tasks[0].claim.file or "")
+        text = redact(self._note.text) if self._note else tasks[0].claim.text
+        self._lines = [line.rstrip("\r\n") for line in lines_of(text)]
+        self._shown = {number for task in tasks for number in self._near(task.claim)}
+
+    def write(self, model: Model) -> Iterator[Written]:
+        """Each task once, unless OverBudget or Unavailable is raised. A refused edit gets one more try."""
+        waiting, objections = dict(self._tasks), dict[int, str]()
+        if self._note and self._is_secret(str(self._note.path)):  # a note may import any file
+            yield from (
+                Written(task, None, "it is in a secret file, which is not sent") for task in waiting.values()
+            )
+            return
+        for _ in range(MAX_TRIES):
+            try:
+                changes = self._ask(model, waiting, objections).edits
+            except BadReply as error:
+                objections = dict.fromkeys(waiting, error.message)
+                break
+            objections = dict.fromkeys(waiting, "no edit was given for it")
+            for change in (change for change in changes if change.action == "leave"):
+                for task in [waiting.pop(number) for number in change.claims if number in waiting]:
+                    yield Written(task, None, f"it would leave the claim: {change.reason}")
+            for number, edit, objection in self._checked(changes, waiting):
+                if objection:
+                    objections[number] = objection
+                elif number in waiting:
+                    yield Written(waiting.pop(number), edit)
+            if not waiting:
+                return
+        yield from (Written(task, None, objections[number]) for number, task in waiting.items())
+
+    def _ask(self, model: Model, tasks: Mapping[int, Task], objections: Mapping[int, str]) -> Reply:
+        shown = sorted({number for task in tasks.values() for number in self._near(task.claim)})
+        rows = []
+        for number, previous in zip(shown, [0, *shown], strict=False):
+            rows += [] if number == previous + 1 else ["..."]
+            rows.append(f"{number}|{self._lines[number - 1]}")
+        name = os.path.relpath(self._note.path, self._claim_set.project.root) if self._note else "finding"
+        claims = [self._stated(number, task, objections.get(number)) for number, task in tasks.items()]
+        parts = [fence(f"note {name}", "\n".join(rows)), fence("false claims", "\n\n".join(claims))]
+        if self._claim_set.repo:
+            facts = Facts(self._claim_set.repo)
+            alerts = {(a.rule, a.subject, a.evidence): a for task in tasks.values() for a in task.alerts}
+            known = dict.fromkeys(fact for alert in alerts.values() for fact in facts.about(alert))
+            parts.append(fence("facts from the repository", "\n\n".join(known)[:_MAX_FACTS]))
+        project_id = self._claim_set.project.id
+        return model.ask(system=SYSTEM, messages=parts, reply=Reply, purpose="draft", project_id=project_id)
+
+    def _stated(self, number: int, task: Task, objection: str | None) -> str:
+        first, last = self._lines_of(task.claim)
+        lines = [f"[{number}] lines {first}-{last}: {task.claim.text[:200]}"]
+        lines += [f"False: {self._message(alert)}" for alert in task.alerts]
+        lines += [f"Your first edit was refused: {objection}."] if objection else []
+        return "\n".join(lines)
+
+    def _message(self, alert: Alert) -> str:
+        quotes_secret = any(place.line and self._is_secret(place.path) for place in alert.evidence)
+        return f"what it says of {alert.subject}." if quotes_secret else alert.message
+
+    def _is_secret(self, file: str) -> bool:
+        repo = self._claim_set.repo
+        return Prober(self._claim_set, repo).is_secret(file) if repo else is_secret(os.path.basename(file))
+
+    def _lines_of(self, claim: Claim) -> tuple[int, int]:
+        return (claim.line_start, claim.line_end) if self._note else (1, len(self._lines))
+
+    def _near(self, claim: Claim) -> range:
+        first, last = self._lines_of(claim)
+        if self._note:
+            unit = Outline(self._note.text, claim.file or "", claim.start, claim.end).unit(claim)
+            last = max(last, min(unit[-1].line_end, last + _MAX_UNIT))
+        return range(max(first - _CONTEXT, 1), min(last + _CONTEXT, len(self._lines)) + 1)
+
+    def _checked(
+        self, changes: Sequence[Change], waiting: Mapping[int, Task]
+    ) -> list[tuple[int, Edit | None, str | None]]:
+        """For each claim that an edit names: its number, its form of the edit, and what is wrong."""
+        refused: list[tuple[int, Edit | None, str | None]] = []
+        edits: list[tuple[int, Edit]] = []
+        for change in (change for change in changes if change.action != "leave"):
+            tasks = {number: waiting[number] for number in change.claims if number in waiting}
+            if tasks and (objection := self._objection(change, list(tasks.values()))):
+                refused += [(number, None, objection) for number in tasks]
+            else:
+                edits += [
+                    (number, self._edit(change, task, list(tasks.values()))) for number, task in tasks.items()
+                ]
+        outcomes = checks.check(self._claim_set, [edit for _, edit in edits])
+        return refused + [(n, edit, done.objection) for (n, edit), done in zip(edits, outcomes, strict=True)]
+
+    def _objection(self, change: Change, tasks: Sequence[Task]) -> str | None:
+        numbers = range(change.first_line, change.last_line + 1)
+        own = {number for task in tasks for number in self._lines_of(task.claim)}
+        if len(numbers) > len(self._shown) or not own <= set(numbers) <= self._shown:
+            return "its lines must include those of its claims, and only lines that were shown"
+        old, new = "\n".join(self._lines[number - 1] for number in numbers), _text_of(change)
+        if change.action == "replace" and not new.strip():
+            return "a replacement needs text; to take the lines out, choose remove"
+        if new == old:
+            return "it changes nothing"
+        if len(new) > len(old) + _MAX_GROWTH:
+            return "it adds too much"
+        is_visible = all(char.isprintable() or char in f"\n\t{old}" for char in new)
+        if not is_visible or set(_LEADS_AWAY.findall(new)) - set(_LEADS_AWAY.findall(old)):
+            return "it adds a link, an import, a comment or a hidden character"
+        if redact(new) != new or new.count(MARK) not in (0, old.count(MARK)):
+            return "it adds or moves a secret"
+        return None
+
+    def _edit(self, change: Change, task: Task, together: Sequence[Task]) -> Edit:
+        """As a change of the claim alone if it is one, or else of the fewest lines."""
+        claim, new = task.claim, _text_of(change).split("\n") if change.action == "replace" else []
+        first, last = change.first_line, change.last_line
+        spans = [self._lines_of(one.claim) for one in together]
+        while first < min(spans)[0] and new[:1] == [self._lines[first - 1]]:
+            first, new = first + 1, new[1:]
+        while last > max(end for _, end in spans) and new[-1:] == [self._lines[last - 1]]:
+            last, new = last - 1, new[:-1]
+        old, text = "\n".join(self._lines[first - 1 : last]), "\n".join(new)
+        before, found, after = old.partition(LINE_END.sub("\n", claim.text))
+        inner = text[len(before) : len(text) - len(after)]
+        alerts = [alert for one in together for alert in one.alerts]
+        if not self._note or (found and inner and inner == inner.strip() and text == before + inner + after):
+            return checks.for_alerts(claim, inner, None, alerts)
+        return checks.for_alerts(
+            claim, text if text.strip() else "", Block(claim.line_start - first, old), alerts
+        )
+
+
+def _text_of(change: Change) -> str:
+    return LINE_END.sub("\n", change.text).removesuffix("\n") if change.action == "replace" else ""

@@ -1,0 +1,116 @@
+"""Puts a known replacement into a claim: everywhere, in the note's own style, and with its columns kept."""
+
+import posixpath
+import re
+import unicodedata
+from urllib.parse import quote, unquote
+
+from signals.text import comparing
+from signals.text.comparing import Splice
+from signals.text.spelling import composed
+from store.records import Claim
+
+_PATH = re.compile(r"(?:[A-Za-z0-9_.@~%+\u00c0-\u036f\u0386-\u04ff/-]|\\(?=[\w.]))++")
+_PREFIX = re.compile(r"(?:@/?|\./|/)?")
+_GAP = re.compile(r" {2,}(?=\S)")
+_CELL_END = re.compile(r" *(?<!\\)\|")
+
+
+def of_path(
+    claim: Claim, span: tuple[int, int], old: str, new: str, folder: str | None
+) -> list[Splice] | None:
+    """`old` and `new` are relative to the checkout, and so is the note's `folder`, if it lies there."""
+    text, splices = claim.text, []
+    others = (found.span() for found in _PATH.finditer(text))
+    for start, end in [span, *(other for other in others if other[1] <= span[0] or other[0] >= span[1])]:
+        is_own = (start, end) == span
+        written = text[start:end] if is_own else text[start:end].rstrip(".")
+        is_target = text[:start].endswith(("](", "](<", "](mdc:"))
+        is_link = is_target and not text[:start].endswith("mdc:")
+        if not is_own and not re.search(r"[./\\]", written):
+            continue
+        spelt = _respelt(unquote(written) if is_target else written, old, new, folder, is_link)
+        if is_own and spelt == written and claim.kind != "tree":
+            spelt = new  # only its folder has changed, and the claim's surroundings give the old one
+        if is_own and (spelt in (None, written) or (claim.kind == "tree" and not _stays(written, old, new))):
+            return None
+        if spelt and spelt != written:
+            if " " in spelt and not is_target and not text[:start].endswith("`"):
+                return None
+            splices.append(
+                Splice(start, start + len(written), quote(spelt) if is_target and " " in spelt else spelt)
+            )
+    return splices
+
+
+def _stays(written: str, old: str, new: str) -> bool:
+    """Whether a tree entry still belongs on its branch."""
+    return composed(new).startswith(composed(old).removesuffix(composed(written).strip("/")))
+
+
+def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool) -> str | None:
+    """None unless `written` is a way to name `old`."""
+    if "\\" in written and "\\_" not in written:
+        spelt = _respelt(written.replace("\\", "/"), old, new, folder, is_link)
+        return spelt and spelt.replace("/", "\\")
+    slash = "/" if written.endswith("/") or (new.endswith("/") and "." in posixpath.basename(old)) else ""
+    prefix = _PREFIX.match(written)
+    assert prefix is not None
+    core, old, new = composed(written[prefix.end() :].rstrip("/")), composed(old), new.rstrip("/")
+    is_relative = folder is not None and posixpath.normpath(posixpath.join(folder, core)) == old
+    if is_relative and prefix[0] != "/" and (is_link or core.startswith("../") or prefix[0] in ("./", "@")):
+        relative = posixpath.relpath(f"/{new}", f"/{folder}")
+        return ("" if relative.startswith("../") and prefix[0] == "./" else prefix[0]) + relative + slash
+    if written.startswith("/") and core.endswith("/" + old):  # from the top of the disk
+        return "/" + core.removesuffix(old) + new + slash
+    if not f"/{old}".endswith(f"/{core}"):
+        stem, suffix = posixpath.splitext(old)
+        is_import = "/" in core and suffix and new.endswith(suffix) and f"/{stem}".endswith(f"/{core}")
+        return _respelt(written, stem, new.removesuffix(suffix), folder, is_link) if is_import else None
+    base = old.removesuffix(core)
+    if "/" not in core and not prefix[0] and base and posixpath.basename(new) != core:
+        return posixpath.basename(new) + slash
+    if "/" not in core and not prefix[0] and base and not new.startswith(base):
+        return written
+    if prefix[0] == "@/" and not new.startswith(base):
+        return None  # the alias does not reach it
+    return prefix[0] + new.removeprefix(base) + slash
+
+
+def of_name(text: str, span: tuple[int, int], new: str) -> list[Splice]:
+    old = re.escape(text[slice(*span)])
+    others = re.finditer(rf"(?<![A-Za-z0-9_/-]){old}(?![A-Za-z0-9_/-]|[:.][a-z]+\b(?![.(]))", text)
+    return [Splice(*place, new) for place in {span, *(found.span() for found in others)}]
+
+
+def applied(claim: Claim, splices: list[Splice], *, is_padded_row: bool = False) -> str:
+    """What follows a replacement in a column stays in that column, as far as there is room."""
+    text = claim.text
+    for splice in sorted(splices, reverse=True):
+        growth = _width(splice.new) - _width(text[splice.start : splice.end])
+        line_end = re.compile(r"[^\r\n]*").match(text, splice.end)
+        assert line_end is not None
+        gap = None
+        if is_padded_row:
+            gap = _CELL_END.search(text, splice.end, line_end.end())
+        elif claim.kind in ("tree", "command", "code"):
+            gap = _GAP.search(text, splice.end, line_end.end())
+        if gap:
+            spaces = len(gap[0].rstrip("|"))
+            least = min(spaces, 1 if is_padded_row else 2)
+            text = text[: gap.start()] + " " * max(spaces - growth, least) + text[gap.start() + spaces :]
+        text = comparing.spliced(text, [splice])
+    return text
+
+
+def is_padded(row: str, *neighbours: str) -> bool:
+    """Whether the row's bars stand under those of a row beside it."""
+    return any(_bars(row) == _bars(other) for other in neighbours)
+
+
+def _bars(row: str) -> list[int]:
+    return [_width(row[: bar.start()]) for bar in re.finditer(r"(?<!\\)\|", row)]
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
