@@ -146,6 +146,7 @@ def test_a_decision_is_reported_as_made_though_the_audit_after_it_fails(shop, db
     def disk_fills_up_after_the_write(*_):
         if contents(memory) == AFTER:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return []
 
     with monkeypatch.context() as patch:
         patch.setattr(recovery, "audit_again", disk_fills_up_after_the_write)
