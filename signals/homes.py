@@ -13,7 +13,8 @@ def codex_home() -> Path:
 
 
 def gemini_home() -> Path:
-    return Path(os.path.realpath(Path.home() / ".gemini"))
+    """Unlike the other two variables, this one names the folder above."""
+    return Path(os.path.realpath(Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")))
 
 
 def _home(variable: str, default: str) -> Path:

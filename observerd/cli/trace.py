@@ -9,7 +9,7 @@ from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import say, say_json, warn
 from observerd.cli import options
 from signals.loading.caps import NEAR
-from signals.loading.records import AGENT_NAMES, Agent, Line, Loaded, Trace, Unloaded
+from signals.loading.records import AGENT_NAMES, Agent, Line, Listed, Loaded, Trace, Unloaded
 from signals.secrets import redact
 from store.errors import UserError
 
@@ -43,6 +43,7 @@ def command(
                 "folder": found.folder,
                 "tokens": found.tokens,
                 "loaded": [_record(loaded) for loaded in found.loaded],
+                "listed": [_entry(listed) for listed in found.listed],
                 "on_demand": found.on_demand,
                 "not_loaded": found.not_loaded,
                 "problems": found.problems,
@@ -71,10 +72,15 @@ def _record(loaded: Loaded) -> dict[str, object]:
     }
 
 
+def _entry(listed: Listed) -> dict[str, object]:
+    return {"file": listed.file, "kind": listed.kind, "name": redact(listed.name), "tokens": listed.tokens}
+
+
 def _print(found: Trace) -> None:
     who = f"{AGENT_NAMES[found.agent]}, started in {short_path(found.folder)},"
     if found.loaded:
-        size = f"{plural(len(found.loaded), 'file')}, about {plural(found.tokens, 'token')}"
+        tokens = sum(loaded.tokens for loaded in found.loaded)
+        size = f"{plural(len(found.loaded), 'file')}, about {plural(tokens, 'token')}"
         say((f"{who} is sent {size}:", "bold"))
     else:
         say((f"{who} is sent no notes.", "bold"))
@@ -83,6 +89,7 @@ def _print(found: Trace) -> None:
         size = f"{plural(loaded.lines, 'line')}, {plural(loaded.tokens, 'token')}"
         say(f"{number:>3}. {short_path(loaded.file)}  ", (f"{kind}, {size}", "dim"))
         _print_faults(loaded)
+    _print_listed(found.listed)
     _print_others("On demand", found.on_demand)
     _print_others("Not loaded", found.not_loaded)
 
@@ -98,6 +105,14 @@ def _print_faults(loaded: Loaded) -> None:
         say(f"     {line.number:>5}  {one_line(_quoted(line), 100)}")
     if len(loaded.lost) > _SHOWN:
         say((f"     and {len(loaded.lost) - _SHOWN:,} more; --format json lists them all", "dim"))
+
+
+def _print_listed(entries: list[Listed]) -> None:
+    if entries:
+        size = plural(sum(listed.tokens for listed in entries), "token")
+        say("\n", (f"Listed at the start, in about {size}; the body loads when it is used:", "bold"))
+    for listed in entries:
+        say(f"     {short_path(listed.file)}  ", (f"{listed.kind}, {plural(listed.tokens, 'token')}", "dim"))
 
 
 def _print_others(title: str, files: list[Unloaded]) -> None:

@@ -1,14 +1,14 @@
 """What Claude Code loads."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from signals.git.locate import checkout_of, project_of
 from signals.homes import claude_home
 from signals.loading.caps import cut_index
+from signals.loading.listing import list_files, skills_in
 from signals.loading.records import Cut, Kind
-from signals.loading.tracer import Tracer, real, setting, strings
+from signals.loading.tracer import Tracer, files_under, real, setting, strings
 from signals.loading.visible import joined, visible_lines
 from signals.notes import front_matter
 from signals.notes.imports import MAX_HOPS, imports_of
@@ -31,6 +31,9 @@ class Claude:
         self.main = Path(project_of(tracer.folder).root)
         self.checkout = checkout_of(tracer.folder) or self.main
         self.has_own = False
+        # Only the user's settings can choose this.
+        options = setting(layers[0], "pluginConfigs", "agents-md@builtin", "options")
+        self.choice = setting(options, "instructionFiles")
 
     def start(self) -> None:
         self._load(self.home / "CLAUDE.md", "user", trusted=True)
@@ -41,12 +44,18 @@ class Claude:
             self._folder(folder)
         self._memory()
 
+    def skills(self) -> None:
+        homes = [self.home, *(folder / ".claude" for folder in reversed(self.tracer.from_git_root()))]
+        list_files(self.tracer, "skill", skills_in(home / "skills" for home in homes))
+        list_files(self.tracer, "command", _markdown_in(homes, "commands"))
+        list_files(self.tracer, "subagent", _markdown_in([*homes[1:], self.home], "agents"))
+
     def below(self, folder: Path) -> None:
         """A folder under the start: its notes wait until a file there is read."""
         when = f"once a file in {folder.relative_to(self.tracer.folder)}/ is read"
         own = [folder / name for name in _OWN if self._has_content(folder / name)]
-        others = [] if own or self.has_own else [folder / name for name in _FALLBACK]
-        for path in (*own, *others, *_files_under(folder / ".claude" / "rules")):
+        others = [folder / name for name in _FALLBACK if self._reads_agents_md(bool(own))]
+        for path in (*own, *others, *files_under(folder / ".claude" / "rules")):
             if path.suffix == ".md" and os.path.isfile(path) and not self._excluded(path):
                 self.tracer.defer(path, when)
 
@@ -54,12 +63,19 @@ class Claude:
         if self._excluded(path):
             return "claudeMdExcludes matches it"
         if path.name == "AGENTS.md" and path.parent != self.home:
+            if self.choice == "claude-md":
+                return "the setting instructionFiles leaves it out"
             return "AGENTS.md is read only where no CLAUDE.md or CLAUDE.local.md has content"
         return None
 
     @property
     def names(self) -> tuple[str, ...]:
         return ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+
+    def _reads_agents_md(self, has_own_below: bool = False) -> bool:
+        if self.choice in ("claude-md", "claude-md-and-agents-md"):
+            return bool(self.choice == "claude-md-and-agents-md")
+        return not (self.has_own or has_own_below)
 
     def _counts(self, folder: Path, name: str) -> bool:
         """A worktree inside its main checkout has its own copy of the files that git tracks."""
@@ -78,12 +94,12 @@ class Claude:
             self._load(folder / ".claude" / "CLAUDE.md", "project")
             self._rules(folder / ".claude" / "rules", trusted=False)
         self._load(folder / "CLAUDE.local.md", "local")
-        if tracked and not self.has_own:
+        if tracked and self._reads_agents_md():
             for name in _FALLBACK:
                 self._load(folder / name, "project")
 
     def _rules(self, folder: Path, *, trusted: bool) -> None:
-        for path in _files_under(folder):
+        for path in files_under(folder):
             inside = real(path).is_relative_to(real(folder.parent.parent))
             if path.suffix != ".md":
                 self.tracer.skip(path, "a rule's name must end in .md")
@@ -139,7 +155,7 @@ class Claude:
     def _memory(self) -> None:
         if (folder := memory_dir(self.tracer.folder)) is None:
             return
-        topics = sorted(path for path in _files_under(folder) if path.suffix == ".md" and path.name != INDEX)
+        topics = sorted(path for path in files_under(folder) if path.suffix == ".md" and path.name != INDEX)
         index = self.tracer.read(folder / INDEX)
         if index is None and not os.path.isfile(folder / INDEX):
             index = "".join(self._rebuilt_line(path.relative_to(folder), path) for path in topics) or None
@@ -159,18 +175,10 @@ class Claude:
 
 def _scope(rule: str) -> list[str]:
     """The globs that a rule waits for; none if it loads at the start."""
-    globs = [glob for glob in strings(front_matter.parse(rule).fields.get("paths")) if glob.strip()]
+    front = front_matter.parse_as_agents_do(rule)
+    globs = [] if front.error else [glob for glob in strings(front.fields.get("paths")) if glob.strip()]
     return [] if set(globs) <= {"**", "**/**"} else globs
 
 
-def _files_under(folder: Path, seen: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Depth first and unsorted, as the agent lists them. Links are followed, but not in a circle."""
-    try:
-        names = [] if real(folder) in seen else os.listdir(folder)
-    except OSError:
-        return
-    for name in names:
-        if os.path.isdir(folder / name):
-            yield from _files_under(folder / name, seen | {real(folder)})
-        else:
-            yield folder / name
+def _markdown_in(homes: list[Path], name: str) -> list[Path]:
+    return [path for home in homes for path in sorted(files_under(home / name)) if path.suffix == ".md"]

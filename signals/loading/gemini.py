@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from signals.homes import gemini_home
+from signals.loading.listing import list_files, skills_in
 from signals.loading.records import Cut, Kind
 from signals.loading.tracer import Tracer, real, setting, strings
 from signals.notes.imports import imports_of
@@ -31,6 +32,16 @@ class Gemini:
         for folder in self.folders:
             for name in self.names:
                 self._load(folder / name, "project", self.folders[0])
+
+    def skills(self) -> None:
+        """Those of the start folder, and of no folder above it."""
+        homes = [
+            top / name for top in (self.tracer.folder, self.home.parent) for name in (".agents", ".gemini")
+        ]
+        list_files(self.tracer, "skill", skills_in(home / "skills" for home in homes))
+        list_files(self.tracer, "subagent", sorted(self.home.glob("agents/*.md")))
+        for path in sorted(self.tracer.folder.glob(".gemini/agents/*.md")):
+            self.tracer.defer(path, "once you have approved this subagent in Gemini CLI")
 
     def below(self, folder: Path) -> None:
         when = f"once a tool touches {folder.relative_to(self.tracer.folder)}/"

@@ -30,6 +30,9 @@ class Loader(Protocol):
     def start(self) -> None:
         """Trace what is sent at the start."""
 
+    def skills(self) -> None:
+        """Trace the skills, subagents and commands."""
+
     def below(self, folder: Path) -> None:
         """Trace the notes of a folder under the start folder."""
 

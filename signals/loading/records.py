@@ -9,6 +9,7 @@ from store.records import Problem
 Agent = Literal["claude", "codex", "gemini"]
 AGENT_NAMES: dict[Agent, str] = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 Kind = Literal["user", "project", "local", "rule", "import", "memory"]
+ListedKind = Literal["skill", "subagent", "command"]
 CHARACTERS_PER_TOKEN = 2.5  # of current Claude models; most others fit more
 
 
@@ -69,6 +70,20 @@ class Loaded:
 
 
 @dataclass(frozen=True, slots=True)
+class Listed:
+    """A file of which the name and the description are sent at the start, and the body when it is used."""
+
+    file: Path
+    kind: ListedKind
+    name: str
+    description: str
+
+    @property
+    def tokens(self) -> int:
+        return round(len(f"- {self.name}: {self.description}") / CHARACTERS_PER_TOKEN)
+
+
+@dataclass(frozen=True, slots=True)
 class Unloaded:
     """A file that is not sent at the start."""
 
@@ -81,10 +96,11 @@ class Trace:
     agent: Agent
     folder: Path
     loaded: list[Loaded] = field(default_factory=list)  # in the order sent
+    listed: list[Listed] = field(default_factory=list)
     on_demand: list[Unloaded] = field(default_factory=list)
     not_loaded: list[Unloaded] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     @property
     def tokens(self) -> int:
-        return sum(loaded.tokens for loaded in self.loaded)
+        return sum(sent.tokens for sent in self.loaded) + sum(sent.tokens for sent in self.listed)

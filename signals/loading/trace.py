@@ -17,11 +17,12 @@ AGENTS = tuple(_LOADERS)
 def trace(folder: Path, agent: Agent, *, edits: Edits | None = None, nearby: bool = True) -> Trace:
     """Trace the files as they are, or as they would be after `edits` (new text, or None for no file).
 
-    Without `nearby`, the rest of the checkout is not searched; `loaded` is the same.
+    Without `nearby`, the rest of the checkout is not searched and no skill is listed; `loaded` is the same.
     """
     tracer = Tracer(agent, folder, edits or {})
     loader = _LOADERS[agent](tracer)
     loader.start()
     if nearby:
+        loader.skills()
         look_around(tracer, loader)
     return tracer.finish()

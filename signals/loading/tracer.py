@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,19 @@ def strings(value: object) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
+def files_under(folder: Path, seen: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Depth first and unsorted, as the agent lists them. Links are followed, but not in a circle."""
+    try:
+        names = [] if real(folder) in seen else os.listdir(folder)
+    except OSError:
+        return
+    for name in names:
+        if os.path.isdir(folder / name):
+            yield from files_under(folder / name, seen | {real(folder)})
+        else:
+            yield folder / name
+
+
 class Tracer:
     def __init__(self, agent: Agent, folder: Path, edits: Edits) -> None:
         self.folder = real(folder)
@@ -47,7 +60,9 @@ class Tracer:
 
     def from_git_root(self) -> list[Path]:
         """The folders from the top of the checkout down to the start; outside git, the start alone."""
-        top = checkout_of(self.folder) or self.folder
+        return self.down_from(checkout_of(self.folder) or self.folder)
+
+    def down_from(self, top: Path) -> list[Path]:
         return [
             folder for folder in (*reversed(self.folder.parents), self.folder) if folder.is_relative_to(top)
         ]
@@ -70,13 +85,17 @@ class Tracer:
         return note.text
 
     def settings(self, path: Path) -> object:
-        """An agent's TOML or JSON settings; None if there are none to use."""
+        """An agent's TOML, YAML or JSON settings; None if there are none to use."""
         if not os.path.isfile(path):
             return None
         try:
             text = unicode_text(read_bytes(path, MAX_SETTINGS))
             if path.suffix == ".toml":
                 return tomllib.loads(text)
+            if path.suffix == ".yaml":
+                from signals.text.yaml_files import load_all
+
+                return next(iter(load_all(text)), None)
             if self.trace.agent == "gemini":  # the one that allows comments
                 text = _STRING_OR_COMMENT.sub(r"\1", text)
             return json.loads(text.strip() or "{}")
@@ -116,7 +135,7 @@ class Tracer:
     def finish(self) -> Trace:
         """The trace, with each file in one list only: the first that it earned."""
         trace = self.trace
-        listed = {real(loaded.file) for loaded in trace.loaded}
+        listed = {real(sent.file) for sent in trace.loaded} | {real(sent.file) for sent in trace.listed}
         for files in (trace.on_demand, trace.not_loaded):
             first: dict[Path, Unloaded] = {}
             for unloaded in files:

@@ -1,5 +1,6 @@
 """The YAML block at the top of a note."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -8,6 +9,8 @@ from typing import Any
 _OPEN = re.compile(r"---[ \t]*(?:\r\n|\r|\n)")
 _CLOSE = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
 _FIELD = re.compile(r"(?<=[\r\n])([A-Za-z_][\w-]{0,60}):(?:[ \t]+([^\r\n]*))?(?![^\r\n])")
+_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_BLOCK_INDICATOR = re.compile(r"[|>][+-]?")
 _MAX_SIZE = 64 * 1024
 
 
@@ -61,6 +64,24 @@ def parse(text: str) -> FrontMatter:
         plain = {found[1]: (found[2] or "").strip().strip("\"'") for found in _FIELD.finditer(block)}
         return FrontMatter(end, plain, str(error))
     return FrontMatter(end, {str(key): value for key, value in loaded.items()})
+
+
+def parse_as_agents_do(text: str) -> FrontMatter:
+    """Before they give up, they quote each one-line value that YAML could misread, and expand tabs."""
+    strict = parse(text)
+    if strict.error is None:
+        return strict
+    block = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text[: strict.end])
+    second = parse(_FIELD.sub(_quoted, block))
+    return strict if second.error else FrontMatter(strict.end, second.fields)
+
+
+def _quoted(line: re.Match[str]) -> str:
+    value = (line[2] or "").strip()
+    is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+    if is_quoted or _BLOCK_INDICATOR.fullmatch(value) or not _SPECIAL.search(value):
+        return line[0]
+    return f"{line[1]}: {json.dumps(value, ensure_ascii=False)}"
 
 
 def value_span(text: str, key: str) -> tuple[int, int] | None:

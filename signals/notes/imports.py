@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from signals.notes.front_matter import body_start
@@ -9,7 +10,9 @@ from signals.notes.markup import prose_only
 
 MAX_HOPS = 4
 
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\\0]){1,1000})")
+# It may open bold or italic text, or the label of a link.
+_IMPORT = re.compile(r"(?<![^\s*_\[])(?<!\w[*_\[])@((?:\\ |[^\s\\\0]){1,1000})")
+_CLOSING = ".,:;!?)*_"  # what ends a sentence or the mark-up around an import
 
 
 def imports_of(path: Path, text: str) -> list[Path]:
@@ -24,10 +27,17 @@ def may_import_a_file(path: Path, text: str) -> bool:
 
 
 def _targets(path: Path, text: str) -> list[Path]:
-    names = (name.partition("#")[0] for name in _IMPORT.findall(text))
-    targets = (_target(path, name.replace("\\ ", " ")) for name in names if re.match(r"[\w.]|~?/.", name))
-    return list(dict.fromkeys(targets))
+    return list(dict.fromkeys(target_of(path, name) for name, _ in imported_names(text)))
 
 
-def _target(note: Path, name: str) -> Path:
+def imported_names(prose: str) -> Iterator[tuple[str, int]]:
+    """Each path as it is written, and where it starts."""
+    for found in _IMPORT.finditer(prose):
+        name = found[1].partition("#")[0].partition("](")[0].rstrip(_CLOSING)
+        if re.match(r"[\w.]|~?/.", name):
+            yield name, found.start(1)
+
+
+def target_of(note: Path, name: str) -> Path:
+    name = name.replace("\\ ", " ")
     return Path(os.path.normpath(Path.home() / name[2:] if name.startswith("~/") else note.parent / name))

@@ -11,6 +11,7 @@ from signals.homes import claude_home
 from signals.text.files import read_bytes, unicode_text
 from store.errors import UserError
 
+_DISABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _MAX_SLUG = 200
 _MAX_SETTINGS = 1024 * 1024
 
@@ -51,8 +52,9 @@ def _settings(path: Path) -> dict[str, Any]:
 
 def memory_dir(folder: Path) -> Path | None:
     """The auto-memory folder of a session started in `folder`, existing or not. None if it is turned off."""
-    settings = {key: value for layer in claude_settings(folder) for key, value in layer.items()}
-    if settings.get("autoMemoryEnabled") is False:
+    layers = claude_settings(folder)
+    settings = {key: value for layer in layers for key, value in layer.items()}
+    if settings.get("autoMemoryEnabled") is False or _is_disabled_by_variable(layers):
         return None
     chosen = settings.get("autoMemoryDirectory")
     if isinstance(chosen, str) and "\0" not in chosen and chosen.startswith(("/", "~/")):
@@ -61,3 +63,12 @@ def memory_dir(folder: Path) -> Path | None:
         if not Path(os.path.realpath(Path.home())).is_relative_to(path):
             return path
     return claude_home() / "projects" / slug(project_of(folder).root) / "memory"
+
+
+def _is_disabled_by_variable(layers: list[dict[str, Any]]) -> bool:
+    """The settings' `env` overrides the shell's."""
+    value = os.environ.get(_DISABLE)
+    for layer in layers:
+        if isinstance(variables := layer.get("env"), dict):
+            value = variables.get(_DISABLE, value)
+    return str(value).lower() in ("1", "true", "yes", "on")

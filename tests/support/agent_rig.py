@@ -104,15 +104,15 @@ def ask(world, agent, cwd, prompt="hello", args=(), **options):
         config = ["model_provider=rig", f"model_providers.rig={provider}", "analytics.enabled=false"]
         words = ["exec", "--skip-git-repo-check", *(w for c in config for w in ("-c", c)), *args, prompt]
     else:
-        _log_gemini_in(world)
+        _log_gemini_in(Path((options.get("env") or {}).get("GEMINI_CLI_HOME", world.home)))
         words = ["--skip-trust", "-m", "gemini-2.5-pro", "-p", prompt, *args]
     ran = run(world, [program(agent), *words], cwd, **options)
     assert ran.requests, f"{agent} sent nothing (exit {ran.returncode}): {ran.stdout}{ran.stderr}"
     return ran
 
 
-def _log_gemini_in(world):
-    path = world.home / ".gemini" / "settings.json"
+def _log_gemini_in(home):
+    path = home / ".gemini" / "settings.json"
     path.parent.mkdir(exist_ok=True)
     ours = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},

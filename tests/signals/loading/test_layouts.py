@@ -20,6 +20,7 @@ class Layout(NamedTuple):
     sent: str
     start: str = "."
     git: bool = True
+    env: tuple = ()  # pairs of a variable and its value
 
 
 def own(*names):
@@ -40,7 +41,69 @@ MARKED = (
     "```\n<!-- =d -->\n```\n\n<details>\n<!-- =e -->\n</details>\n\n<!-- x --> =f\n\n<!-- =g\n"
 )
 APPROVED = '{"projects": {"ROOT": {"hasClaudeMdExternalIncludesApproved": true}}}'
+BOTH = (
+    '{"pluginConfigs": {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}}'
+)
 LAYOUTS = {
+    "claude-both-files": Layout(
+        "claude",
+        own("../AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md") | {"~/.claude/settings.json": BOTH},
+        "a b c d",
+    ),
+    "claude-both-files-is-no-project-setting": Layout(
+        "claude", own("CLAUDE.md", "AGENTS.md") | {".claude/settings.json": BOTH}, "a"
+    ),
+    "claude-never-agents-md": Layout(
+        "claude",
+        own("~/.claude/CLAUDE.md", "AGENTS.md")
+        | {"~/.claude/settings.json": BOTH.replace("-and-agents-md", "")},
+        "a",
+    ),
+    "claude-memory-off-by-variable": Layout(
+        "claude", own("CLAUDE.md", "memory/MEMORY.md"), "a", env=(("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),)
+    ),
+    "claude-memory-off-by-variable-in-settings": Layout(
+        "claude",
+        own("CLAUDE.md", "memory/MEMORY.md")
+        | {"~/.claude/settings.json": '{"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "true"}}'},
+        "a",
+    ),
+    "claude-imports-in-sentences": Layout(
+        "claude",
+        own("a.md", "b.md", "c.md", "d.md", "e.md", "f.md")
+        | {"CLAUDE.md": 'See @a.md, **@b.md** and [@c.md](x). Read @d.md. Not (@e.md) or @f.md" here.\n'},
+        "a b c d",
+    ),
+    "claude-rule-with-loose-yaml-waits": Layout(
+        "claude", {"CLAUDE.md": "=a", ".claude/rules/r.md": "---\npaths: **/*.py\n---\n=b"}, "a"
+    ),
+    "claude-rule-with-broken-yaml-always-loads": Layout(
+        "claude", {".claude/rules/r.md": '---\npaths: "a/*.py", "b/*.py"\n---\n=a'}, "a"
+    ),
+    "codex-root-markers": Layout(
+        "codex",
+        own("../AGENTS.md", "AGENTS.md")
+        | {"../.top": "", "~/.codex/config.toml": 'project_root_markers = [".top"]'},
+        "a b",
+    ),
+    "codex-no-root-markers": Layout(
+        "codex",
+        own("x/AGENTS.md", "AGENTS.md") | {"~/.codex/config.toml": "project_root_markers = []"},
+        "a",
+        "x",
+    ),
+    "codex-memories": Layout(
+        "codex",
+        own("~/.codex/memories/memory_summary.md", "AGENTS.md", "~/.codex/memories/MEMORY.md")
+        | {"~/.codex/config.toml": "[features]\nmemories = true\n"},
+        "a b",
+    ),
+    "gemini-moved-home": Layout(
+        "gemini",
+        own("~/moved/.gemini/GEMINI.md", "~/moved/.gemini/tmp/shop/memory/MEMORY.md", "~/.gemini/GEMINI.md"),
+        "a b",
+        env=(("GEMINI_CLI_HOME", "~/moved"),),
+    ),
     "claude-order": Layout(
         "claude",
         own(
@@ -228,6 +291,13 @@ def build(world, layout):
     return repo.root / layout.start
 
 
+def variables(world, layout, monkeypatch):
+    chosen = {name: value.replace("~", str(world.home)) for name, value in layout.env}
+    for name, value in chosen.items():
+        monkeypatch.setenv(name, value)
+    return chosen
+
+
 def canaries(text):
     return " ".join(re.findall(r"ZQ_([a-z0-9]+)", text))
 
@@ -237,16 +307,17 @@ def traced(folder, agent):
 
 
 @matrix
-def test_the_model_loads_what_is_listed(world, layout):
+def test_the_model_loads_what_is_listed(world, layout, monkeypatch):
+    variables(world, layout, monkeypatch)
     assert traced(build(world, layout), layout.agent) == layout.sent
 
 
 @pytest.mark.optin
 @matrix
-def test_the_real_agent_sends_what_the_model_loads(world, layout):
-    folder = build(world, layout)
+def test_the_real_agent_sends_what_the_model_loads(world, layout, monkeypatch):
+    folder, env = build(world, layout), variables(world, layout, monkeypatch)
     expected = traced(folder, layout.agent)
-    request = agent_rig.ask(world, layout.agent, folder).requests[-1]
+    request = agent_rig.ask(world, layout.agent, folder, env=env).requests[-1]
     assert canaries(f"{request.system} {request.text}") == expected
 
 
