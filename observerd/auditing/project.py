@@ -31,6 +31,7 @@ class Focus:
 
     notes: Sequence[Path] = ()
     checkout: Path | None = None
+    personal: bool = False  # the notes are the user's own, and are known to have no repository
 
     def takes(self, file: str | None, found: Survey) -> bool:
         if self.notes:

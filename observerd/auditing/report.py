@@ -38,6 +38,7 @@ class Report:
     failures: list[Problem] = field(default_factory=list)  # those that left a part of the job undone
     change: str = ""  # "staged" or "uncommitted", if only that was checked
     extras: dict[str, object] = field(default_factory=dict)  # JSON keys that only some runs have
+    gates_on_any_alert: bool = False  # for an export, where little can be proven stale
 
     def give_up(self, *problems: Problem) -> None:
         """Note parts of the job that could not be done. Each replaces the warning that it repeats."""
@@ -55,7 +56,8 @@ class Report:
 
     @property
     def stale_rate(self) -> float:
-        stale = {alert.claim_id or alert.entry_id for alert in self.alerts if alert.level == "stale"}
+        counted = (alert for alert in self.alerts if alert.level == "stale" or self.gates_on_any_alert)
+        stale = {alert.claim_id or alert.entry_id for alert in counted}
         return len(stale) / max(len(self.claims), 1)
 
     def fails(self, fail_on: FailOn, max_stale_rate: float | None) -> bool:
@@ -71,6 +73,9 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
     project, found = audited.project, audited.survey
     claims = {claim.id: claim for claim_set in audited.claim_sets for claim in claim_set.claims}
     alerts = [alert for alert in open_alerts(db, project.id, config) if focus.takes(alert.file, found)]
+    # Every project raises the same alerts on a user-level note.
+    reported = {(alert.file, alert.line_start, alert.rule, alert.subject) for alert in report.alerts}
+    alerts = [a for a in alerts if a.claim_id or (a.file, a.line_start, a.rule, a.subject) not in reported]
     judged = verdicts.current(db, project.id)
     measured = {claim_id for claim_id, checked in assessments.checked(db, project.id).items() if checked}
     measured |= {claim_id for claim_id, verdict in judged.items() if verdict.outcome != "unverifiable"}
@@ -96,8 +101,13 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
             if alert.claim_id in claims and alert.claim_id and alert.level != "hygiene":
                 report.scores[alert.claim_id] = max(alert.score, report.scores.get(alert.claim_id, 0))
 
-    report.problems += audited.problems
     named = [str(path) for path in focus.notes]
+    if focus.personal:
+        report.notes += [file for file in named if file in found.notes and file in found.user_level]
+        report.problems += [problem for problem in audited.problems if problem.source != project.root]
+        report.give_up(*unchecked(db, audited, focus))
+        return
+    report.problems += audited.problems
     hint = "To check it against one project, name that with --repo."
     report.problems += [
         Problem(file, f"{file} serves other projects, so it gets hygiene checks only.", hint)

@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from observerd.auditing import user_folder
 from observerd.auditing.project import Focus
 from observerd.base import identity
 from observerd.base.config import Config
 from observerd.base.files import existing_folder
 from signals.git.locate import checkout_of, checkouts, current_checkout, is_utf8, project_of
 from signals.homes import claude_home
+from signals.notes.discover import user_notes
 from signals.notes.memory import memory_dir
 from store import projects
 from store.db import Store
@@ -25,6 +27,8 @@ def targets(
     db: Store, config: Config, path: Path | None, notes: Sequence[Path], repo: Path | None
 ) -> list[Target]:
     folder = existing_folder(repo) if repo else None
+    if path and not (notes or repo) and _real(path) == claude_home() and path.is_dir():
+        return _everything(db, config, memory_only=True)
     named = [_real(path / note if path and not note.exists() else note) for note in notes]
     if path and path.is_file():
         named.append(_real(path))
@@ -42,13 +46,38 @@ def targets(
         return [_target(db, home, own) for home, own in homes.items()]
     if folder := folder or current_checkout():
         return [_target(db, folder, named)]
-    known = [project for project in projects.known(db) if config.projects.covers(project.root)]
-    if not known:
+    return _everything(db, config, memory_only=False)
+
+
+def _everything(db: Store, config: Config, *, memory_only: bool) -> list[Target]:
+    """Every project that is known or has memory, then the notes that belong to none."""
+    found = [
+        *projects.known(db),
+        *(identity.project_of(db, root) for root in user_folder.roots_with_memory()),
+    ]
+    folder = user_folder.agent_home()
+    home = identity.project_of(db, folder) if folder else None
+    memories = {
+        project: user_folder.memory_of(project) for project in found if project != home or project.common_dir
+    }
+    chosen = [
+        (project, Focus(memory if memory_only else ()))
+        for project, memory in memories.items()
+        if config.projects.covers(project.root) and (memory or not memory_only)
+    ]
+    personal = user_notes()
+    # The settings name projects by their paths, so they cannot be applied to one whose path is not known.
+    if not (config.projects.include or config.projects.exclude):
+        placed = {note for memory in memories.values() for note in memory}
+        personal += [note for note in user_folder.all_memory() if note not in placed]
+    if home and personal:
+        chosen.append((home, Focus(personal, personal=True)))
+    if not chosen:
         raise UserError(
             "The current folder is not in a git repository, and observerd knows no project yet.",
             hint="Run `observerd audit PATH`, or `observerd run --once` to find projects from transcripts.",
         )
-    return [(project, Focus()) for project in known]
+    return chosen
 
 
 def _target(db: Store, folder: Path, notes: Sequence[Path]) -> Target:

@@ -9,6 +9,7 @@ from observerd.auditing import ignores
 from observerd.auditing.project import Audited, Focus
 from signals import gaps
 from signals.anchors.parts import MAX_CLAIM
+from signals.homes import claude_home
 from signals.notes.discover import notes_in_checkout
 from signals.notes.note import Note
 from signals.notes.personal import holds_home
@@ -25,6 +26,8 @@ def unchecked(db: Store, audited: Audited, focus: Focus) -> list[Problem]:
 def without_a_repository(audited: Audited, folder: Path) -> list[Problem]:
     """The user asked about `folder`. Its notes may have no history to be checked against."""
     found = audited.survey
+    if folder == claude_home():
+        return []
     if audited.project.common_dir is None:
         # With neither a repository nor notes, it is surely not the folder that was meant.
         has_memory_alone = not found.checkout_of and any(claim_set.claims for claim_set in audited.claim_sets)

@@ -79,7 +79,9 @@ class Job:
         folder = existing_folder(self.path) if self.path else None
         if not self.requests:
             self.problems += ingest(self.db, self.config).problems
-        for project, _ in targets(self.db, self.config, folder, (), None):
+        for project, focus in targets(self.db, self.config, folder, (), None):
+            if focus.personal:
+                continue
             window = self.windows[project.root] = Window("request" if self.requests else "conversation")
             yield project, window
 
