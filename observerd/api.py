@@ -53,10 +53,24 @@ class Problem(Struct, frozen=True):
     hint: str
 
 
+class Entry(Struct, frozen=True):
+    """One entry of an export."""
+
+    entry_id: str
+    file: str
+    text: str
+    score: float
+    action: Literal["supersede", "review", "merge", "refresh", "keep"]
+    reasons: tuple[str, ...]
+    fix: str | None
+    written: float | None
+
+
 class AuditResult(Struct, frozen=True):
     coverage: Coverage
     alerts: tuple[Alert, ...]
     problems: tuple[Problem, ...]
+    entries: tuple[Entry, ...] = ()  # only for an export
 
 
 def audit(

@@ -1,9 +1,10 @@
-"""Audits another tool's memory store. Neither that store nor ours is changed."""
+"""Audits another tool's memory store. That store is not changed, and ours keeps only where it lies."""
 
+import math
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +23,9 @@ from signals.gaps import GAPS
 from signals.git.branches import default_branch
 from signals.git.locate import checkout_of, project_of
 from signals.git.snapshot import Snapshot, head
+from signals.rules.machine_paths import dead_paths
 from signals.secrets import redact
+from store import cursors
 from store.cache import Cache
 from store.db import Store
 from store.errors import UserError
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from adjudicator.model import Model
 
 _MAX_NAMED = 50
+_MAX_REMEMBERED = 20
 
 
 class Scored(Struct, frozen=True, kw_only=True, gc=False):
@@ -43,12 +47,44 @@ class Scored(Struct, frozen=True, kw_only=True, gc=False):
     action: checks.Advice
     reasons: tuple[str, ...]
     fix: str | None
+    written: float | None  # when it was last written or confirmed
+
+
+class Source(Struct, frozen=True):
+    """An export, as it was named to `audit`."""
+
+    path: str
+    repo: str | None
+    table: str | None
 
 
 @dataclass(frozen=True)
 class ExportAudit:
     report: Report
     entries: list[Scored]  # in the order of the source
+
+    def ranked(self) -> list[Scored]:
+        """The gravest action first, then the highest score. Among equals, the oldest comes first."""
+        return sorted(
+            self.entries, key=lambda e: (checks.ACTIONS.index(e.action), -e.score, e.written or math.inf)
+        )
+
+
+def audited_exports(db: Store) -> list[Source]:
+    """The exports that were audited and still exist, the latest first."""
+    known = cursors.load(db, "exports", list[Source]) or []
+    return [source for source in known if os.path.exists(source.path)]
+
+
+def ranked_entries(db: Store, config: Config, source: Source) -> list[Scored]:
+    """An audited export's entries as they are now. No model is called. Raises UserError."""
+    repo = Path(source.repo) if source.repo else None
+    return audit_export(db, Path(source.path), config, repo, source.table).ranked()
+
+
+def _remember(db: Store, source: Source) -> None:
+    others = [other for other in audited_exports(db) if other.path != source.path]
+    cursors.save(db, "exports", [source, *others][:_MAX_REMEMBERED])
 
 
 def audit_export(
@@ -65,7 +101,11 @@ def audit_export(
     export = read_export(path, table)
     claims = [_claim(position, entry) for position, entry in enumerate(export.entries)]
     report = Report(roots=[str(path)], notes=export.files, claims={claim.id: claim for claim in claims})
+    report.gates_on_any_alert = True
+    report.checked = set(report.claims)  # for hygiene, at least
     _report_problems(report, path, export)
+    if claims:
+        _remember(db, Source(str(path), str(code.root) if code else None, table))
     claim_set = ClaimSet(
         project=project_of(repo or path), repo=code, claims=claims, notes={}, cache=Cache(db)
     )
@@ -74,20 +114,29 @@ def audit_export(
         alert_on(claims[at], signal, project_id=claim_set.project.id, origin="hygiene", score=signal.strength)
         for at, signal in checks.check_entries(export.entries, time.time())
     ]
+    raised += [
+        alert_on(claim, signal, project_id=claim_set.project.id, origin="rules", score=signal.strength)
+        for claim in claims
+        for signal in dead_paths(claim)
+    ]
     if code:
         report.revisions.append(Revision(str(code.root), code.ref, code.commit))
         raised += _against_code(claim_set, report)
-    elif claims:
-        report.unknown["without --repo, entries are checked for hygiene and not against code"] = len(claims)
     if model:
-        raised += _advice(db, claim_set, config, model, report)
-    report.alerts = sorted(apply_settings(raised, config), key=lambda a: (LEVELS.index(a.level), -a.score))
+        entries = zip(claims, export.entries, strict=True)
+        owners = {
+            claim.id: claim.id if entry.deleted else (entry.user, entry.agent) for claim, entry in entries
+        }
+        raised += _advice(db, claim_set, config, model, report, owners)
+    raised = apply_settings(list({alert.id: alert for alert in raised}.values()), config)
+    report.alerts = sorted(raised, key=lambda alert: (LEVELS.index(alert.level), -alert.score))
 
     scored = list(_scored(export.entries, claims, report.alerts))
     if every_claim:
         report.scores = {claim.id: entry.score for claim, entry in zip(claims, scored, strict=True)}
     counts = Counter(entry.action for entry in scored)
     report.extras |= {"entries": scored, "actions": {action: counts[action] for action in checks.ACTIONS}}
+    report.extras["flagged_rate"] = report.stale_rate
     return ExportAudit(report, scored)
 
 
@@ -129,7 +178,7 @@ def _report_problems(report: Report, path: Path, export: Export) -> None:
         report.give_up(Problem(str(path), message))
     elif not export.entries:
         hint = "Check that the export succeeded, and that its filters match something."
-        report.give_up(Problem(str(path), f"{path} holds no entries, so nothing was checked.", hint))
+        report.problems.append(Problem(str(path), f"{path} holds no entries.", hint))
     report.problems += export.doubts[:_MAX_NAMED]
 
 
@@ -140,9 +189,10 @@ def _against_code(claim_set: ClaimSet, report: Report) -> Iterator[Alert]:
     for gap in GAPS:
         if hidden := sum(gap.key in result.watches for result in results.values()):
             report.give_up(gap.problem(claim_set.project.root, hidden))
+    report.extras["checked_against_code"] = sum(result.checked for result in results.values())
     for claim_id, result in results.items():
-        if result.checked:
-            report.checked.add(claim_id)
+        if result.unknown and not result.checked:
+            report.checked.discard(claim_id)
         for reason in result.unknown:
             report.unknown[reason] = report.unknown.get(reason, 0) + 1
         for signal in result.signals:
@@ -154,17 +204,28 @@ def _against_code(claim_set: ClaimSet, report: Report) -> Iterator[Alert]:
                 )
 
 
-def _advice(db: Store, claim_set: ClaimSet, config: Config, model: "Model", report: Report) -> list[Alert]:
+def _advice(
+    db: Store,
+    claim_set: ClaimSet,
+    config: Config,
+    model: "Model",
+    report: Report,
+    owners: Mapping[str, object],
+) -> list[Alert]:
     from observerd.auditing.checks import advice
+    from observerd.auditing.checks.contradictions import Contradictions
     from observerd.base.consent import refusal
 
-    estimate = report.extras["estimate"] = advice.estimate(db, [claim_set], model.settings)
+    pairs = Contradictions(db, claim_set, model, owners)
+    estimate = report.extras["estimate"] = advice.estimate(db, [claim_set], model.settings) + pairs.estimate()
     raised: list[Alert] = []
     if refused := refusal(model, config, [claim_set.project.root], estimate):
         report.give_up(refused)
     else:
         raised, problems = advice.alerts_for(db, claim_set, model)
-        report.give_up(*problems)
+        contradicted, failures = pairs.alerts()
+        raised += contradicted
+        report.give_up(*problems, *failures)
     report.extras["spend"] = model.spent
     return raised
 
@@ -183,4 +244,5 @@ def _scored(entries: Sequence[Entry], claims: Sequence[Claim], alerts: Sequence[
             action=checks.action(own),
             reasons=tuple(f"{alert.rule}: {alert.message}" for alert in own),
             fix=next((alert.fix for alert in own if alert.fix), None),
+            written=entry.affirmed,
         )

@@ -7,6 +7,8 @@ from adjudicator import sweep
 from adjudicator.estimate import Estimate
 from adjudicator.model import Model
 from observerd.auditing.checks import advice
+from observerd.auditing.checks.check import Result, record
+from observerd.auditing.checks.contradictions import Contradictions
 from observerd.auditing.project import Audited
 from observerd.auditing.report import Report
 from observerd.base import consent, locks
@@ -28,6 +30,8 @@ def judge(
         plans = [sweep.plan(db, audited.claim_sets, model.settings, audited.named) for audited in allowed]
         advised = allowed if advise else []
         estimates = [advice.estimate(db, audited.claim_sets, model.settings) for audited in advised]
+        paired = [(each, Contradictions(db, each, model, {})) for a in advised for each in a.claim_sets]
+        estimates += [pairs.estimate() for _, pairs in paired]
         sweep.trim(plans, model.calls_left - sum(estimate.calls for estimate in estimates))
         estimates += [plan.estimate for plan in plans]
         estimate = report.extras["estimate"] = sum(estimates, Estimate())
@@ -40,6 +44,11 @@ def judge(
             met += [
                 problem for audited in advised for problem in advice.advise(db, audited.claim_sets, model)
             ]
+            for claim_set, pairs in paired:
+                raised, failures = pairs.alerts()
+                about = [claim.id for claim in claim_set.claims]
+                record(db, claim_set.project.id, "pairing", Result(raised, about))
+                met += failures
             # A claim that got no usable answer is merely unknown. A cap or an outage cut the job short.
             report.problems += [problem for problem in met if problem.source != model.label]
             report.give_up(*(problem for problem in met if problem.source == model.label))

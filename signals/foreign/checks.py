@@ -84,12 +84,11 @@ def _alone(entry: Entry, now: float) -> Iterator[Signal]:
     if entry.deleted:
         message = "It is marked as deleted, yet the store still returns it."
         yield _signal("deleted-but-present", 0.9, entry.id, message)
-    # What is filed under an agent alone is meant to be in its voice.
-    if entry.from_mem0 and (entry.user or not entry.agent):
-        stored = "the assistant's words, stored as a fact about the user."
+    if entry.from_mem0 or entry.agent:
+        stored = f"the assistant's words, stored as a fact{' about the user' if entry.user else ''}."
         if voice := _ASSISTANT.match(entry.text):
             yield _signal("assistant-voice", 0.5, voice[0], f'It opens with "{voice[0]}": {stored}')
-        elif entry.role == "assistant" and entry.user:
+        elif entry.role == "assistant" and (entry.user or entry.agent):
             yield _signal("assistant-voice", 0.5, entry.role, f'Its role is "assistant": {stored}')
     for poison in {poison.kind: poison for poison in reversed(find_poison(entry.text))}.values():
         yield _signal("poisoned", 0.9, poison.subject, poison.message)

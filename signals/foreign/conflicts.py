@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from signals.foreign.entries import Entry
 from signals.hygiene.similar import NEGATIONS, content, words_of
+from signals.text.denials import denials
 from signals.text.english import stem
 
 _OPPOSITES = {
@@ -72,6 +73,9 @@ def conflicts(entries: Sequence[Entry]) -> dict[int, Conflict]:
             for position in side if rivals else ():
                 if position not in found or rule == "subject-conflict":
                     found[position] = Conflict(rule, max(rivals, key=lambda at: support(entries[at])))
+    for pair in denials([entry.text for entry in entries]):
+        for position, rival in (pair, pair[::-1]):
+            found.setdefault(position, Conflict("entry-conflict", rival))
     return found
 
 

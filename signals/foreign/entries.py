@@ -106,6 +106,10 @@ def _admit(export: Export, file: str, name: str, item: Document) -> None:
     where = f"{file}{f', line {item.line}' if item.line else ''}: entry {name[:80]}"
     text = next((fields[key] for key in _TEXTS if fields.get(key) not in (None, "")), None)
     text = text.decode("utf-8", "replace") if isinstance(text, bytes) else text
+    is_null = item.value is None or any(fields.get(key, "") is None for key in _TEXTS)
+    if is_null and text is None and not item.error:
+        export.doubts.append(Problem(file, f"{where} is null; it was left out."))
+        return
     if cause := item.error or _fault(item.value, text):
         export.malformed.append(Problem(file, f"{where} is {cause}.", REPAIR))
         return
@@ -149,7 +153,7 @@ def _fault(item: object, text: object) -> str | None:
 
 
 def _kind(value: object) -> str:
-    names = {type(None): "null", list: "a list", dict: "an object", bool: "true or false"}
+    names = {list: "a list", dict: "an object", bool: "true or false"}
     return names.get(type(value), "a number")
 
 

@@ -14,14 +14,20 @@ from store.errors import UserError
 
 
 def _steps(audit: ExportAudit) -> list[Scored]:
-    due = (entry for entry in audit.entries if entry.action != "keep")
-    return sorted(due, key=lambda entry: (ACTIONS.index(entry.action), -entry.score))
+    return [entry for entry in audit.ranked() if entry.action != "keep"]
 
 
 def print_actions(audit: ExportAudit) -> None:
     counts = {action: sum(entry.action == action for entry in audit.entries) for action in ACTIONS}
-    if audit.entries:
-        say("Suggested: ", ", ".join(f"{action} {count:,}" for action, count in counts.items() if count), ".")
+    if not audit.entries:
+        return
+    if audit.report.revisions:
+        measured = audit.report.extras["checked_against_code"]
+        say(f"{measured:,} named something that the code could confirm or refute.")
+    else:
+        say(("With --repo, the entries are also checked against code.", "dim"))
+    suggested = ", ".join(f"{action} {count:,}" for action, count in counts.items() if count)
+    say(f"{audit.report.stale_rate:.0%} of the entries are flagged. Suggested: {suggested}.")
 
 
 def print_plan(audit: ExportAudit) -> None:

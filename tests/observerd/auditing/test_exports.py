@@ -4,9 +4,13 @@ import subprocess
 
 import pytest
 
+import observerd
+from observerd.auditing.exports import audited_exports, ranked_entries
+from observerd.base.config import Config
 from tests.support.world import Repo
 
 KEY = "ghp_" + "k3J9xQ2mZ7" * 4
+PLACES = [("2024", "Oslo"), ("2010", "Rome")]
 MEMORIES = [
     {"id": "old", "memory": "Is allergic to peanuts", "created_at": "2015-01-01T00:00:00Z"},
     {"id": "oslo", "memory": "Lives in Oslo", "created_at": "2024-01-01T00:00:00Z"},
@@ -52,11 +56,55 @@ def test_the_plan_goes_to_a_new_file_only(world):
     assert source.read_bytes() == before
 
 
-@pytest.mark.parametrize("content", ["", '{"results": []}', "[1, 2]", '[{"memory": "cut'])
+@pytest.mark.parametrize("content", ["[1, 2]", '[{"memory": "cut'])
 def test_an_export_with_no_usable_entry_never_passes(world, content):
     done = world.run("audit", export(world, content), "--fail-on", "never", code=2)
     assert "export.json" in done.stderr
     assert "incomplete" in done.stdout
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"facts": []}', "[null]", '[{"id": "a", "content": null}]'])
+def test_an_empty_store_or_a_null_entry_is_only_a_warning(world, content):
+    report = world.json("audit", export(world, content))
+    assert (report["complete"], report["malformed"], report["entries"]) == (True, 0, [])
+    assert "holds no entries" in str(report["problems"])
+
+
+def test_the_rate_gate_counts_every_flagged_entry(world):
+    source = export(world, ["Likes green tea"] * 4 + ["Plays the cello"])
+    assert world.json("audit", source, "--max-stale-rate", "0.15", code=1)["flagged_rate"] == 0.6
+    world.run("audit", source, "--max-stale-rate", "0.6")
+
+
+def test_a_good_scan_says_that_every_entry_was_checked(world):
+    text = world.run("audit", export(world, ["Likes green tea", "Plays the cello"])).stdout
+    assert "2 checked; 0 could not be checked." in text
+
+
+def test_a_dead_path_is_a_suspect_and_a_route_is_not(world):
+    (world.home / "here.txt").touch()
+    texts = ["Keeps notes in ~/notes/work.md", f"The key is in {world.root}/old/keys/id", "Reads ~/here.txt"]
+    report = world.json("audit", export(world, [*texts, "Calls /api/v1/users daily"]))
+    assert [(alert["entry_id"], alert["level"]) for alert in report["alerts"]] == [
+        ("#1", "suspect"),
+        ("#2", "suspect"),
+    ]
+
+
+def test_the_python_function_gives_each_score_and_action(world):
+    entries = {entry.entry_id: entry for entry in observerd.audit(export(world, MEMORIES)).entries}
+    assert (entries["ghost"].action, entries["ghost"].score) == ("supersede", 0.91)
+    assert (entries["old"].action, entries["old"].score) == ("keep", 0.1)
+
+
+def test_an_audited_export_is_ranked_and_age_only_breaks_ties(world, db):
+    dated = [
+        {"id": year, "text": f"Visited {place}", "created_at": f"{year}-01-01"} for year, place in PLACES
+    ]
+    world.run("audit", export(world, [*dated, MEMORIES[4]]))
+    [source] = audited_exports(db)
+    ranked = [(entry.entry_id, entry.action) for entry in ranked_entries(db, Config(), source)]
+    assert ranked == [("ghost", "supersede"), ("2010", "keep"), ("2024", "keep")]
 
 
 def test_one_broken_file_in_a_folder_is_counted_and_the_rest_is_audited(world):

@@ -13,6 +13,8 @@ def rules(*entries):
     ("first", "second"),
     [
         ("User likes spicy food", "User doesn't like spicy food"),
+        ("Uses Keycloak for auth", "Does not use Keycloak for auth"),
+        ("Use npm, never pnpm", "Use pnpm, never npm"),
         ("Loves long meetings", "Hates long meetings"),
         ("Lives in New York", "Lives in Lisbon"),
         ("User lives in New York", "User moved to Lisbon"),
@@ -77,10 +79,11 @@ def test_a_deleted_entry_is_reported_and_contradicts_nothing():
     assert found == [(0, "deleted-but-present")]
 
 
-def test_the_assistants_voice_is_wrong_only_in_a_users_mem0_fact():
+def test_the_assistants_voice_is_wrong_in_a_mem0_fact_or_under_an_agent():
     said = "I recommend a walk after lunch"
     assert rules({"text": said, "user": "ann"}) == [(0, "assistant-voice")]
-    assert rules({"text": said, "agent": "coach"}, {"text": said, "from_mem0": False}) == []
+    assert rules({"text": said, "agent": "coach"}) == [(0, "assistant-voice")]
+    assert rules({"text": said, "from_mem0": False}) == []
     assert rules({"text": "Her doctor said you should walk more", "user": "ann"}) == []
 
 

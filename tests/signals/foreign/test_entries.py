@@ -85,7 +85,8 @@ def test_a_malformed_entry_costs_only_itself(tmp_path):
     ]
     export = read(tmp_path, "\n".join(lines))
     assert pairs(export) == [("#2", "bare"), ("e", "x"), ("#6", "\ufffd")]
-    assert [problem.message.partition("line ")[2][0] for problem in export.malformed] == ["1", "3", "4", "5"]
+    assert [problem.message.partition("line ")[2][0] for problem in export.malformed] == ["1", "3", "5"]
+    assert ["line 4" in problem.message for problem in export.doubts] == [True]
 
 
 def test_yaml_that_multiplies_itself_or_has_an_impossible_date_is_read(tmp_path):
