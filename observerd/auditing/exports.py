@@ -184,8 +184,9 @@ def _report_problems(report: Report, path: Path, export: Export) -> None:
 
 def _against_code(claim_set: ClaimSet, report: Report) -> Iterator[Alert]:
     from signals.assess import assess
+    from signals.edits.step import with_edits
 
-    results = assess(claim_set, claim_set.claims)
+    results = with_edits(claim_set, claim_set.claims, assess(claim_set, claim_set.claims))
     for gap in GAPS:
         if hidden := sum(gap.key in result.watches for result in results.values()):
             report.give_up(gap.problem(claim_set.project.root, hidden))

@@ -122,7 +122,9 @@ def command(
             rounds=rounds,
         )
         if files:
-            records_command.run(files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json)
+            records_command.run(
+                settings, files, panel, only=only or (), output=output, jobs=jobs, as_json=as_json
+            )
         else:
             asked = project_command.ask(question or "", expected or "", response)
             folder = project or Path.cwd()

@@ -13,6 +13,7 @@ from observerd.base import models
 from observerd.base.config import Config
 from observerd.base.display import plural
 from observerd.base.output import notice
+from observerd.base.own_backends import suggested_backend
 from observerd.extras.diagnose import lookup, seats
 from observerd.extras.diagnose.results import Method
 from store.db import Store
@@ -20,7 +21,11 @@ from store.errors import UserError
 from store.ids import digest
 
 DEFAULT_ROUNDS = 3
-NO_MODEL = "No model was used: lookup matches words, and can miss a paraphrase. --backend adds a model."
+
+
+def no_model(config: Config) -> str:
+    flag = f"--backend {suggested_backend(config.model)}"
+    return f"No model was used: lookup matches words, and can miss a paraphrase. {flag} adds a model."
 
 
 def convene(
@@ -58,7 +63,8 @@ def convene(
     if model := models.for_run(db, config, backend, name, max_calls, yes):
         return Panel([model] * votes, needed)
     if votes > 1 or (name and not backend):
-        raise UserError("--votes and --model need a model, and none is chosen.", hint="Add --backend.")
+        hint = f"Add --backend {suggested_backend(config.model)}."
+        raise UserError("--votes and --model need a model, and none is chosen.", hint=hint)
     return None
 
 

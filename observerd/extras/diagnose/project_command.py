@@ -74,7 +74,7 @@ def run(
             }
         )
     else:
-        _print(case, result, method, remedy)
+        _print(config, case, result, method, remedy)
     if failure:
         raise failure
 
@@ -105,7 +105,7 @@ def _offer(db: Store, config: Config, case: Case, result: Result, method: Method
     return remedy
 
 
-def _print(case: Case, result: Result, method: Method, remedy: Remedy | None) -> None:
+def _print(config: Config, case: Case, result: Result, method: Method, remedy: Remedy | None) -> None:
     if result.label:
         say((f"Failed at {result.stage} ({result.label}): {LABELS[result.label]}.", "bold"))
         say()
@@ -128,7 +128,7 @@ def _print(case: Case, result: Result, method: Method, remedy: Remedy | None) ->
         say((f"{searched} The audit shows this, so no model was needed.", "dim"))
         return
     if not method.models:
-        say((f"{searched} {judges.NO_MODEL}", "dim"))
+        say((f"{searched} {judges.no_model(config)}", "dim"))
         return
     votes = f"{result.votes.count(result.label)} of {plural(len(result.votes), 'valid vote')}"
     say((f"{searched} Judged by {', '.join(method.models)}: {votes}, {len(result.failures)} failed.", "dim"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from adjudicator.diagnosis.chain import LABELS, STAGES, stage_of
 from adjudicator.diagnosis.panel import Panel
+from observerd.base.config import Config
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import notice, say, say_json, warn
 from observerd.extras.diagnose import batch, judges, memeval, run_folder
@@ -15,6 +16,7 @@ from store.spend import Spend
 
 
 def run(
+    config: Config,
     patterns: Sequence[str],
     panel: Panel | None,
     *,
@@ -36,7 +38,7 @@ def run(
     if panel:
         judges.announce(panel, [record.chain for record in waiting])
     else:
-        notice(judges.NO_MODEL)
+        notice(judges.no_model(config))
     with run_folder.open_run(path, method, tuple(dict.fromkeys(r.file for r in records))):
         notice(f"Saving to {short_path(path)}; to resume, give that folder as --output.")
         try:

@@ -11,7 +11,8 @@ from observerd.auditing.targets import targets
 from observerd.base.config import Config
 from observerd.base.consent import refusal
 from observerd.base.files import existing_folder
-from observerd.base.output import say_json, warn
+from observerd.base.output import say, say_json, warn
+from observerd.base.own_backends import suggested_backend
 from observerd.extras.usage import breaches, compactions, notes, sources, text
 from observerd.extras.usage.inferring import LoadModel
 from observerd.extras.usage.rules import Rulebook, RuleUse
@@ -74,6 +75,9 @@ class Job:
         for root, items in found.items():
             text.print_window(root, self.windows[root])
             text.PRINTERS[key](items)
+            if key == "rules" and items and not any(use.turns_checked for use in items):
+                flag = f"--backend {suggested_backend(self.config.model)}"
+                say((f"No model read a turn, so whether they were kept is unknown (see {flag}).", "dim"))
 
     def _projects(self) -> Iterator[tuple[Project, Window]]:
         folder = existing_folder(self.path) if self.path else None

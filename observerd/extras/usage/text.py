@@ -90,8 +90,6 @@ def print_rules(uses: Sequence[RuleUse]) -> None:
     say(f"{plural(len(uses), 'rule')}; {never:,} never loaded within this window.")
     if checked := max((use.turns_checked for use in uses), default=0):
         say(f"A model read {plural(checked, 'turn')} and found {plural(broken, 'rule')} broken.")
-    elif uses:
-        say(("No model read a turn, so whether they were kept is unknown (see --backend).", "dim"))
 
 
 PRINTERS: dict[str, Callable[..., None]] = {

@@ -39,7 +39,7 @@ class Remedies:
 
     def offer(self) -> Remedy:
         if stale := self.case.stale:
-            advice = "Correct the note." if stale.alert.fix else "Take the false text out."
+            advice = "Take the false text out." if stale.alert.action == "supersede" else "Correct the note."
             return Remedy(advice, stale.alert.id)
         if any(self._states(quote) for quote in self.case.recorded_since):
             return Remedy("Nothing to do: the fact has been written down since.")
