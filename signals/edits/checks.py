@@ -1,12 +1,12 @@
 """Checks an edit against the code: it passes the rules, drops what was false, and keeps what lives."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from signals.anchors.extract import read_claim
+from signals.anchors.mention import Mention
 from signals.assess import assess
 from signals.claim_set import ClaimSet
 from signals.edits import fitting, structure, units
@@ -74,14 +74,16 @@ def names_in(claim: Claim, false: Sequence[Dead] = ()) -> list[str]:
         claim.text[mention.start : mention.end]
         for mention in read_claim(claim).mentions
         if (mention.kind == "path" and ("." in mention.value or mention.form != "prose"))
-        or (mention.kind == "symbol" and (mention.form == "span" or _is_bold(claim.text, mention.start)))
+        or (mention.kind == "symbol" and (mention.form == "span" or _is_named(claim.text, mention)))
         if DEAD not in shape[mention.start : mention.end]
         if not any(_overlap(claim.text[mention.start : mention.end], one.words) for one in false)
     ]
 
 
-def _is_bold(text: str, at: int) -> bool:
-    return text[:at].endswith("**") and re.match(r"\w+\*\*", text[at:]) is not None
+def _is_named(text: str, mention: Mention) -> bool:
+    """A bare word counts if it is a label, or is spelt as only code is. "TypeScript" is neither."""
+    is_label = text[: mention.start].endswith(("**", "[")) and text.startswith(("**", "]"), mention.end)
+    return mention.form == "prose" and (is_label or "_" in mention.value or mention.value[0].islower())
 
 
 def _overlap(name: str, false_words: str) -> bool:
@@ -137,8 +139,10 @@ class _Trial:
                 continue
             for name in names_in(old, edit.false):
                 if not any(name.strip("./").rpartition("/")[2] in text for text in kept):
-                    alone = old if old.kind == "tree" else replace(old, kind="item")
-                    lacking[name] = replace(alone, text=name if old.kind == "tree" else f"`{name}`")
+                    is_entry = old.kind == "tree" and old.text.startswith(name)
+                    lacking[name] = (
+                        replace(old, text=name) if is_entry else replace(old, kind="item", text=f"`{name}`")
+                    )
         return lacking
 
     def outcome(self, results: dict[str, Assessment]) -> Outcome:

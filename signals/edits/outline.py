@@ -73,7 +73,11 @@ class Outline:
             depth = self._indent(claim)
             return [claim, *takewhile(lambda other: self._indent(other) > depth, self.after(claim))]
         if claim.kind == "tree":
-            return [claim, *takewhile(lambda other: self._hangs_from(claim, other), self.after(claim))]
+            unit = [claim, *takewhile(lambda other: self._hangs_from(claim, other), self.after(claim))]
+            above = self.before(claim)
+            is_comment = above and above.text.startswith("#") and self.lead(above) == self.lead(claim)
+            is_alone = not self.line(unit[-1].line_end + 1).strip(" `")
+            return [above, *unit] if above and is_comment and is_alone else unit
         if claim.kind == "command":
             group = self.command_group(claim)
             others = [other for other in group if other.kind == "command" and other.start != claim.start]

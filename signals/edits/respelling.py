@@ -30,8 +30,8 @@ def of_path(
         if not is_own and not re.search(r"[./\\]", written):
             continue
         spelt = _respelt(unquote(written) if is_target else written, old, new, folder, is_link)
-        if is_own and spelt == written and claim.kind != "tree":
-            spelt = new  # only its folder has changed, and the claim's surroundings give the old one
+        if spelt and not is_own and not re.search(r"[/\\]", written) and not is_target:
+            spelt = posixpath.basename(new.rstrip("/"))  # a label
         if is_own and (spelt in (None, written) or (claim.kind == "tree" and not _stays(written, old, new))):
             return None
         if spelt and spelt != written:
@@ -68,10 +68,6 @@ def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool
         is_import = "/" in core and suffix and new.endswith(suffix) and f"/{stem}".endswith(f"/{core}")
         return _respelt(written, stem, new.removesuffix(suffix), folder, is_link) if is_import else None
     base = old.removesuffix(core)
-    if "/" not in core and not prefix[0] and base and posixpath.basename(new) != core:
-        return posixpath.basename(new) + slash
-    if "/" not in core and not prefix[0] and base and not new.startswith(base):
-        return written
     if prefix[0] == "@/" and not new.startswith(base):
         return None  # the alias does not reach it
     return prefix[0] + new.removeprefix(base) + slash

@@ -11,15 +11,18 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from signals.claim_set import ClaimSet
-from signals.edits import checks, correcting, members, units
+from signals.edits import checks, correcting, members, successors, survivors, units
 from signals.edits.checks import Edit
 from signals.edits.masking import ABSENCES, Dead
 from signals.edits.outline import Outline
-from signals.edits.successors import Successors
+from signals.facts.codebase import Codebase
+from signals.facts.neighbours import Neighbours
 from signals.git.command import GitError
+from signals.notes.note import Note
 from signals.secrets import redact
 from store.records import Action, Assessment, Claim, Signal
 
+_Offer = tuple[Signal, Action, Edit]
 _MAX_CLAIM = 2_000  # characters; a longer claim is not about one thing
 
 
@@ -31,9 +34,12 @@ def with_edits(
     if not flagged:
         return dict(results)
     chooser = _Chooser(claim_set)
-    offers = [offer for claim in flagged for offer in chooser.offers(claim, results[claim.id].signals)]
+    with claim_set.repo.kept_open() if claim_set.repo else contextlib.nullcontext():
+        offers = [offer for claim in flagged for offer in chooser.offers(claim, results[claim.id].signals)]
     outcomes = checks.check(claim_set, [edit for _, _, edit in offers])
     done = dict(results)
+    for claim_id, watches in chooser.watches.items():
+        done[claim_id] = replace(done[claim_id], watches=tuple(sorted({*done[claim_id].watches, *watches})))
     for (signal, action, edit), outcome in zip(offers, outcomes, strict=True):
         result, chosen = done[edit.claim.id], signal
         if outcome.objection is None:
@@ -46,7 +52,13 @@ def with_edits(
     return done
 
 
-def false_words(claim: Claim, signal: Signal) -> Dead:
+def _is_gone(signal: Signal, new: str | None) -> bool:
+    if new is None:
+        return signal.rule in ABSENCES
+    return signal.kind == "path" and correcting.is_archived(signal.was_in or signal.subject, new)
+
+
+def _false_words(claim: Claim, signal: Signal) -> Dead:
     return Dead(
         claim.text[slice(*signal.span)] if signal.span else signal.subject,
         ABSENCES.get(signal.rule, signal.kind),
@@ -56,43 +68,70 @@ def false_words(claim: Claim, signal: Signal) -> Dead:
 class _Chooser:
     def __init__(self, claim_set: ClaimSet) -> None:
         self._claim_set = claim_set
-        self._successors = Successors(claim_set.repo, claim_set.cache) if claim_set.repo else None
+        self._code = Codebase(Neighbours(claim_set), claim_set.repo) if claim_set.repo else None
         self._stored = {(claim.file, claim.start): claim for claim in claim_set.claims}
+        self.watches: dict[str, set[str]] = {}  # by claim id: what its offers depend on
 
-    def offers(self, claim: Claim, signals: Sequence[Signal]) -> list[tuple[Signal, Action, Edit]]:
+    def offers(self, claim: Claim, signals: Sequence[Signal]) -> list[_Offer]:
+        if self._code:
+            self._code.reads.keys = self.watches[claim.id] = set()
         note = self._claim_set.notes.get(claim.file or "")
         outline = Outline(note.text, claim.file or "", claim.start, claim.end) if note else None
-        offers: list[tuple[Signal, Action, Edit]] = []
+        alerts = [signal for signal in signals if signal.level]
+        offers: list[_Offer] = []
         dead: dict[Signal, Dead] = {}
-        for signal in (signal for signal in signals if signal.level):
-            words = false_words(claim, signal)
+        for signal in alerts:
+            words = _false_words(claim, signal)
             with contextlib.suppress(GitError):  # without the history, no edit is known to be safe
-                new = signal.replacement
-                if new is None and self._successors:
-                    new = self._successors.of(signal, words.words)
-                fix = new and correcting.corrected(claim, signal, new, outline, self._folder(claim))
-                fix = fix or correcting.ticked(claim, signal)
-                if fix and fix != claim.text and redact(fix) == fix:
-                    false = [words, Dead(posixpath.basename(signal.was_in or ""), "path")]
-                    offers.append(
-                        (signal, "correct", Edit(claim=claim, new=fix, flagged=[signal.subject], false=false))
-                    )
-                elif self._is_gone(signal, words, new):
+                new = self._replacement(signal, words)
+                if edit := self._correction(claim, signal, new, outline):
+                    offers.append((signal, "correct", edit))
+                elif _is_gone(signal, new):
                     dead[signal] = words
         if dead and len(claim.text) <= _MAX_CLAIM:
-            is_all_dead = len(dead) == sum(bool(signal.level) for signal in signals)
-            offers += self._removals(claim, dead, outline, may_go_whole=is_all_dead)
+            removals = self._removals(claim, dead, outline, may_go_whole=len(dead) == len(alerts))
+            doubted = {
+                signal for signal, _, _ in removals if self._may_live_on(claim, signal, dead[signal], note)
+            }
+            offers += [
+                offer for offer in removals if offer[0] not in doubted and (offer[2].new or not doubted)
+            ]
         return offers
 
-    def _is_gone(self, signal: Signal, words: Dead, new: str | None) -> bool:
+    def _replacement(self, signal: Signal, words: Dead) -> str | None:
+        if self._code is None:
+            return signal.replacement
+        if signal.replacement is None:
+            return successors.successor(self._code, signal, words.words)
+        is_folder = signal.rule == "path-renamed" and signal.replacement.endswith("/")
+        ending = "/".join((signal.was_in or "").split("/")[-2:])
+        is_scattered = is_folder and "/" in ending and len(self._code.now.ending(ending)) > 1
+        return None if is_scattered else signal.replacement
+
+    def _correction(
+        self, claim: Claim, signal: Signal, new: str | None, outline: Outline | None
+    ) -> Edit | None:
         if new:
-            return signal.kind == "path" and correcting.is_archived(signal.was_in or signal.subject, new)
-        is_elsewhere = self._successors and self._successors.lives_elsewhere(signal, words.words)
-        return signal.rule in ABSENCES and not is_elsewhere
+            fix = correcting.corrected(claim, signal, new, outline, self._folder(claim))
+        else:
+            fix = correcting.ticked(claim, signal)
+        if fix is None or fix == claim.text or redact(fix) != fix:
+            return None
+        false = [_false_words(claim, signal), Dead(posixpath.basename(signal.was_in or ""), "path")]
+        return Edit(claim=claim, new=fix, flagged=[signal.subject], false=false)
+
+    def _may_live_on(self, claim: Claim, signal: Signal, words: Dead, note: Note | None) -> bool:
+        try:
+            text = note.text if note else claim.text
+            return self._code is not None and survivors.may_live_on(
+                self._code, claim, signal, words.words, text
+            )
+        except GitError:
+            return True
 
     def _removals(
         self, claim: Claim, dead: Mapping[Signal, Dead], outline: Outline | None, *, may_go_whole: bool
-    ) -> list[tuple[Signal, Action, Edit]]:
+    ) -> list[_Offer]:
         names = list(dead.values())
         unit = self._unit(claim, names, outline) if may_go_whole else None
         if unit is not None:

@@ -3,153 +3,184 @@
 import posixpath
 import re
 from collections import Counter
-from functools import cached_property
 
-from signals.anchors.names import parts_of
+from signals.anchors.names import is_compound, parts_of
+from signals.facts.builds import task_lists
+from signals.facts.codebase import Codebase
 from signals.facts.listing import Listing
+from signals.facts.names import homes_now
+from signals.facts.programs import interface
 from signals.facts.reads import Reads
 from signals.git import pickaxe
-from signals.git.changes import differences, renames
-from signals.git.command import git
-from signals.git.snapshot import Snapshot
+from signals.git.changes import renames
+from signals.git.command import GitError
 from signals.manifests.dependencies import canonical, dependencies, is_manifest
-from signals.manifests.tasks import is_task_file, tasks
-from signals.symbols.files import role
-from signals.text.files import decode
-from store.cache import Cache
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.tokens import find_word
 from store.records import Signal
 
-_COMMON_NAME = re.compile(
+COMMON_NAME = re.compile(
     r"(?i)(?:index|__init__|mod|readme|main|page|layout|route|claude|agents|package|makefile|dockerfile)\b|\."
 )
 _RENAMED_IN_PLACE = ("symbol-removed", "task-missing", "subcommand-missing", "literal-removed")
-_MAX_TASK_FILES = 200
+_MAX_DEFINITIONS = 8  # of one deleted file that are followed
 
 
-class Successors:
-    """Any method may raise GitError."""
+def successor(code: Codebase, signal: Signal, words: str) -> str | None:
+    """`words` are the false ones, as the note spells them. A path is relative to the checkout."""
+    if signal.rule in ("path-missing", "path-deleted"):
+        return _namesake(code, signal) or _heir(code, signal)
+    if signal.rule == "task-missing" and (respelt := _respelt_task(code, signal, words)):
+        return respelt
+    if signal.rule == "subcommand-missing" and (other_number := _in_other_number(code, words)):
+        return other_number
+    if signal.broke_in is None:
+        return None
+    if signal.rule == "glob-empty":
+        return _pattern(code, words, signal.broke_in)
+    if signal.rule == "dependency-removed":
+        return _package(code, words, signal.broke_in, signal.was_in or "")
+    return code.once(_name, words, signal.broke_in) if signal.rule in _RENAMED_IN_PLACE else None
 
-    def __init__(self, repo: Snapshot, cache: Cache) -> None:
-        self._repo, self._cache = repo, cache
-        self.files = Listing(repo.files, Reads())
 
-    def of(self, signal: Signal, words: str) -> str | None:
-        """`words` are the false ones, as the note spells them. A path is relative to the checkout."""
-        if signal.rule in ("path-missing", "path-deleted"):
-            return self._namesake(signal)
-        if signal.rule == "task-missing" and (respelt := self._respelt_task(words)):
-            return respelt
-        if signal.broke_in is None:
-            return None
-        if signal.rule == "glob-empty":
-            return self._pattern(words, signal.broke_in)
-        if signal.rule == "dependency-removed":
-            return self._package(words, signal.broke_in, signal.was_in or "")
-        return self._name(words, signal.broke_in) if signal.rule in _RENAMED_IN_PLACE else None
+def parent_of(code: Codebase, commit: str) -> str:
+    known = code.history.by_sha.get(commit)
+    if known is None or not known.parents:
+        raise GitError(f"This clone lacks the commit before {commit[:7]}.")
+    return known.parents[0]
 
-    def lives_elsewhere(self, signal: Signal, words: str) -> bool:
-        """Then what the note says of it may still be true, and only its place is wrong."""
-        if signal.rule == "task-missing":
-            return words in self._tasks
-        if signal.rule == "path-missing":
-            name = posixpath.basename(signal.subject.rstrip("/"))
-            return not _COMMON_NAME.match(name) and bool(self._named(name, signal.subject))
-        return False
 
-    def _named(self, name: str, like: str) -> list[str]:
-        return [path for path in self.files.ending(name) if role(path) in (role(like), "code")]
+def came_since(code: Codebase, path: str, signal: Signal) -> bool:
+    """What stood beside the dead thing all along is not what became of it."""
+    return signal.broke_in is None or not code.existed(path, parent_of(code, signal.broke_in))
 
-    def _namesake(self, signal: Signal) -> str | None:
-        """The one file or folder of that name. If the old one was deleted, it must have come since."""
-        old = (signal.was_in or signal.subject).strip("/")
-        name, suffix = posixpath.basename(old), posixpath.splitext(old)[1]
-        found = [] if _COMMON_NAME.match(name) else self._named(name, old)
-        if not found and suffix:  # written anew in another language or format
-            alike = (path for path in self.files.alike(old) if path in self.files.files)
-            found = [
-                path
-                for path in alike
-                if f"/{posixpath.splitext(path)[0]}".endswith("/" + old[: -len(suffix)])
-            ]
-        if len(found) != 1 or (found[0] in self.files.files) != bool(suffix):
-            return None
-        if signal.broke_in and git(self._repo.root, "ls-tree", f"{signal.broke_in}^", "--", found[0]):
-            return None
-        return found[0] if suffix else found[0] + "/"
 
-    def _pattern(self, glob: str, commit: str) -> str | None:
-        """The change that most of the matching files went through, made to the pattern."""
-        moved = renames(self._repo, self._cache, commit)
-        matched = [path for path in Listing(moved, Reads()).matching(glob) if path in moved]
-        guesses = {guess for old in matched[:20] for guess in _changed_alike(glob, old, moved[old])}
-        targets = Listing([moved[old] for old in matched], Reads())
-        fitting = [
-            g for g in guesses if len(targets.matching(g)) * 2 > len(matched) and self.files.matching(g)
-        ]
-        return min(
-            fitting, key=lambda guess: (-len(targets.matching(guess)), -len(guess), guess), default=None
+def _namesake(code: Codebase, signal: Signal) -> str | None:
+    """In its place with another extension, or as a folder; else the one file or folder of that name."""
+    old = signal.was_in or posixpath.normpath(signal.subject).rpartition("../")[2].strip("/")
+    name, suffix = posixpath.basename(old), posixpath.splitext(old)[1]
+    kin = [path for path in code.now.alike(name) if role(path) in (role(old), "code")]
+    found = [path for path in kin if posixpath.basename(path) == name and not COMMON_NAME.match(name)]
+    if any(code.now.has_file(path) != bool(suffix) for path in found):
+        return None
+    if suffix and not found and (signal.was_in or "/" in old):
+        is_source = extension(old) in SOURCE_EXTENSIONS
+        in_place = (
+            path
+            for path in kin
+            if re.search(rf"(?:^|/){re.escape(old.removesuffix(suffix))}(?:\.[^/]*)?$", path)
         )
-
-    def _name(self, old: str, commit: str) -> str | None:
-        """A name that the commit brought in, and put in the old one's place in otherwise equal lines."""
-        key = f"{commit}:{old}"
-        if (saved := self._cache.get("successors-1", key)) is None:
-            saved = (self._swapped(old, commit) or "").encode()
-            self._cache.put("successors-1", key, saved)
-        return saved.decode() or None
-
-    def _swapped(self, old: str, commit: str) -> str | None:
-        votes = Counter[str]()
-        paths: dict[str, str] = {}
-        for hunk in pickaxe.edits(self._repo, old, f"{commit}^", commit, []):
-            for new in _swaps(old, hunk.removed, hunk.added):
-                votes[new] += 1
-                paths.setdefault(new, hunk.path)
-        if not votes:
-            return None
-        [(new, count)] = votes.most_common(1)
-        is_related = not set(parts_of(old)).isdisjoint(parts_of(new))
-        if count * 3 <= votes.total() * 2 or not (is_related or count > 2):
-            return None
-        search = ("-l", "-w", "-F", "-e", new, f"{commit}^", "--", paths[new])
-        return None if git(self._repo.root, "grep", *search, ok=(0, 1)) else new
-
-    def _package(self, written: str, commit: str, manifest: str) -> str | None:
-        """One package that the same commit added, if it has a like name or took over the imports."""
-        changes = differences(self._repo, f"{commit}^", commit)
-        change = next((one for one in changes if one.path == manifest and is_manifest(manifest)), None)
-        if change is None or change.old is None or change.new is None:
-            return None
-        blobs = self._repo.blobs([change.old, change.new])
-        before, after = (
-            dependencies(manifest, decode(blobs.get(blob, b"")).text).keys()
-            for blob in (change.old, change.new)
-        )
-        old, added = canonical(written), after - before
-        if old not in before:
-            return None
-        alike = [
-            new
-            for new in added
-            if _shared(old, new) * 2 >= len(parts_of(old)) and not new.startswith("@types/")
+        found = [
+            p for p in in_place if code.now.has_folder(p) or (extension(p) in SOURCE_EXTENSIONS) == is_source
         ]
-        if len(alike) == 1 and len(before - after) == 1:
-            return alike[0]
-        imported = self._name(written, commit)
-        return imported if imported and canonical(imported) in added else None
+    if len(found) != 1 or not came_since(code, found[0], signal):
+        return None
+    return found[0] + "/" if code.now.has_folder(found[0]) else found[0]
 
-    def _respelt_task(self, name: str) -> str | None:
-        """As `typecheck` for `type-check`."""
-        alike = [task for task in self._tasks if _letters(task) == _letters(name)]
-        return alike[0] if len(alike) == 1 and alike[0] != name else None
 
-    @cached_property
-    def _tasks(self) -> set[str]:
-        paths = list(filter(is_task_file, self._repo.files))[:_MAX_TASK_FILES]
-        files = self._repo.read_many(paths).items()
-        return {
-            name for path, data in files for listed in tasks(path, decode(data).text) for name in listed.names
-        }
+def _heir(code: Codebase, signal: Signal) -> str | None:
+    """The new file that defines most of what a deleted one did."""
+    if not (signal.was_in and signal.broke_in):
+        return None
+    homes = code.once(moved_definitions, signal.was_in, signal.broke_in)
+    defined = _own_names(code, signal.was_in, signal.broke_in)
+    most = [path for path, count in homes.items() if count * 2 > len(defined)]
+    return most[0] if len(most) == 1 and came_since(code, most[0], signal) else None
+
+
+def moved_definitions(code: Codebase, path: str, commit: str) -> Counter[str]:
+    """For each file that has since come to define names of a file that `commit` deleted: how many."""
+    names, before = _own_names(code, path, commit), parent_of(code, commit)
+    code.words.expect(names)
+    homes = {
+        (home.path, name) for name in names for home in homes_now(code, name) if not home.definition.owner
+    }
+    return Counter(
+        home for home, name in homes if role(home) == role(path) and not code.definitions(home, before, name)
+    )
+
+
+def _own_names(code: Codebase, path: str, commit: str) -> list[str]:
+    if extension(path) not in SOURCE_EXTENSIONS:
+        return []
+    defined = code.definitions(path, parent_of(code, commit))
+    public = [one for one in defined if not one.owner and is_compound(one.name) and one.name[0] != "_"]
+    largest = sorted(public, key=lambda one: one.line - one.end_line)
+    return list(dict.fromkeys(one.name for one in largest if one.end_line > one.line))[:_MAX_DEFINITIONS]
+
+
+def _pattern(code: Codebase, glob: str, commit: str) -> str | None:
+    """The change that most of the matching files went through, made to the pattern."""
+    moved = renames(code.repo, code.cache, commit)
+    matched = [path for path in Listing(moved, Reads()).matching(glob) if path in moved]
+    guesses = {guess for old in matched[:20] for guess in _changed_alike(glob, old, moved[old])}
+    targets = Listing([moved[old] for old in matched], Reads())
+    fitting = [g for g in guesses if len(targets.matching(g)) * 2 > len(matched) and code.now.matching(g)]
+    return min(fitting, key=lambda guess: (-len(targets.matching(guess)), -len(guess), guess), default=None)
+
+
+def _name(code: Codebase, old: str, commit: str) -> str | None:
+    """A name that the commit brought in, and put in the old one's place in otherwise equal lines."""
+    key = f"{commit}:{old}"
+    if (saved := code.cache.get("successors-1", key)) is None:
+        saved = (_swapped(code, old, commit) or "").encode()
+        code.cache.put("successors-1", key, saved)
+    return saved.decode() or None
+
+
+def _swapped(code: Codebase, old: str, commit: str) -> str | None:
+    votes, before = Counter[str](), parent_of(code, commit)
+    paths: dict[str, str] = {}
+    for hunk in pickaxe.edits(code.repo, old, before, commit, []):
+        for new in _swaps(old, hunk.removed, hunk.added):
+            votes[new] += 1
+            paths.setdefault(new, hunk.path)
+    if not votes:
+        return None
+    [(new, count)] = votes.most_common(1)
+    if count * 3 <= votes.total() * 2 or not (_shared(old, new) or count > 2):
+        return None
+    return new if find_word(code.text(paths[new], before), new) < 0 else None
+
+
+def _package(code: Codebase, written: str, commit: str, manifest: str) -> str | None:
+    """One package that the same commit added, if it has a like name or took over the imports."""
+    if not is_manifest(manifest):
+        return None
+    before, after = (
+        code.parsed(dependencies, manifest, at).keys() for at in (parent_of(code, commit), commit)
+    )
+    old, added = canonical(written), {new for new in after - before if not new.startswith("@types/")}
+    if old not in before:
+        return None
+    alike = [new for new in added if _shared(old, new) * 2 > len(parts_of(old))]
+    if len(alike) == 1 and len(before - after) == 1:
+        return alike[0]
+    imported = code.once(_name, written, commit)
+    return imported if imported and canonical(imported) in added else None
+
+
+def task_names(code: Codebase, commit: str | None) -> dict[str, set[str]]:
+    """By build file."""
+    names: dict[str, set[str]] = {}
+    for files in code.once(task_lists, commit).values():
+        for path, listed in files.items():
+            names.setdefault(path, set()).update(listed.names)
+    return names
+
+
+def _respelt_task(code: Codebase, signal: Signal, name: str) -> str | None:
+    """As `typecheck` for `type-check`, in the same build file."""
+    file = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else ""
+    alike = [task for task in code.once(task_names, None).get(file, ()) if _letters(task) == _letters(name)]
+    return alike[0] if len(alike) == 1 and alike[0] != name else None
+
+
+def _in_other_number(code: Codebase, word: str) -> str | None:
+    """As `tool` for `tools`."""
+    other = word.removesuffix("s") if word.endswith("s") else word + "s"
+    declared = code.once(interface, other.lstrip("-"), None).values()
+    return other if any(entry.name == other for entries in declared for entry in entries) else None
 
 
 def _letters(name: str) -> str:

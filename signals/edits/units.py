@@ -119,6 +119,8 @@ def is_entry(text: str, dead: Sequence[Dead], *, may_point: bool = True) -> bool
     if not may_point:
         return False
     if labelled := _LABELLED.fullmatch(shape):
+        if any(one.kind == "dependency" for one in dead):
+            return False  # the label names a job, which another package may have taken over
         label, description = labelled["label"], labelled["description"] or ""
         is_plain = _only_names(label, dead) and not _CONDITION.search(label)
         return (
@@ -177,7 +179,10 @@ def _is_free_command(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bo
     if following.startswith("#") and _LEANS_BACK.match(following):
         return False
     left = [one for one in group if one.kind == "command" and one.start != claim.start]
-    if len(unit) == 1 and left and all(map(sets_up, left)):
+    program = claim.text.removeprefix("$ ").split()[0]
+    is_among_its_like = any(one.text.removeprefix("$ ").split()[0] == program for one in left)
+    is_step = group[0].kind == "code" or all(map(sets_up, left))
+    if len(unit) == 1 and left and is_step and not is_among_its_like:
         return False
     is_operand = any(one.kind == "path" and places(claim.text, one.words)[:1] > [(3, 0)] for one in dead)
     return not (is_operand and any(map(_ILLUSTRATES.search, comments)))
