@@ -31,7 +31,7 @@ _UNTESTED = re.compile(r"(?i)\bno (?:unit )?tests? (?:yet |exists? )?(?:for|of) 
 class Status(Struct, frozen=True):
     words: str
     is_plain: bool  # the words surely report a status
-    is_own: bool  # and stand in the claim, not in a heading above it
+    is_own: bool  # the claim itself calls its subject unfinished, as opposed to a heading or a severity
 
 
 def status_of(reading: Reading) -> Status | None:
@@ -42,7 +42,7 @@ def status_of(reading: Reading) -> Status | None:
         return Status("unticked", True, True) if _is_open_box(reading) else None
     own = _SEVERITY.match(prose) or cues.UNFINISHED.search(prose) or _LABEL.search(prose)
     if own and not _ORDER.search(prose):
-        return Status(_tidy(own), True, True)
+        return Status(_tidy(own), True, own.re != _SEVERITY)
     for label in claim.context[-2:]:
         if above := cues.UNFINISHED.search(label[:60]) or cues.UNFINISHED_LABEL.search(label[:60]):
             return Status(_tidy(above), True, False)

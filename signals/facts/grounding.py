@@ -6,6 +6,7 @@ Plans, borrowed advice and other tools' manuals score low, in any language.
 import posixpath
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
+from itertools import islice
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ from signals.facts.places import loosely
 from store.records import Claim
 
 _MAX_CLAIMS = 60  # that are looked at, of one note, section or list
+_MAX_NAMESAKES = 40
 
 
 class Anchor(Struct, frozen=True):
@@ -134,22 +136,31 @@ def _anchors_of(code: Codebase, claim: Claim) -> list[Anchor]:
 def _anchors(facts: ClaimFacts, commits: list[str | None]) -> Iterator[Anchor]:
     code = facts.code
     for mention in facts.reading.mentions:
-        if mention.kind == "path" and _is_literal_path(mention):
-            resolved = any(_has_path(code, mention.value, commit) for commit in commits)
-        elif mention.kind == "symbol" and mention.form == "span" and is_compound(mention.value):
-            resolved = any(_has_name(code, mention.value, commit) for commit in commits)
-        else:
+        if not _is_telling(facts, mention):
             continue
-        if resolved or not _is_expected_absent(facts, mention):
-            yield Anchor(mention.kind, mention.value, resolved, facts.opens_entry(mention.start))
+        find = _holding if mention.kind == "symbol" else _named
+        found = [path for commit in commits for path in find(code, mention.value, commit)]
+        if _says_nothing(facts, mention, found):
+            continue
+        yield Anchor(mention.kind, mention.value, bool(found), facts.opens_entry(mention.start))
     for command in facts.reading.commands:
         if files := needs_build_file(command):
-            resolved = any(_has_path(code, file, commit) for file in files for commit in commits)
+            resolved = any(_named(code, file, commit) for file in files for commit in commits)
             yield Anchor("build", files[0], resolved, False)
 
 
-def _is_expected_absent(facts: ClaimFacts, mention: Mention) -> bool:
-    if mention.kind == "path" and mention.value.strip("/") in facts.code.ignores:
+def _is_telling(facts: ClaimFacts, mention: Mention) -> bool:
+    if mention.kind == "symbol":
+        return mention.form == "span" and is_compound(mention.value)
+    if mention.kind == "value":  # it may be a module
+        return not mention.owner and facts.opens_entry(mention.start)
+    return mention.kind == "path" and _is_literal_path(mention)
+
+
+def _says_nothing(facts: ClaimFacts, mention: Mention, found: list[str]) -> bool:
+    if found:  # a tool's manual resolves in the tool's own hidden folder, in every repository
+        return all(path.startswith(".") for path in found)
+    if mention.kind == "value" or mention.value.strip("/") in facts.code.ignores:
         return True
     return Stance.DENIED in facts.stance(mention)
 
@@ -165,15 +176,17 @@ def _is_literal_path(mention: Mention) -> bool:
     return has_extension(value) or value.endswith("/")
 
 
-def _has_path(code: Codebase, value: str, commit: str | None) -> bool:
+def _named(code: Codebase, value: str, commit: str | None) -> list[str]:
     tail = posixpath.normpath(value).rpartition("../")[2].removeprefix("@").strip("/")
     if commit is None:
-        return bool(loosely(code.now, tail))
-    return any(code.existed(path, commit) for path in loosely(code.now, tail) + loosely(code.gone, tail))
+        return loosely(code.now, tail)
+    paths = loosely(code.now, tail)[:_MAX_NAMESAKES] + loosely(code.gone, tail)[:_MAX_NAMESAKES]
+    return [path for path in paths if code.existed(path, commit)]
 
 
-def _has_name(code: Codebase, name: str, commit: str | None) -> bool:
-    holders = code.holders(name)
+def _holding(code: Codebase, name: str, commit: str | None) -> list[str]:
+    """Some files that held the name. One that has not changed since spares reading old versions."""
     if commit is None:
-        return bool(holders)
-    return any(not code.changes(path, commit) for path in holders) or bool(code.holders(name, commit))
+        return code.holders(name)
+    unchanged = (path for path in reversed(code.holders(name)) if not code.changes(path, commit))
+    return list(islice(unchanged, 1)) or code.holders(name, commit)

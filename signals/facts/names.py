@@ -122,11 +122,11 @@ def _commits_to_search(facts: ClaimFacts, mention: Mention) -> list[Commit]:
     stance = facts.stance(mention) & ~Stance.GENERATED
     if Stance.DENIED in stance:
         return []
-    is_set_apart = mention.form == "span" or (mention.form == "prose" and len(mention.value) >= _LONG)
-    if stance or not is_set_apart:
+    is_slight = len(mention.value) < _LONG if mention.form == "prose" else not is_compound(mention.value)
+    if stance & ~Stance.EXAMPLE or (is_slight and mention.form != "span"):
         return [written]
     after = code.once(_sequels, written.sha) if len(code.history.commits) < _LONG_HISTORY else []
-    return [written, *after, *facts.earlier(mention)[1:]]
+    return [written, *after] if stance else [written, *after, *facts.earlier(mention)[1:]]
 
 
 def _sequels(code: Codebase, sha: str) -> list[Commit]:

@@ -10,7 +10,7 @@ from store.records import Signal
 
 _FEW = 5  # anchors; fewer say nothing about a text
 _GROUNDED = 0.4  # the share of them that must have resolved
-_INVENTORY = 0.8
+_INVENTORY = 0.85
 
 
 def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
@@ -24,8 +24,7 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         return Setting.PLAIN
     if _is_ungrounded(facts, signal):
         return Setting.UNGROUNDED
-    is_sample = facts.claim.kind == "code" and signal.kind not in ("path", "command")
-    if is_sample or Stance.PLANNED in stance or _is_called_gone(facts, signal):
+    if _is_sample(facts, signal) or Stance.PLANNED in stance or _is_called_gone(facts, signal):
         return Setting.TENTATIVE
     if signal.kind != "path":
         stance &= ~Stance.GENERATED
@@ -36,6 +35,13 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         if others.size >= 2 and others.share >= _INVENTORY:
             return Setting.INVENTORY
     return Setting.PLAIN
+
+
+def _is_sample(facts: ClaimFacts, signal: Signal) -> bool:
+    """A dead name in a sample may still make its point. A path, or a name that was respelt, misleads."""
+    if facts.claim.kind != "code" or signal.kind in ("path", "command"):
+        return False
+    return signal.kind != "symbol" or signal.replacement is None
 
 
 def _is_ungrounded(facts: ClaimFacts, signal: Signal) -> bool:

@@ -1,6 +1,7 @@
 """Notes and statements that one agent is given twice."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ SAME_CLAIM = 0.8
 _MIN_NOTE_WORDS = 5
 _MIN_CLAIM_WORDS = 8
 _MIN_RULE_WORDS = 5
+_MIN_REPEATS = 3
 _CODE_OR_LINK = re.compile(r"`[^`]*`|\]\([^()]*\)")
 
 
@@ -37,7 +39,12 @@ def near_duplicate(project_notes: ProjectNotes) -> Iterator[Fault]:
     compared = {file for group in groups for file in group} | repeated
     groups += [(file,) for file in project_notes.notes if file not in compared]
     for group in dict.fromkeys(groups):
-        yield from _repeated_claims(project_notes, group)
+        faults = list(_repeated_claims(project_notes, group))
+        by_file = Counter(fault.file for fault in faults)
+        # An instruction file may repeat a line or two for emphasis. Memory repeats itself by mistake.
+        for fault in faults:
+            if by_file[fault.file] >= _MIN_REPEATS or is_memory(project_notes.notes[fault.file]):
+                yield fault
 
 
 def _memory_of(note: Note) -> Path:

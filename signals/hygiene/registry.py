@@ -10,9 +10,7 @@ from signals.hygiene.project_notes import Fault, ProjectNotes
 @dataclass(frozen=True)
 class Rule:
     summary: str
-    check: Callable[[ProjectNotes], Iterable[Fault]] | None = (
-        None  # None: it needs an export, a model or the store
-    )
+    check: Callable[[ProjectNotes], Iterable[Fault]] | None = None  # None: it is for exports
     on_by_default: bool = True
 
 
@@ -28,8 +26,12 @@ RULES = {
     "neglected-instructions": Rule(
         "Unedited for 90 days while memory and the paths it names changed.", neglect.neglected_instructions
     ),
-    "rule-too-long": Rule("An imperative rule of over 300 characters.", directives.rule_too_long),
-    "too-many-rules": Rule("A file with 40 imperative rules or more.", directives.too_many_rules),
+    "rule-too-long": Rule(
+        "An imperative rule of over 300 characters.", directives.rule_too_long, on_by_default=False
+    ),
+    "too-many-rules": Rule(
+        "A file with 40 imperative rules or more.", directives.too_many_rules, on_by_default=False
+    ),
     "poisoned": Rule("Template tokens, injections, hidden text, scaffolding or secrets.", poison.poisoned),
     "deleted-but-present": Rule("An entry is marked as deleted, yet is still in its store."),
     "subject-conflict": Rule("Two entries say different things of one subject."),

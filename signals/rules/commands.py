@@ -99,7 +99,8 @@ def _removed(facts: ClaimFacts, task: Task, meant: str | None, remark: str) -> S
     if held(facts, mention, true_in, commit):
         proof = "broke"
     else:
-        proof = "contradicted" if task.is_certain and not remark else "predates"
+        is_ours = task.is_certain or mention.value.startswith("./")  # and not installed from elsewhere
+        proof = "contradicted" if is_ours and not remark else "predates"
     message = f"The {_noun(task)} {task.name} was removed from {path}{since(commit)}.{remark}"
     new, evidence = _new_name(facts, task, path, true_in), [code.evidence(path)]
     return observed("task-missing", proof, mention, message, commit, evidence, was_in=path, replacement=new)

@@ -23,6 +23,8 @@ from store.records import Proof, Signal
 _IMPORT = re.compile(r"\b(?:import|require|from|use|using|extern|include)\b|^\s*\"\S+\"$")
 _NEARBY = 20  # claims
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+_BEFORE_NOUN = re.compile(r"(?:\.x)? [a-z]{5}")  # as in "React 17 patterns"
+_FETCHED = ("npx ", "bunx ", "uvx ", "dlx ")
 _SHORT = 10  # words; a longer claim may give the version that some other tool needs
 
 
@@ -43,6 +45,8 @@ def _removed(facts: ClaimFacts, mention: Mention, alias: str) -> Signal | None:
     code = facts.code
     alive = [name.mention.start for name in facts.once(names) if name.state == "alive"]
     if mention.start in alive and is_compound(mention.value):
+        return None
+    if facts.claim.text.endswith(_FETCHED, 0, mention.start):
         return None
     if code.once(builds.is_in_a_manifest, mention.value.lower()):
         return None
@@ -153,6 +157,6 @@ def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Pr
         return proof_of_loss(held=True, is_sure=size == "major")
     if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
         return "changed"  # some other number may follow the name
-    if size == "minor" or len(_WORD.findall(facts.reading.claim_parts.prose)) > _SHORT:
-        return "probably-broke"
-    return "contradicted"
+    prose = facts.reading.claim_parts.prose
+    is_aside = len(_WORD.findall(prose)) > _SHORT or _BEFORE_NOUN.match(prose, mention.end)
+    return "probably-broke" if size == "minor" or is_aside else "contradicted"

@@ -44,6 +44,8 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
     if may_be_untracked and not new:
         return
     proof = proof_of_loss(held, is_sure=not may_be_untracked and _is_unmistakable(facts, place, held))
+    if proof == "predates" and facts.claim.kind == "command" and _holds_source(code.gone.below(old)):
+        proof = "contradicted"  # a command is there to be run, and tells no history
     if not new and is_tool_state(code.gone.below(old)):
         proof = "unseen"
     if new:
@@ -133,11 +135,24 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
         return "unseen"
     if suffix not in SOURCE_EXTENSIONS and place.tail.startswith("."):
         return "unseen"  # a tool may make it
-    if suffix not in SOURCE_EXTENSIONS | PROSE_EXTENSIONS:
-        return "probably-never"  # runs make other files, and git keeps no empty folder
+    if not _would_be_authored(facts, place):
+        return "probably-never"  # a run may make it
     if mention.form == "argument" and not any(is_run(command, mention) for command in facts.reading.commands):
         return "probably-never"  # the command may write it
     return "never" if "/" in place.tail else "never-by-name"
+
+
+def _would_be_authored(facts: ClaimFacts, place: Place) -> bool:
+    """A source file or a document; or a folder whose role the note explains, among source code."""
+    if suffix := extension(place.tail):
+        return suffix in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
+    parents = filter(None, map(posixpath.dirname, place.paths))
+    is_explained = bool(facts.reading.claim_parts.prose.strip())
+    return is_explained and any(_holds_source(facts.code.now.below(parent)) for parent in parents)
+
+
+def _holds_source(files: list[str]) -> bool:
+    return any(role(file) == "code" and extension(file) in SOURCE_EXTENSIONS for file in files)
 
 
 def _has_a_place(facts: ClaimFacts, place: Place) -> bool:
@@ -184,8 +199,7 @@ def check_modules(facts: ClaimFacts) -> Iterator[Signal]:
         if code.has_uncommitted(Listing.alike, name) or code.is_in_uncommitted_code(name):
             continue
         old, commit = last
-        is_code = any(role(p) == "code" and extension(p) in SOURCE_EXTENSIONS for p in code.gone.below(old))
-        proof = proof_of_loss(facts.held_until(commit, mention), is_sure=is_code)
+        proof = proof_of_loss(facts.held_until(commit, mention), is_sure=_holds_source(code.gone.below(old)))
         new = code.once(successor, old, commit)
         message = f"{old} was {f'renamed to {new}' if new else 'deleted'} in {cite(commit)}."
         evidence = [code.evidence(new or old)]

@@ -16,7 +16,7 @@ from signals.facts.usage import Use, cut_from, live_with, removal, uses
 from signals.facts.words import UNREADABLE
 from signals.git.history import Commit
 from signals.rules.observe import held, observed, proof_of_loss, since
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, may_be_build_file, role
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
@@ -55,8 +55,7 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
     """Whether the words mean a name of the project's, and not a library's or an ordinary word."""
     mention, word, definition = name.mention, name.mention.value, name.definition
     if word.isupper() and "_" in word:
-        is_only_read = definition is None and extension(use.path) in SOURCE_EXTENSIONS
-        return not is_placeholder(word) and not (is_only_read and _is_for_a_library(facts, word))
+        return definition is not None or _was_read_by_the_project(facts, name)
     if word.islower() and not is_compound(word) and not mention.is_call:
         return False
     if Stance.EXAMPLE in facts.stance(mention) and role(use.path) != "code":
@@ -71,9 +70,16 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
     return bool(definition or is_key or may_define(use.text, word))
 
 
-def _is_for_a_library(facts: ClaimFacts, variable: str) -> bool:
-    """A package reads the variables that bear its name by itself."""
-    return any(part in facts.code.once(package_words) for part in parts_of(variable)[:-1] if len(part) > 4)
+def _was_read_by_the_project(facts: ClaimFacts, name: Name) -> bool:
+    """Other programs read variables too: those of a sample `.env`, and those that bear a package's name."""
+    assert name.seen_in is not None
+    code, word = facts.code, name.mention.value
+    holders = code.holders(word, name.seen_in.sha)
+    if any(map(may_be_build_file, holders)):
+        return True
+    if is_placeholder(word) or not any(extension(path) in SOURCE_EXTENSIONS for path in holders):
+        return False
+    return code.once(package_words).isdisjoint(part for part in parts_of(word)[:-1] if len(part) > 4)
 
 
 def _missing(facts: ClaimFacts, mention: Mention) -> Iterator[Signal]:
