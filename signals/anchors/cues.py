@@ -3,6 +3,8 @@
 import re
 from functools import cached_property
 
+_UNSPACED = re.compile(r"[^\x00-\u2600]")  # beyond alphabets, dashes and arrows
+
 
 class Cue:
     """Alternatives are separated by white space, and `_` is a space. `unspaced` ones match inside words.
@@ -13,14 +15,15 @@ class Cue:
     def __init__(self, words: str, unspaced: str = "") -> None:
         self.words = "|".join(words.split()).replace("_", " ")
         self.unspaced = "|".join(unspaced.split()) or "(?!)"
+        self._bounded = rf"(?<![\w-])(?:{self.words})(?![\w-])"
 
     @cached_property
     def _spaced(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<![\w-])(?:{self.words})(?![\w-])")
+        return re.compile(self._bounded)
 
     @cached_property
     def _any(self) -> re.Pattern[str]:
-        return re.compile(f"{self._spaced.pattern}|{self.unspaced}")
+        return re.compile(f"{self._bounded}|{self.unspaced}")
 
     def last(self, text: str) -> re.Match[str] | None:
         found = list(self._pattern(text).finditer(text.lower()))
@@ -30,7 +33,7 @@ class Cue:
         return self._pattern(text).search(text.lower())
 
     def _pattern(self, text: str) -> re.Pattern[str]:
-        return self._spaced if text.isascii() else self._any
+        return self._any if _UNSPACED.search(text) else self._spaced
 
 
 _GONE = r"""removed deleted dropped retired renamed replaced superseded moved merged_into folded_into gone

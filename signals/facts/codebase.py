@@ -19,7 +19,7 @@ from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition, can_parse, definitions
 from signals.symbols.files import extension, is_searched
 from signals.symbols.tokens import find_word
-from signals.text.files import decode, read_bytes
+from signals.text.files import read_bytes, unicode_text
 from store.errors import UserError
 from store.records import Evidence
 
@@ -99,7 +99,7 @@ class Codebase:
             file = self.repo.root / path
             try:
                 if not file.is_symlink():
-                    found[path] = live_code(path, decode(read_bytes(file, MAX_BLOB)).text)
+                    found[path] = live_code(path, unicode_text(read_bytes(file, MAX_BLOB)))
             except (FileNotFoundError, UserError):
                 continue
         return found
@@ -191,7 +191,7 @@ def _text(code: Codebase, blob: str, path: str) -> str:
     data = code.repo.blobs([blob]).get(blob)
     if data is None:
         raise GitError(f"A version of {path} is missing from this clone, or is over 2 MB.")
-    return decode(data).text.replace("\r\n", "\n")
+    return unicode_text(data).replace("\r\n", "\n")
 
 
 def _live(code: Codebase, blob: str, path: str) -> str:

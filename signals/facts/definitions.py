@@ -4,43 +4,33 @@ from itertools import takewhile
 
 from signals.anchors.names import parts_of
 from signals.facts.codebase import Codebase
-from signals.facts.names import Home, homes, may_define
+from signals.facts.names import may_define
 from signals.facts.usage import Removal, Use, uses
 from signals.symbols.files import role
 from signals.symbols.tokens import words_in
 
 _MAX_HOLDERS = 25
-_MAX_SIZE = 120_000  # characters; parsing each version of a larger file is too slow for a mere hint
-_MAX_CANDIDATES = 4  # files that may define the name
 
 
-def changed_definition(code: Codebase, name: str, owner: str, written: str) -> Home | None:
+def changed_definition(code: Codebase, name: str, written: str) -> Use | None:
     """The name's only definition, if its body has changed, comments and spacing aside."""
     holders = [path for path in code.holders(name) if role(path) == "code"]
-    touched = [path for path in holders if code.history.changes_after(path, written)]
-    if len(holders) > _MAX_HOLDERS or not touched:
+    if len(holders) > _MAX_HOLDERS or not any(code.history.changes_after(path, written) for path in holders):
         return None
-    likely = [use for use in uses(code, name, holders) if may_define(use.text, name)]
-    if len({use.path for use in likely}) > _MAX_CANDIDATES:
-        return None
-    if any(len(code.text(use.path)) > _MAX_SIZE for use in likely):
-        return None
-    if all(use.path not in touched or _is_as_before(code, use, written) for use in likely):
-        return None
-    found = code.once(homes, name, tuple(holders))
-    found = [home for home in found if home.definition.owner == owner] or found
-    if len({home.path for home in found}) != 1 or found[0].path not in touched:
+    now = [use for use in uses(code, name, holders) if may_define(use.text, name)]
+    if len({use.path for use in now}) != 1:
         return None  # with several of that name, which one the note means is unknown
-    before = {home.definition.body for home in code.once(homes, name, (found[0].path,), written)}
-    return next((home for home in found if before and home.definition.body not in before), None)
+    then = [use for use in uses(code, name, [now[0].path], written) if may_define(use.text, name)]
+    bodies = {_body(code, use, written) for use in then}
+    return next((use for use in now if then and _body(code, use, None) not in bodies), None)
 
 
-def _is_as_before(code: Codebase, use: Use, written: str) -> bool:
-    """Spares the parser if the indented block that starts at this line is in the old version as it is."""
-    first, *rest = code.text(use.path).split("\n")[use.line - 1 :]
+def _body(code: Codebase, use: Use, commit: str | None) -> str:
+    """The indented block that starts at this line. For a mere hint, a parser would cost too much."""
+    first, *rest = code.live(use.path, commit).split("\n")[use.line - 1 :]
     indent = len(first) - len(first.lstrip())
     inside = takewhile(lambda line: not line[: indent + 1].strip(" \t)]{}"), rest)
-    return "\n".join([first, *inside]).rstrip() + "\n" in code.text(use.path, written) + "\n"
+    return "".join("".join([first, *inside]).split())
 
 
 def new_name(code: Codebase, old: str, cut: Removal) -> str | None:

@@ -30,7 +30,7 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         stance &= ~Stance.GENERATED
     if stance:
         return Setting.HEDGED
-    if signal.kind and facts.opens_entry(start):
+    if signal.kind and facts.opens_entry(start) and signal.proof != "broke":
         others = grounding.of_list(facts, signal.kind).without(signal.subject)
         if others.size >= 2 and others.share >= _INVENTORY:
             return Setting.INVENTORY
@@ -47,13 +47,14 @@ def _is_sample(facts: ClaimFacts, signal: Signal) -> bool:
 def _is_ungrounded(facts: ClaimFacts, signal: Signal) -> bool:
     if signal.proof == "contradicted" and grounding.of_section(facts, "build").unresolved:
         return True  # a list of commands for several kinds of project
+    is_note_low = _is_low(grounding.of_note(facts).without(signal.subject))
+    # An anchor that held is proof in itself, and a list of things to do names what is not there yet.
+    if not is_note_low and signal.proof in ("broke", "probably-done"):
+        return False
     section = grounding.of_section(facts).without(signal.subject)
     if section.size >= _FEW and section.share >= _INVENTORY:
         return False
-    # An anchor that held is proof in itself, and a list of things to do names what is not there yet.
-    if _is_low(section) and signal.proof not in ("broke", "probably-done"):
-        return True
-    return _is_low(grounding.of_note(facts).without(signal.subject))
+    return is_note_low or _is_low(section)
 
 
 def _is_low(tally: grounding.Tally) -> bool:

@@ -193,7 +193,7 @@ def _changed(facts: ClaimFacts, mention: Mention) -> Iterator[Signal]:
     is_name = is_compound(mention.value) or mention.is_call or mention.value[0].isupper()
     if not is_name or facts.claim.kind in ("code", "heading"):
         return
-    if home := facts.code.once(changed_definition, mention.value, mention.owner, facts.written(mention).sha):
-        message = f"The definition of {mention.value} in {home.path} has changed since this was written."
-        evidence = [facts.code.evidence(home.path, home.definition.line)]
+    if use := facts.code.once(changed_definition, mention.value, facts.written(mention).sha):
+        message = f"The definition of {mention.value} in {use.path} has changed since this was written."
+        evidence = [facts.code.evidence(use.path, use.line)]
         yield observed("definition-changed", "changed", mention, message, None, evidence, strength=0.4)
