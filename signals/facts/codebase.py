@@ -25,7 +25,7 @@ from store.records import Evidence
 
 T = TypeVar("T")
 
-_DEFINITIONS = "definitions-1" if can_parse() else "definitions-by-keyword-1"
+_DEFINITIONS = "definitions-2" if can_parse() else "definitions-by-keyword-2"
 _MAX_DIRTY = 500  # uncommitted files that are read
 
 

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from signals.symbols.comments import live_code
 from signals.symbols.grammars import Grammar, Kind, grammar_of
-from store.ids import digest
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -36,7 +35,6 @@ class Definition(Struct, frozen=True, array_like=True):
     end_line: int
     owner: str = ""  # the class or type that it lies in
     value: str | None = None  # of a constant, field or default, as written
-    body: str = ""  # a hash that ignores comments and spacing
 
 
 @cache
@@ -57,7 +55,7 @@ def definitions(path: str, source: str, name: str = "") -> list[Definition]:
     spans = _nodes(source, path.rpartition(".")[2])
     if name:
         spans = [(start, end, node) for start, end, node in spans if source.find(name, start, end) >= 0]
-    return list(_by_grammar((node for _, _, node in spans), grammar, path, name))
+    return list(_by_grammar((node for _, _, node in spans), grammar, name))
 
 
 @lru_cache(maxsize=24)
@@ -70,7 +68,7 @@ def _nodes(source: str, suffix: str) -> "list[tuple[int, int, SgNode]]":
     return [((span := node.range()).start.index, span.end.index, node) for node in nodes]
 
 
-def _by_grammar(nodes: "Iterable[SgNode]", grammar: Grammar, path: str, wanted: str) -> Iterator[Definition]:
+def _by_grammar(nodes: "Iterable[SgNode]", grammar: Grammar, wanted: str) -> Iterator[Definition]:
     around: list[tuple[int, Kind, str]] = []  # the definitions that are still open: end, kind, name
     for node in nodes:
         span = node.range()
@@ -91,9 +89,7 @@ def _by_grammar(nodes: "Iterable[SgNode]", grammar: Grammar, path: str, wanted: 
         if kind != "value":
             around.append((span.end.index, kind, name))
         if kind != "scope" and wanted in ("", name):
-            lines = live_code(path, " " * span.start.column + node.text(), keep_strings=True).split("\n")
-            body = _fingerprint(lines, grammar.language == "python")
-            yield Definition(name, kind, span.start.line + 1, span.end.line + 1, owner, value, body)
+            yield Definition(name, kind, span.start.line + 1, span.end.line + 1, owner, value)
 
 
 def _name(node: "SgNode") -> str:
@@ -122,24 +118,6 @@ def _receiver(node: "SgNode") -> str:
     receiver = node.field("receiver")
     names = _IDENTIFIER.findall(receiver.text().partition("[")[0]) if receiver else []
     return names[-1] if names else ""
-
-
-def _fingerprint(lines: list[str], indentation_counts: bool) -> str:
-    kept = [line for line in lines if line.strip()]
-    text = "".join("".join(kept).split()).replace("'", '"').replace(";", "")
-    text = re.sub(r",(?=[)\]}])", "", text)
-    return digest(text, _nesting(kept) if indentation_counts else "", length=10)
-
-
-def _nesting(lines: list[str]) -> str:
-    """The depth of each statement, whatever the width of an indent and wherever long lines are wrapped."""
-    indents, open_brackets = [], 0
-    for line in lines:
-        if open_brackets <= 0:
-            indents.append(len(line) - len(line.lstrip()))
-        open_brackets += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-    depth = {indent: level for level, indent in enumerate(sorted(set(indents)))}
-    return ",".join(str(depth[indent]) for indent in indents)
 
 
 def _by_keyword(code: str) -> Iterator[Definition]:

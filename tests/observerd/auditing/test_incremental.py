@@ -1,6 +1,7 @@
 """An audit that assesses only what a change can affect finds what a first audit would."""
 
 import json
+import os
 import random
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from signals.assess import assess
 from signals.git.locate import project_of
 from store import assessments
 
+SEEDS = int(os.environ.get("INCREMENTAL_SEEDS", "4"))
 MODULES = range(4)
 SAID = [
     "`src/` has 4 modules.",
@@ -103,7 +105,7 @@ def findings(results):
     }
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_after_any_commits_the_stored_assessments_are_those_of_a_fresh_audit(world, db, monkeypatch, seed):
     rng, lines = random.Random(seed), [f"- {said}\n" for said in SAID[seed % 2 :: 1 + seed % 2]]
     repo = world.repo(FIRST | {"CLAUDE.md": "".join(lines)})

@@ -23,11 +23,6 @@ SOURCES = {
 }
 
 
-def body(path, source):
-    [found] = definitions(path, source, "total")
-    return found.body
-
-
 @pytest.mark.parametrize("path", SOURCES)
 def test_constants_types_and_methods_are_found_and_locals_are_not(path):
     found = {definition.name: definition for definition in definitions(path, SOURCES[path])}
@@ -38,21 +33,6 @@ def test_constants_types_and_methods_are_found_and_locals_are_not(path):
         "total": "function",
     }
     assert (found["LIMIT"].value, found["total"].owner) == ("5", "Cart")
-
-
-@pytest.mark.parametrize("path", SOURCES)
-def test_a_body_changes_with_its_code_and_not_with_comments_or_spacing(path):
-    source, mark = SOURCES[path], "#" if path.endswith((".py", ".rb")) else "//"
-    reformatted = source.replace("return 7", "return   7").replace("\n", f" {mark} é\n\n")
-
-    assert body(path, reformatted) == body(path, source) != body(path, source.replace("7", "8"))
-
-
-def test_nesting_is_part_of_a_python_body():
-    inside = "def total(x):\n    if x:\n        a()\n        b()\n"
-
-    assert body("a.py", inside) != body("a.py", inside.replace("        b()", "    b()"))
-    assert body("a.py", inside) == body("a.py", inside.replace("    ", "  "))
 
 
 @pytest.mark.parametrize(

@@ -150,18 +150,20 @@ def test_approval_retires_a_copy_with_its_index_line_and_a_dangling_line(world):
     assert repo.alerts() == []
 
 
-def test_a_statement_is_a_duplicate_where_one_agent_gets_it_twice(world, hygiene):
+def test_statements_are_duplicates_where_one_agent_gets_three_of_them_twice(world, hygiene):
+    facts = f"- {FACT}\n- Never push straight to main.\n- Use the shared lint settings.\n"
     parallel = f"# API\n\n- {FACT}\n\n# Web\n\n- {FACT}\n"
-    repo = world.repo(
-        {"CLAUDE.md": f"- {FACT}\n", ".claude/rules/db.md": f"\n{FACT}\n", "GEMINI.md": parallel}
-    )
-    assert places(hygiene(repo)) == [("near-duplicate", "db.md", 2)]
+    repo = world.repo({"CLAUDE.md": facts, ".claude/rules/db.md": f"\n{FACT}\n", "GEMINI.md": parallel})
+    assert hygiene(repo) == []
+
+    repo.commit({".claude/rules/db.md": facts})
+    assert places(hygiene(repo)) == [("near-duplicate", "db.md", line) for line in (1, 2, 3)]
 
 
-def test_a_short_rule_is_a_duplicate_unless_each_section_has_its_own(world, hygiene):
+def test_a_short_rule_in_memory_is_a_duplicate_unless_each_section_has_its_own(world, hygiene):
     rules = "- Never push straight to main.\n- Use the shared lint settings.\n"
-    repo = world.repo({"CLAUDE.md": f"# API\n{rules}# Web\n{rules}"})
-    assert places(hygiene(repo)) == [("near-duplicate", "CLAUDE.md", 5)]
+    repo = world.repo({".serena/memories/rules.md": f"# API\n{rules}# Web\n{rules}"})
+    assert places(hygiene(repo)) == [("near-duplicate", "rules.md", 5)]
 
 
 def test_dates(world, hygiene):
@@ -200,14 +202,19 @@ def test_neglect_needs_age_and_moving_code_and_live_memory(
 @pytest.mark.parametrize(("count", "rules"), [(39, []), (40, ["too-many-rules"])])
 def test_too_many_rules(world, hygiene, shape, count, rules):
     repo = world.repo({"CLAUDE.md": lines(count, shape) + lines(20)})
+    assert hygiene(repo) == []
+
+    world.configure('[rules.levels]\ntoo-many-rules = "on"')
     assert [alert.rule for alert in hygiene(repo)] == rules
 
 
 def test_a_skill_may_have_many_rules(world, hygiene):
+    world.configure('[rules.levels]\ntoo-many-rules = "on"')
     assert hygiene(world.repo({".claude/skills/db/AGENTS.md": lines(40, "- Never edit table {}.\n")})) == []
 
 
 def test_a_long_rule_is_not_a_long_explanation_or_a_long_command(world, hygiene):
+    world.configure('[rules.levels]\nrule-too-long = "on"')
     words = "and so on " * 35
     text = (
         f"- Never do {words}\n- 必须{'很长的话' * 40}\n- It is {words}. Never mind.\n- Always run `{words}`\n"
