@@ -160,6 +160,8 @@ def _is_telling(facts: ClaimFacts, mention: Mention) -> bool:
 def _says_nothing(facts: ClaimFacts, mention: Mention, found: list[str]) -> bool:
     if found:  # a tool's manual resolves in the tool's own hidden folder, in every repository
         return all(path.startswith(".") for path in found)
+    if mention.form == "entry" and facts.claim.context[-1] == "./" and mention.value.endswith("/"):
+        return True  # it may stand for the project
     if mention.kind == "value" or mention.value.strip("/") in facts.code.ignores:
         return True
     return Stance.DENIED in facts.stance(mention)

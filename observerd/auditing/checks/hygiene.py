@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from observerd.auditing.checks.check import Audit, Result
 from signals.claim_set import ClaimSet
+from signals.edits.hygiene import action_for_removal
 from signals.git.locate import checkouts
 from signals.hygiene import registry
 from signals.hygiene.index import title_of
@@ -71,6 +72,9 @@ def _unstored(note: Note) -> list[Claim]:
 def _alert(project: Project, rule: str, fault: Fault, note: Note, first_path: str) -> Alert:
     claim = fault.claim
     editable = fault.action != "add" and note.scope != "global"
+    action = fault.action
+    if claim and action == "supersede":
+        action = action_for_removal(note.text, claim, rule, fault.subject)
     place = (claim.id or claim.key) if claim else str(fault.line) if rule == "poisoned" else ""
     return Alert(
         id=short_id(project.id, first_path, place, rule, fault.subject),
@@ -85,7 +89,7 @@ def _alert(project: Project, rule: str, fault: Fault, note: Note, first_path: st
         line_start=fault.line,
         line_end=fault.last_line or fault.line,
         claim_id=(claim.id or None) if claim else None,
-        action=fault.action if editable else None,
+        action=action if editable else None,
         fix=fault.fix if editable else None,
         evidence=fault.evidence,
     )

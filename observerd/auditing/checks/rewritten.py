@@ -108,7 +108,7 @@ def _alert(db: Store, claim: Claim, decision: Decision, grounds: Alert, rewrite:
     is_back = decisions.arrived_at(db, claim.id) > decision.at
     day = time.strftime("%Y-%m-%d", time.localtime(decision.at))
     what = "and it has been written back" if is_back else "but this copy is still here"
-    corrected = next(p.action == "correct" for p in decision.proposals if p.id == grounds.id)
+    went_whole = not rewrite.became and comparing.plain(claim.text) == comparing.plain(rewrite.claim.text)
     rule = WRITTEN_BACK if is_back else SURVIVING_COPY
     signal = Signal(
         rule=rule,
@@ -117,7 +117,8 @@ def _alert(db: Store, claim: Claim, decision: Decision, grounds: Alert, rewrite:
         subject=grounds.subject,
         message=f"You superseded this on {day} ({grounds.id}), {what}. {grounds.message}",
         broke_in=grounds.broke_in,
-        fix=comparing.merge(rewrite.claim.text, claim.text, rewrite.became) if corrected else None,
+        fix=comparing.merge(rewrite.claim.text, claim.text, rewrite.became) if rewrite.became else None,
+        action="supersede" if went_whole else None,
         evidence=(Evidence(rewrite.claim.file or "", None, rewrite.claim.text),),
     )
     project_id, score = grounds.project_id, grounds.score
