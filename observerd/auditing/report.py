@@ -103,7 +103,7 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
 
     named = [str(path) for path in focus.notes]
     if focus.personal:
-        report.notes += [file for file in named if file in found.notes and file in found.user_level]
+        _add_user_level(report, audited, named)
         report.problems += [problem for problem in audited.problems if problem.source != project.root]
         report.give_up(*unchecked(db, audited, focus))
         return
@@ -123,3 +123,14 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
         *(Problem(file, f"{file} does not exist.", "Check the path given to --note.") for file in absent)
     )
     report.give_up(*unchecked(db, audited, focus))
+
+
+def _add_user_level(report: Report, audited: Audited, named: list[str]) -> None:
+    """Such claims have had every check that can apply to them."""
+    from observerd.auditing.checks.user_paths import user_level_claims
+
+    for file, claims in user_level_claims(audited.survey, audited.project.id).items():
+        if file in named:
+            report.notes.append(file)
+            report.claims |= {claim.id: claim for claim in claims}
+            report.checked |= {claim.id for claim in claims}
