@@ -18,8 +18,10 @@ def run(audit: Audit) -> Result:
     project_id, raised = audit.project.id, []
     for file, claims in user_level_claims(audit.survey, project_id).items():
         ignored = {file: ignores.find(audit.survey.notes[file].text, claims)}
-        for claim, signal in ((claim, signal) for claim in claims for signal in dead_paths(claim)):
-            if not ignores.covers(ignored, file, claim.line_start, signal.rule):
+        for claim in claims:
+            if ignores.covers(ignored, file, claim.line_start, "outside-path-missing"):
+                continue
+            for signal in dead_paths(claim):
                 alert = alert_on(claim, signal, project_id=project_id, origin="user_paths", score=0.4)
                 raised.append(replace(alert, claim_id=None, action=None))
     return Result(raised)
