@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from observerd.auditing import ignores
 from observerd.auditing.change_notes import NotesAt, notes_at
+from observerd.auditing.change_reach import reached
 from observerd.auditing.checks import rules
 from observerd.auditing.open_alerts import LEVELS, apply_settings
 from observerd.auditing.report import Report, Revision
@@ -59,7 +60,7 @@ def _check(
     untracked = {file for file, name in names.items() if name not in repo.files and name not in pending.paths}
     now = notes_at(db, project.id, repo, files - untracked, untracked)
     claim_set = _claim_set(db, project, repo, now)
-    results = rules.assess_claims(claim_set, rules.due_claims(db, claim_set))
+    results = rules.assess_claims(claim_set, reached(db, project.id, pending, now.claims))
     report.claims = {claim.id: claim for claim in now.claims}
     alerts = _alerts(config, claim_set, results, now)
     for parent in pending.parents:

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tools import installed
-from tools.bench import commands, latency, resident
+from tools.bench import changes, commands, latency, resident
 from tools.bench.figure import Figure
 
 
 def main() -> None:
     parts: dict[str, Callable[[], list[Figure]]] = {
         "audits": lambda: commands.audits(options.clones, options.peers),
+        "staged": lambda: changes.staged(options.clones, options.peers),
         "status": commands.status,
         "latency": latency.latency,
         "idle": resident.idle,

@@ -18,8 +18,8 @@ def audits(clones: Path, peers: Path) -> list[Figure]:
     cases = [_case(case, clones.absolute() / case.name, peers) for case in load_cases(GOLDEN_SET / "cases")]
     first, again, ctxlint, agentslint = map(median, zip(*cases, strict=True))
     return [
-        _ratio("First audit of a golden case", first, ctxlint, "ctxlint", 1),
-        _ratio("Audit again, nothing changed", again, agentslint, "agentslint", 1),
+        ratio("First audit of a golden case", first, ctxlint, "ctxlint", 1),
+        ratio("Audit again, nothing changed", again, agentslint, "agentslint", 1),
     ]
 
 
@@ -47,9 +47,9 @@ def status() -> list[Figure]:
         bare = partial(subprocess.run, [sys.executable, "-c", "import typer"], cwd=home, check=True)
         runs = [(seconds(partial(installed.run, ["status"], home)), seconds(bare)) for _ in range(31)]
     ours, theirs = map(median, zip(*runs, strict=True))
-    return [_ratio("`status`, 20 in the queue", ours, theirs, "`import typer`", 2)]
+    return [ratio("`status`, 20 in the queue", ours, theirs, "`import typer`", 2)]
 
 
-def _ratio(work: str, ours: float, theirs: float, name: str, limit: float) -> Figure:
+def ratio(work: str, ours: float, theirs: float, name: str, limit: float) -> Figure:
     measured = f"{ours:.3f} s against {theirs:.3f} s ({ours / theirs:.2f} x)"
     return Figure(work, measured, f"{limit} x {name}", ours <= limit * theirs)

@@ -1,10 +1,13 @@
+import json
+import os
 import random
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.support.shop import NOTE, SHOP
-from tests.support.world import OBSERVERD
+from tests.support.world import OBSERVERD, Repo
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -140,7 +143,7 @@ def test_a_commit_hook_sees_the_index_that_git_hands_it(world, how):
     assert (done.returncode, "src/cart.py" in done.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(5))
 def test_it_reports_what_the_commit_then_adds_to_a_full_audit(world, seed):
     chance = random.Random(seed)
     code = {
@@ -151,9 +154,27 @@ def test_it_reports_what_the_commit_then_adds_to_a_full_audit(world, seed):
     seen = {(a["line_start"], a["subject"]) for a in repo.alerts(level="stale")}
     for name in chance.sample(sorted(code), 3):
         edits = [None, code[name].replace("work_", "job_"), code[name].replace("= 1", "= 9")]
+        edits.append(code[name].replace("def ", "# def ").replace("    return", "# return"))
         repo.write({name: chance.choice(edits)})
         foreseen = {(a["line_start"], a["subject"]) for a in repo.alerts("--worktree", level="stale")}
         repo.commit()
         now = {(a["line_start"], a["subject"]) for a in repo.alerts(level="stale")}
         assert foreseen == now - seen != set()
         seen = now
+
+
+@pytest.mark.optin
+def test_the_real_pre_commit_stops_the_guilty_commit_and_no_other(world):
+    """It installs the hook from this checkout's HEAD, so it needs a package index."""
+    if not (program := os.environ.get("OBSERVERD_TEST_PRE_COMMIT")):
+        pytest.skip("OBSERVERD_TEST_PRE_COMMIT is not set")
+    ours = Repo(world, Path(__file__).parents[3])
+    source = {"repo": str(ours.root), "rev": ours.git("rev-parse", "HEAD"), "hooks": [{"id": "observerd"}]}
+    repo = world.repo(SHOP | {".pre-commit-config.yaml": json.dumps({"repos": [source]})})
+    repo.commit({"src/prices.py": None})
+    subprocess.run([program, "install", "--install-hooks"], cwd=repo.root, env=world.env, check=True)
+
+    repo.commit({"README.md": "Hello.\n"})
+    with pytest.raises(AssertionError, match=r"\+ The cart lives in `src/basket.py`"):
+        repo.rename("src/cart.py", "src/basket.py")
+    repo.commit({"CLAUDE.md": NOTE.replace("cart.py", "basket.py")})
