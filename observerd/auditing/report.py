@@ -24,6 +24,15 @@ class Revision(Struct, frozen=True):
     commit: str
 
 
+class LineEdit(Struct, frozen=True):
+    """`text` replaces the lines from `start` up to, but without, `end`."""
+
+    file: str
+    start: int
+    end: int
+    text: str
+
+
 @dataclass
 class Report:
     roots: list[str] = field(default_factory=list)
@@ -36,6 +45,7 @@ class Report:
     unknown: dict[str, int] = field(default_factory=dict)  # why checks could not run, and on how many claims
     problems: list[Problem] = field(default_factory=list)
     failures: list[Problem] = field(default_factory=list)  # those that left a part of the job undone
+    edits: dict[str, list[LineEdit]] = field(default_factory=dict)  # by alert id, for SARIF
     change: str = ""  # "staged" or "uncommitted", if only that was checked
     extras: dict[str, object] = field(default_factory=dict)  # JSON keys that only some runs have
     gates_on_any_alert: bool = False  # for an export, where little can be proven stale

@@ -152,6 +152,8 @@ def _audit_change(settings: "Config", request: "Request", *, staged: bool) -> "R
 def _print(report: "Report", output: str, *, complete: bool) -> None:
     for problem in report.problems:
         complain("error" if problem in report.failures else "warning", problem.message, problem.hint)
+    if output == "sarif" and report.alerts:
+        _add_edits(report)
     if output == "json":
         from observerd.auditing.reports.payload import payload
 
@@ -170,6 +172,15 @@ def _print(report: "Report", output: str, *, complete: bool) -> None:
         print(
             json.dumps(ci.sarif(report), indent=2) if output == "sarif" else "\n".join(ci.annotations(report))
         )
+
+
+def _add_edits(report: "Report") -> None:
+    from observerd.base import config
+    from observerd.base.opening import open_store
+    from observerd.review.line_edits import line_edits
+
+    with open_store() as db:
+        report.edits = line_edits(db, config.load(), report)
 
 
 def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
@@ -191,7 +202,9 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
             f"`observerd audit --backend {backend}` would take about {plural(guess.calls, 'call')} "
             f"and ${guess.usd:.2f}."
         )
-    if any(alert.action and alert.level != "suspect" for alert in report.alerts):
+    if any(alert.action in ("correct", "supersede") and alert.level != "suspect" for alert in report.alerts):
+        say("Next: ", ("observerd fix", "bold"), " for the known edits, `observerd review` for the rest.")
+    elif any(alert.action and alert.level != "suspect" for alert in report.alerts):
         say("Next: ", ("observerd review", "bold"))
     elif any(alert.action for alert in report.alerts):
         say("Next: ", ("observerd review --all", "bold"), " goes through the suspects.")

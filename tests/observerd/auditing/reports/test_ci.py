@@ -52,6 +52,53 @@ def test_sarif_gives_each_alert_a_rule_and_a_place_in_the_repository(repo):
     ]
 
 
+def test_sarif_fixes_give_what_fix_writes_and_paths_start_at_the_workspace(world):
+    repo = world.repo(
+        {**SHOP, "CLAUDE.md": "- `src/prices.py`\r\n  - rates\r\n- Be kind.\r\n- See `src/cart.py`.\r\n"}
+    )
+    repo.commit({"src/prices.py": None})
+    repo.rename("src/cart.py", "src/basket.py")
+    done = repo.run("audit", "--format", "sarif", code=1, env={"GITHUB_WORKSPACE": str(world.root)})
+    [run] = json.loads(done.stdout)["runs"]
+    assert all(f"ignore {rule['id']}" in rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+
+    changes = [change for result in run["results"] for change in result["fixes"][0]["artifactChanges"]]
+    assert [change["artifactLocation"]["uri"] for change in changes] == ["shop/CLAUDE.md"] * 2
+    lines = (repo.root / "CLAUDE.md").read_bytes().decode().splitlines(keepends=True)
+    edits = [edit for change in changes for edit in change["replacements"]]
+    for edit in sorted(edits, key=lambda edit: -edit["deletedRegion"]["startLine"]):
+        region = edit["deletedRegion"]
+        lines[region["startLine"] - 1 : region["endLine"] - 1] = [edit["insertedContent"]["text"]]
+    repo.run("fix", "--yes")
+    assert "".join(lines).encode() == (repo.root / "CLAUDE.md").read_bytes()
+
+
+def test_sarif_offers_no_fix_that_would_show_a_secret(world):
+    repo = world.repo({**SHOP, "CLAUDE.md": "- See `src/cart.py`. DB_PASSWORD=Hw7dKq2mZp91\n"})
+    repo.rename("src/cart.py", "src/basket.py")
+    shown = repo.run("audit", "--format", "sarif", code=1).stdout
+    assert ("basket" in shown, "Hw7dKq2mZp91" in shown) == (True, False)
+
+
+def test_the_action_puts_the_patch_in_the_job_summary(repo):
+    summary = repo.world.root / "summary.md"
+    assert action_step("Summarise", repo, PROJECT=".", GITHUB_STEP_SUMMARY=str(summary)).returncode == 0
+    assert "\n    +- The cart lives in `src/basket.py`.\n" in summary.read_text()
+    assert repo.git("status", "--short") == ""
+
+
+def test_the_manuals_workflow_opens_a_pull_request(world, repo):
+    text = (ROOT / "docs/teams.md").read_text().rpartition("```yaml\n")[2].partition("```")[0]
+    script = yaml.safe_load(text)["jobs"]["notes"]["steps"][-1]["run"]
+    repo.git("init", "-q", "--bare", "../origin")
+    repo.git("remote", "add", "origin", "../origin")
+    stand_in = f'gh() {{ [ "$2" = list ] || echo "$@" > {world.root}/asked; }}\n'
+    env = world.env | {"PATH": f"{Path(OBSERVERD).parent}:{world.env['PATH']}"}
+    subprocess.run(["bash", "-e", "-c", stand_in + script], cwd=repo.root, env=env, check=True)
+    assert "src/basket.py" in repo.git("-C", "../origin", "show", "observerd/notes:CLAUDE.md")
+    assert (world.root / "asked").read_text().startswith("pr create --head observerd/notes")
+
+
 @pytest.mark.optin
 def test_sarif_passes_the_official_schema(repo):
     import jsonschema
