@@ -1,6 +1,7 @@
-"""Shows the whole loop on a throw-away project: watch, notice, review, supersede, undo."""
+"""Shows the whole loop on a throw-away project: set up, catch, notice, fix, draft, undo."""
 
 import argparse
+import shlex
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -13,7 +14,7 @@ NOTE = """\
 - Prices are whole cents. Call `round_price()` in `src/money.py` before you show one.
 - `MAX_ITEMS` is 50.
 - Run `make lint` before a commit, and `make test` before a push.
-- Old orders are imported by `scripts/import_orders.py`.
+- Never edit an imported order, as `scripts/import_orders.py` explains.
 """
 FILES = {
     "CLAUDE.md": NOTE,
@@ -30,43 +31,59 @@ def step(title: str) -> None:
 
 def show(shop: scratch.Repository, *arguments: str) -> None:
     done = installed.run(arguments, shop.home, cwd=shop.root)
-    print(f"$ observerd {' '.join(arguments)}\n{done.stdout}{done.stderr}", flush=True)
+    print(f"$ observerd {shlex.join(arguments)}\n{done.stdout}{done.stderr}", flush=True)
 
 
 def play(home: Path) -> None:
     shop = scratch.Repository(home, "shop")
     shop.commit(FILES, "Open the shop")
-    note = shop.root / "CLAUDE.md"
-    step("A small project, with a note that is true. The daemon watches it. No model is used.")
+    (home / ".claude").mkdir()
+    step("A small project, with a note that is true. No model is used.")
     print(NOTE)
+    step("One command sets things up. Here a daemon in the foreground stands for the service.")
+    show(shop, "setup", "--yes", "--no-service")
     with scratch.daemon(home, "--project", shop.root):
         scratch.wait_until_idle(home)
-        step("Three commits move the code on. Nobody thinks of the note.")
-        shop.git("mv", "src/cart.py", "src/basket.py")
-        shop.commit({}, "Call the cart a basket")
-        shop.commit({"src/basket.py": FILES["src/cart.py"].replace("50", "200")}, "Allow larger baskets")
-        shop.git("rm", "--quiet", "scripts/import_orders.py")
-        shop.commit({}, "Drop the order import")
-        print(shop.git("log", "--oneline", "-3"))
-        scratch.wait_for(lambda: scratch.ask(home, "status")["queue"] >= 3, "the daemon to notice")
+        move_on(shop)
+        mend(shop)
+    step("Undo takes out what setup added.")
+    show(shop, "setup", "--undo")
+    print("To try your own repository: .venv/bin/observerd setup")
 
-        step("The daemon has noticed.")
-        show(shop, "review", "list")
-        ids = [item["id"] for item in scratch.ask(home, "review", "list")["items"]]
-        show(shop, "review", "show", ids[0])
 
-        step("Approval corrects or removes the false text, archives it, and checks that no agent loads it.")
-        show(shop, "review", "approve", *ids)
-        print(note.read_text())
+def move_on(shop: scratch.Repository) -> None:
+    step("A file is renamed. The pre-commit hook runs this, and would stop the commit.")
+    shop.git("mv", "src/cart.py", "src/basket.py")
+    show(shop, "audit", "--staged")
 
-        step("Undo brings back the exact bytes.")
-        for proposal in ids:
-            if note.read_text() != NOTE:
-                show(shop, "review", "undo", proposal)
-        if note.read_text() != NOTE:
-            raise installed.ToolError(f"{note} was not restored.")
-        show(shop, "status")
-    print("To try your own repository: .venv/bin/observerd audit PATH")
+    step("Without the hook, three commits move the code on. Nobody thinks of the note.")
+    shop.commit({}, "Call the cart a basket")
+    shop.commit({"src/basket.py": FILES["src/cart.py"].replace("50", "200")}, "Allow larger baskets")
+    shop.git("rm", "--quiet", "scripts/import_orders.py")
+    shop.commit({}, "Drop the order import")
+    print(shop.git("log", "--oneline", "-3"))
+    scratch.wait_for(lambda: scratch.ask(shop.home, "status")["queue"] >= 3, "the daemon to notice")
+
+    step("The daemon has noticed. Your agent's next session starts with this line, for you alone.")
+    show(shop, "status", "--short")
+
+
+def mend(shop: scratch.Repository) -> None:
+    note = shop.root / "CLAUDE.md"
+    step("The known edits are one diff. A standing rule is not thrown away with a dead path.")
+    show(shop, "fix", "--yes")
+
+    step("You type /observerd, and your agent hands in a draft like this one. You approve it.")
+    [item] = scratch.ask(shop.home, "review", "list")["items"]
+    show(shop, "review", "draft", item["id"], "--fix", "Never edit an imported order.")
+    show(shop, "review", "approve", item["id"])
+    print(note.read_text())
+
+    step("Undo brings back the exact bytes.")
+    for decision in scratch.ask(shop.home, "review", "history")["decisions"]:
+        show(shop, "review", "undo", decision["id"])
+    if note.read_text() != NOTE:
+        raise installed.ToolError(f"{note} was not restored.")
 
 
 def main() -> None:

@@ -27,6 +27,7 @@ class Registration:
     before: str
     after: str
     added: AddedHooks
+    entries: list[str]  # for the user to read
 
 
 def plan(agent: Agent, receipt: Receipt) -> Registration | None:
@@ -40,12 +41,14 @@ def plan(agent: Agent, receipt: Receipt) -> Registration | None:
         text = _without(file, text, earlier)
     elif earlier:
         added.texts += earlier.texts
+    entry, entries = {"hooks": [{"type": "command", "command": command}]}, []
     for event in ("SessionStart", agent.end_of_turn):
         groups = _settings(file, text).get("hooks", {}).get(event, [])
         if not any(_CALLS_US.search(_command_of(hook)) for group in groups for hook in _hooks_of(group)):
-            text, part = json_edits.append(text, ["hooks", event], {"hooks": [_hook(command)]})
+            text, part = json_edits.append(text, ["hooks", event], entry)
             added.texts.append(part)
-    return Registration(file, before, text, added) if text != before else None
+            entries.append(f'"{event}": {json.dumps([entry], ensure_ascii=False)}')
+    return Registration(file, before, text, added, entries) if text != before else None
 
 
 def register(planned: Registration, receipt: Receipt) -> None:
@@ -116,10 +119,6 @@ def _without_empty_lists(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | {
         "hooks": {event: groups for event, groups in settings.get("hooks", {}).items() if groups}
     }
-
-
-def _hook(command: str) -> dict[str, str]:
-    return {"type": "command", "command": command}
 
 
 def _hooks_of(group: Any) -> list[Any]:

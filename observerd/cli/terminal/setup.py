@@ -157,7 +157,7 @@ class Setup:
             return
         say("When a session starts, one line tells you, and not the model, what waits for review.")
         say("The second hook does nothing unless you turn agents.end_of_turn_check on.")
-        _show(planned.file, "".join(planned.added.texts).strip(",\r\n"), verb="Adds to")
+        _show(planned.file, "\n".join(planned.entries), verb="Adds to the hooks in")
         if self._agrees("Add it?"):
             hook_settings.register(planned, self._receipt)
             say(f"Added. {agent.hook_advice}".strip())
@@ -233,6 +233,6 @@ def _show(file: Path, text: str, *, verb: str = "Writes", most: int = 60) -> Non
     say(f"{verb} {short_path(file)}:")
     lines = text.splitlines()
     for line in lines[:most]:
-        say((f"  | {line[:160]}", "dim"))
+        say((f"  | {line}", "dim"))
     if len(lines) > most:
         say((f"  | ... and {plural(len(lines) - most, 'more line')}", "dim"))
