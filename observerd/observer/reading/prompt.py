@@ -26,7 +26,8 @@ another task, next month. Most turns hold none.
 Lessons lie mostly in short, casual remarks, and are seldom called rules. Weigh every [user] entry:
 - How they want work done (testing, git, review, deploying, style, where things go). It is a practice if \
 they put the agent right (an objection, a refused call, a pointed question), or say it in general terms, or \
-ask for it repeatedly. One request about the thing at hand is no practice: do not make a rule of it.
+ask for it repeatedly. One request about the thing at hand is no practice: do not make a rule of it. \
+In doubt, keep what they objected to, had undone, or wanted guarded against.
 - A principle that binds later work, or an option that they ruled out, with its reason.
 - A fact about the project's surroundings (hosts, services, data, related repositories) that the agent had \
 wrong or could not know.
