@@ -27,7 +27,8 @@ Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Proposal ids, o
 Everything = Annotated[bool, typer.Option("--all", help="Include suspects, and what is snoozed.")]
 ProjectPath = Annotated[Path | None, typer.Option("--project", help="Only this project.")]
 To = Annotated[
-    Destination | None, typer.Option("--to", help="Where an addition goes: auto-memory or AGENTS.md.")
+    Destination | None,
+    typer.Option("--to", help="Where an addition goes: what each agent loads, auto-memory or AGENTS.md."),
 ]
 Fix = Annotated[
     str | None, typer.Option("--fix", help="Your own text for one proposal; empty removes the claim.")
@@ -216,6 +217,7 @@ def _show(
             as_item(card.first)
             | {
                 "diff": diffs.as_text(card.diffs),
+                "loaded_by": card.readers,
                 "warnings": card.warnings,
                 "refusal": card.refusal and card.refusal.message,
             }

@@ -9,18 +9,20 @@ from observerd.base.config import Config
 from observerd.base.display import plural, short_path
 from observerd.base.review_settings import Destination
 from observerd.review import planning, queue, ranking
-from observerd.review.edits import diffs
+from observerd.review.edits import destinations, diffs
 from observerd.review.edits.changeset import Changeset
 from observerd.review.edits.diffs import FileDiff, Row
 from observerd.review.edits.moving_memory import is_stranded
 from signals.git.command import GitError, git, text
 from signals.git.locate import checkout_of
+from signals.loading.records import AGENT_NAMES, Agent
+from signals.loading.trace import AGENTS, trace
 from signals.secrets import redact
 from signals.text import comparing
 from store.db import Store
 from store.decisions import Proposal
 from store.errors import UserError
-from store.records import Evidence
+from store.records import Addition, Evidence
 
 _MAX_EVIDENCE = 6
 
@@ -42,6 +44,7 @@ class Card:
     excerpt: list[Row] = field(default_factory=list)
     commit: Commit | None = None
     diffs: list[FileDiff] = field(default_factory=list)
+    readers: Sequence[Agent] = ()  # the agents that would be sent an addition
     warnings: Sequence[str] = ()
     refusal: UserError | None = None  # why it cannot be approved as it is
     fingerprint: str = ""
@@ -104,6 +107,10 @@ class Card:
     def has_destination(self) -> bool:
         return self.first.addition is not None and not (self.first.addition.note or self.first.addition.into)
 
+    @property
+    def loaded_by(self) -> str:
+        return ", ".join(AGENT_NAMES[agent] for agent in self.readers)
+
     def name(self, file: str) -> str:
         """Short: `checkouts` has the folders in full."""
         path = Path(file)
@@ -139,6 +146,8 @@ def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Desti
         for p in proposals
         if p.claim and not p.file and p.action != "rewrite"
     ]
+    readers, missed = _reach(changeset, first.addition, root) if first.addition and not refusal else ([], [])
+    unreached = [f"This came up with {AGENT_NAMES[agent]}, which would not be sent it" for agent in missed]
     return Card(
         proposals=proposals,
         root=root,
@@ -147,10 +156,19 @@ def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Desti
         excerpt=_excerpt(first),
         commit=_commit(root, first.alert.broke_in if first.alert else None),
         diffs=[diff for diff in shown if diff.rows],
-        warnings=changeset.warnings,
+        readers=readers,
+        warnings=[*changeset.warnings, *unreached],
         refusal=refusal,
         fingerprint=fingerprint,
     )
+
+
+def _reach(changeset: Changeset, addition: Addition, root: Path) -> tuple[list[Agent], list[Agent]]:
+    """The agents that would be sent it, and those that had to be taught it and would not."""
+    traces = [trace(root, agent, edits=changeset.new_texts(), nearby=False) for agent in AGENTS]
+    readers = destinations.readers(changeset.touched(), traces)
+    taught = destinations.audience_of(changeset.db, addition).taught
+    return readers, [agent for agent in taught if agent not in readers]
 
 
 def _excerpt(proposal: Proposal) -> list[Row]:

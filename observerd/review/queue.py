@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from observerd.auditing.open_alerts import open_alerts
 from observerd.base.config import Config
 from observerd.base.display import short_path
+from observerd.observer.proposals import ranked
 from observerd.review import ranking
 from signals.git.locate import checkout_of
 from store import additions, claims, decisions, findings, projects
@@ -84,7 +85,7 @@ def _of_project(db: Store, project_id: str, config: Config) -> list[Proposal]:
     decided = {proposal_id for proposal_id, _ in decisions.settled(db, "approve") | decisions.silenced(db)}
     lacking = {finding.id for finding in findings.live(db, project_id)} - findings.remembered(db, project_id)
     wanted = {None, *lacking}
-    for addition in proposed:
+    for addition in ranked(db, proposed):
         # An index line is wanted for as long as the alert of the same id says that it is missing.
         alert = alerts.get(addition.id)
         if alert or (not addition.note and addition.id not in decided and addition.finding_id in wanted):

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from observerd.auditing.checks import rewritten
 from observerd.base.display import plural, short_path
-from observerd.review.edits.changeset import Changeset, EditedFile, read_exact, stored_form
+from observerd.review.edits.changeset import Changeset, read_exact, stored_form
+from observerd.review.edits.destinations import audience_of, readers
 from signals.edits.checks import Outcome
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent, Trace
@@ -94,7 +95,7 @@ def check(
     neighbours, loadable = _neighbours(changeset, before, after), _Loadable(changeset, after)
     for decision in (decision for decision in made if decision.changes):
         if decision.brought or any(proposal.addition for proposal in decision.proposals):
-            found[decision.id].append(_loaded(changeset.touched_by(decision.id), after))
+            found[decision.id].append(_loaded(changeset, decision, after))
         elif any(rewritten.false_rewrites(decision)):
             found[decision.id].append(loadable.gone(decision))
         if not decision.brought:  # then every note leaves its file, and there are no neighbours to ask about
@@ -211,10 +212,15 @@ def _neighbours(changeset: Changeset, before: Sequence[Trace], after: Sequence[T
     return Check("neighbours", "PASS", plural(count, "other claim"))
 
 
-def _loaded(files: Sequence[EditedFile], traces: Sequence[Trace]) -> Check:
-    texts = {edited.file: (edited.ledger.render() or "").strip() for edited in files}
-    last_lines = {file: lines_of(text)[-1].strip() for file, text in texts.items() if text}
-    agents = [one.agent for one in traces if any(line in _sent(one, f) for f, line in last_lines.items())]
-    return (
-        Check("loaded", "PASS", _names(agents)) if agents else Check("loaded", "FAIL", "no agent is sent it")
-    )
+def _loaded(changeset: Changeset, decision: Decision, traces: Sequence[Trace]) -> Check:
+    """A lesson has not arrived until the agents that had to be taught it are sent it."""
+    agents = readers(changeset.touched_by(decision.id), traces)
+    if not agents:
+        return Check("loaded", "FAIL", "no agent is sent it")
+    added = (proposal.addition for proposal in decision.proposals if proposal.addition)
+    taught = (agent for addition in added for agent in audience_of(changeset.db, addition).taught)
+    if missed := [agent for agent in taught if agent not in agents]:
+        return Check(
+            "loaded", "FAIL", f"it came up with {_names(missed)}, but only {_names(agents)} is sent it"
+        )
+    return Check("loaded", "PASS", _names(agents))

@@ -19,7 +19,7 @@ from observerd.base import config, display
 from observerd.base.config import Config
 from observerd.base.failures import explain
 from observerd.base.opening import open_store
-from observerd.base.review_settings import Destination
+from observerd.base.review_settings import NEXT_DESTINATION, Destination
 from observerd.observer.listing import origin
 from observerd.review import actions, cards, drafting, queue, recovery, verifying
 from observerd.review.actions import Receipt
@@ -46,8 +46,8 @@ class Visit:
 
     @property
     def to(self) -> Destination:
-        chosen = self.fields.get("to", self.config.review.add_to)
-        return "agents" if chosen == "agents" else "memory"
+        chosen = self.fields.get("to")
+        return chosen if chosen in NEXT_DESTINATION else self.config.review.add_to
 
     def proposals(self) -> list[Proposal]:
         found = queue.find(self.db, self.config, self.fields.get("ids", "").split() or [""])
@@ -166,6 +166,7 @@ class Site:
             "index": index,
             "everything": everything,
             "to": visit.to,
+            "next_to": NEXT_DESTINATION[visit.to],
             "has_model": visit.config.model.backend != "none",
         }
         try:

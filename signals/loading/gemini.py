@@ -27,8 +27,8 @@ class Gemini:
     def start(self) -> None:
         for name in self.names:
             self._load(self.home / name, "user", self.home)
-        memory = self.home / "tmp" / self._project_name() / "memory"
-        self._load(memory / "MEMORY.md", "memory", memory)
+        memory = memory_file(self.tracer)
+        self._load(memory, "memory", memory.parent)
         for folder in self.folders:
             for name in self.names:
                 self._load(folder / name, "project", self.folders[0])
@@ -73,10 +73,18 @@ class Gemini:
         )
         return next(filter(None, upwards), None) in ("TRUST_FOLDER", "TRUST_PARENT")
 
-    def _project_name(self) -> str:
-        """The folder under `tmp`: the one on record, or else the one that a first run would take."""
-        taken = setting(self.tracer.settings(self.home / "projects.json"), "projects")
-        if isinstance(name := setting(taken, str(self.tracer.folder)), str):
-            return name
-        name = re.sub("[^a-z0-9]+", "-", self.tracer.folder.name.lower()).strip("-") or "project"
-        return f"{name}-new" if isinstance(taken, dict) and name in taken.values() else name
+
+def memory_file(tracer: Tracer) -> Path:
+    """The private note for sessions that start in the tracer's folder, existing or not."""
+    index = gemini_home() / "tmp" / _project_name(tracer) / "memory" / "MEMORY.md"
+    older = index.with_name("GEMINI.md")  # loaded only while there is no index
+    return next((file for file in (index, older) if tracer.read(file) is not None), index)
+
+
+def _project_name(tracer: Tracer) -> str:
+    """The folder under `tmp`: the one on record, or else the one that a first run would take."""
+    taken = setting(tracer.settings(gemini_home() / "projects.json"), "projects")
+    if isinstance(name := setting(taken, str(tracer.folder)), str):
+        return name
+    name = re.sub("[^a-z0-9]+", "-", tracer.folder.name.lower()).strip("-") or "project"
+    return f"{name}-new" if isinstance(taken, dict) and name in taken.values() else name

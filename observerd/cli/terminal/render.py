@@ -99,6 +99,7 @@ def _facts(shown: Card) -> list[tuple[Text, Text]]:
     facts = {
         "Why": reasons,
         "Also": [_text((remark, "yellow")) for remark in shown.remarks],
+        "Loaded by": [_text(shown.loaded_by)] if shown.readers else [],
         "Evidence": [
             _text(
                 (shown.name(e.path) + (f":{e.line}" if e.line else ""), "cyan"), "  ", one_line(e.text, 160)

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from observerd.base.config import Config
 from observerd.base.display import escape
-from observerd.base.review_settings import Destination
+from observerd.base.review_settings import NEXT_DESTINATION, Destination
 from observerd.cli.terminal import keyboard, render
 from observerd.review import actions, queue
 from observerd.review.actions import Receipt
@@ -63,9 +63,7 @@ class Session:
                 choices["d"] = "have it drafted"
             if card.is_about_one_claim and card.first.fix != "":
                 choices["x"] = "remove the whole claim"
-            choices |= (
-                {"t": "to AGENTS.md" if self.to == "memory" else "to memory"} if card.has_destination else {}
-            )
+            choices |= {"t": NEXT_DESTINATION[self.to][1]} if card.has_destination else {}
             choices |= {"r": "reject", "s": "skip", "z": "snooze"}
         return choices | ({"u": "undo"} if self.receipts else {}) | {"q": "quit"}
 
@@ -116,7 +114,7 @@ class Session:
 
     def _adjust(self, card: Card, key: str) -> None:
         if key == "t":
-            self.to = "agents" if self.to == "memory" else "memory"
+            self.to = NEXT_DESTINATION[self.to][0]
         elif key == "o":
             self.alone |= {proposal.id for proposal in card.proposals}
             self.upcoming += [proposal.id for proposal in card.proposals]

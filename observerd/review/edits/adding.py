@@ -1,4 +1,4 @@
-"""Plans an addition: an auto-memory note with its index line, or one line of AGENTS.md."""
+"""Plans an addition: an auto-memory note with its index line, or one line of another note."""
 
 import itertools
 import json
@@ -7,10 +7,13 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from observerd.base.display import short_path
 from observerd.base.review_settings import Destination
+from observerd.review.edits import destinations
 from observerd.review.edits.changeset import Changeset, EditedFile, read_exact
 from observerd.review.edits.ledger import Ledger
 from signals.loading.caps import cut_index
+from signals.loading.records import AGENT_NAMES, Agent
 from signals.loading.trace import trace
 from signals.notes import front_matter
 from signals.notes.index import INDEX, index_lines
@@ -21,7 +24,7 @@ from store.decisions import Proposal
 from store.errors import UserError
 from store.records import Addition
 
-_HOOK_WIDTH = 120
+_HOOK_WIDTH, _LESSON_WIDTH = 120, 300
 _NAME_WORDS = 6
 
 
@@ -32,9 +35,60 @@ def plan_addition(changeset: Changeset, proposal: Proposal, root: Path, to: Dest
     if addition.note:
         _list_note(changeset, addition, Path(addition.note), text, root)
     elif addition.into or to == "agents":
-        _add_to_agents(changeset, addition, text, root)
-    else:
+        _add_to_project(changeset, addition, text, root, root / (addition.into or "AGENTS.md"))
+        if destinations.is_personal(changeset.db, addition, text):
+            changeset.warnings.append("This concerns one person or machine, and goes to a shared file")
+    elif to == "memory":
         _add_to_memory(changeset, addition, text, root)
+    else:
+        _add_for_each_agent(changeset, addition, text, root)
+
+
+def _add_for_each_agent(changeset: Changeset, addition: Addition, text: str, root: Path) -> None:
+    audience = destinations.audience_of(changeset.db, addition)
+    personal = destinations.is_personal(changeset.db, addition, text)
+    for agent in audience.agents:
+        loaded = trace(root, agent, edits=changeset.new_texts(), nearby=False).loaded
+        written = {edited.file for edited in changeset.touched_by(changeset.decision_id)}
+        if any(_item(text) in one.text and os.path.realpath(one.file) in written for one in loaded):
+            continue  # it loads the file that was chosen for another agent
+        try:
+            with changeset.all_or_nothing():
+                _add_for(agent, changeset, addition, text, root, personal=personal)
+        except UserError as error:
+            if agent in (audience.taught or audience.agents):
+                raise
+            cause = error.message.removesuffix("; nothing was written.")
+            changeset.warnings.append(f"{AGENT_NAMES[agent]} is left out: {cause}")
+
+
+def _add_for(
+    agent: Agent, changeset: Changeset, addition: Addition, text: str, root: Path, *, personal: bool
+) -> None:
+    if agent == "claude" and memory_dir(root):
+        if personal:
+            _require_untracked(Path(os.path.realpath(memory_dir(root) or root)) / INDEX)
+        _add_to_memory(changeset, addition, text, root)
+    elif personal:
+        place = destinations.private_place(root, agent)
+        path = Path(os.path.realpath(place.file))
+        _require_untracked(path)
+        line = f"In `{short_path(root)}`: {text}" if place.serves_all_projects else text
+        _append_items(changeset, _writable(changeset, path), [_item(line)], addition.id)
+    else:
+        _add_to_project(changeset, addition, text, root, destinations.shared_file(changeset, root, agent))
+
+
+def _require_untracked(path: Path) -> None:
+    if destinations.is_tracked(path):
+        raise UserError(
+            f"This concerns one person or machine, and git tracks {path}; nothing was written.",
+            hint="Choose its place yourself, with `--to memory` or `--to agents`.",
+        )
+
+
+def _item(text: str) -> str:
+    return f"- {' '.join(text.split())}"
 
 
 def _inert(text: str) -> str:
@@ -87,7 +141,10 @@ def _list_note(changeset: Changeset, addition: Addition, note: Path, hook: str, 
         for name, other in targets.items()
         if "/." not in f"/{name}"
     ]
-    lines.append(_index_line(addition.title, target, hook))
+    # Only the index is sure to be loaded, so a lesson stands in it whole.
+    lines.append(
+        _index_line(addition.title, target, hook, _LESSON_WIDTH if addition.finding_id else _HOOK_WIDTH)
+    )
     _append_items(changeset, index, lines, addition.id if addition.note else "")
     if (cut := cut_index(index.ledger.text)).lost:
         raise UserError(
@@ -96,10 +153,10 @@ def _list_note(changeset: Changeset, addition: Addition, note: Path, hook: str, 
         )
 
 
-def _index_line(title: str, target: str, hook: str) -> str:
+def _index_line(title: str, target: str, hook: str, width: int = _HOOK_WIDTH) -> str:
     label = re.sub(r"[\[\]]", "", _flat(_inert(title), 60))
     link = re.sub(r"[ ()<>#%:]", lambda found: quote(found[0]), target)
-    return f"- [{label}]({link})" + (f" — {_flat(hook, _HOOK_WIDTH)}" if hook else "")
+    return f"- [{label}]({link})" + (f" — {_flat(hook, width)}" if hook else "")
 
 
 def _description(note: Path) -> str:
@@ -110,15 +167,14 @@ def _description(note: Path) -> str:
     return _inert(str(front_matter.parse(text).get("description") or ""))
 
 
-def _add_to_agents(changeset: Changeset, addition: Addition, text: str, root: Path) -> None:
-    named = root / (addition.into or "AGENTS.md")
+def _add_to_project(changeset: Changeset, addition: Addition, text: str, root: Path, named: Path) -> None:
     path = Path(os.path.realpath(named))
     if not path.is_relative_to(root):
         raise UserError(
             f"{named} is a link to {path}, outside the project; nothing was written.",
             hint="Add the note to auto-memory instead, with `--to memory`.",
         )
-    _append_items(changeset, _writable(changeset, path), [f"- {' '.join(text.split())}"], addition.id)
+    _append_items(changeset, _writable(changeset, path), [_item(text)], addition.id)
     for loaded in trace(root, "codex", edits=changeset.new_texts(), nearby=False).loaded:
         if loaded.truncated and os.path.realpath(loaded.file) == str(path):
             raise UserError(
