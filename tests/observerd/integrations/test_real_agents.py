@@ -54,4 +54,5 @@ def test_the_end_of_turn_check_reaches_the_agent_once(world, repo, agent):
         return "Done."
 
     ran = agent_rig.ask(world, agent, repo.root, args=TRUST[agent], respond=delete_a_file)
-    assert json.dumps(ran.requests[-1].body).count("makes these lines of the agent notes false") == 1
+    told = ["makes these lines of the agent notes false" in json.dumps(one.body) for one in ran.requests]
+    assert told[-2:] == [False, True]
