@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -9,9 +10,13 @@ from store import cursors
 from store.db import Store
 from store.records import Claim
 
+BLOCKS = ("fence", "code_block", "paragraph_open")  # what a comment above can reach through
 _COMMENT = re.compile(
-    r"(?<!`)<!-- {0,4}observerd: {0,4}ignore(-file)?((?: [\w ,-]{0,300})?)-->", re.IGNORECASE
+    r'(?<!`)<!-- {0,4}observerd: {0,4}ignore(-file)?((?: [\w ,-]{0,300})?)(?:"([^"<>\r\n]{1,200})" {0,4})?-->',
+    re.IGNORECASE,
 )
+_UNQUOTABLE = re.compile(r'["<>|`\\]')
+_MAX_QUOTED = 80
 _LAST_LINE = 2**31
 
 
@@ -19,41 +24,74 @@ class Ignore(Struct, frozen=True):
     first_line: int
     last_line: int
     rules: tuple[str, ...]  # empty: all of them
+    subject: str = ""  # as `_quotable` gives it; empty: any
 
 
 Ignores = dict[str, list[Ignore]]  # by file
 
 
+def comment(rule: str, subject: str = "", *, whole_file: bool = False) -> str:
+    quoted = f' "{_quotable(subject)}"' if _quotable(subject) else ""
+    return f"<!-- observerd: ignore{'-file' if whole_file else ''} {rule}{quoted} -->"
+
+
+def _quotable(subject: str) -> str:
+    """Without what would end a comment, a table's cell or a code span."""
+    return " ".join(_UNQUOTABLE.sub("", subject).split())[:_MAX_QUOTED].strip()
+
+
 def find(text: str, claims: Sequence[Claim]) -> list[Ignore]:
-    """A comment covers the claims of its line, or, alone on its line, those of the next."""
+    """A comment covers the claims of its line, or, alone on its line, those of the next.
+
+    One that quotes a subject reaches through the code block or paragraph that starts there.
+    """
     if not _COMMENT.search(text):
         return []
     by_line: dict[int, list[Claim]] = {}
     for claim in claims:
         for number in range(claim.line_start, claim.line_end + 1):
             by_line.setdefault(number, []).append(claim)
+    block_ends = cache(lambda: _block_ends(text))
     found: list[Ignore] = []
-    waiting: set[tuple[str, ...]] = set()
+    waiting: set[tuple[tuple[str, ...], str]] = set()
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        if match := _COMMENT.search(line):
-            rules = tuple(match[2].replace(",", " ").lower().split())
+        has_text = bool(_COMMENT.sub("", line).strip().strip("> "))
+        for match in _COMMENT.finditer(line):
+            rules, subject = tuple(match[2].replace(",", " ").lower().split()), _quotable(match[3] or "")
             if match[1]:
-                found.append(Ignore(0, _LAST_LINE, rules))
+                found.append(Ignore(0, _LAST_LINE, rules, subject))
             else:
-                waiting.add(rules)
-        if waiting and _COMMENT.sub("", line).strip():
-            here = by_line.get(number, [])
-            first = min((claim.line_start for claim in here), default=number)
-            last = max((claim.line_end for claim in here), default=number)
-            found += [Ignore(first, last, rules) for rules in sorted(waiting)]
-            waiting.clear()
+                waiting.add((rules, subject))
+        if not (waiting and has_text):
+            continue
+        here = by_line.get(number, [])
+        first = min((claim.line_start for claim in here), default=number)
+        last = max((claim.line_end for claim in here), default=number)
+        for rules, subject in sorted(waiting):
+            is_above_block = subject and not _COMMENT.search(line)
+            reach = block_ends().get(number, last) if is_above_block else last
+            found.append(Ignore(first, reach, rules, subject))
+        waiting.clear()
     return found
 
 
-def covers(ignores: Ignores, file: str | None, line: int | None, rule: str | None = None) -> bool:
+def _block_ends(text: str) -> dict[int, int]:
+    """The last line of each code block and paragraph, by its first."""
+    from signals.notes.blocks import block_tokens
+    from signals.notes.markup import without_comments
+
+    tokens = block_tokens(without_comments(text), "The note")
+    return {token.map[0] + 1: token.map[1] for token in tokens if token.map and token.type in BLOCKS}
+
+
+def covers(
+    ignores: Ignores, file: str | None, line: int | None, rule: str | None = None, subject: str = ""
+) -> bool:
     """Whether this rule, or with None every rule, is switched off at that place."""
     return any(
-        ignore.first_line <= (line or 0) <= ignore.last_line and (not ignore.rules or rule in ignore.rules)
+        ignore.first_line <= (line or 0) <= ignore.last_line
+        and (not ignore.rules or rule in ignore.rules)
+        and (not ignore.subject or ignore.subject == _quotable(subject))
         for ignore in ignores.get(file or "", ())
     )
 
