@@ -11,26 +11,27 @@ class Setting(Enum):
     """The kind of text around an anchor. These are the columns of the table."""
 
     INVENTORY = 0  # an entry of a list, table or tree whose other entries were real when it was written
-    PLAIN = 1
-    HEDGED = 2  # worded as an example, a plan, a condition or the past
-    TENTATIVE = 3  # a code sample, a step of a plan, or a name that the note elsewhere calls gone
-    UNGROUNDED = 4  # few of the anchors around it resolved when it was written
-    RECORD = 5  # a log, a plan or the record of one piece of work
-    DENIED = 6  # the words right beside it say that it is absent
+    ENTRY = 1  # any other entry, in a note that is well grounded
+    PLAIN = 2
+    HEDGED = 3  # worded as an example, a condition or the past
+    TENTATIVE = 4  # a code sample, an illustration, a step of a plan, or a name that the note knows is gone
+    UNGROUNDED = 5  # few of the anchors around it resolved when it was written
+    RECORD = 6  # a log, a plan or the record of one piece of work
+    DENIED = 7  # the words right beside it say that it is absent
 
 
 # A hint raises no alert, and moves the claim up the adjudicator's queue. "-" does neither.
 _TABLE = """
-                 inventory  plain    hedged   tentative  ungrounded  record  denied
-broke            stale      stale    stale    suspect    hint        hint    -
-contradicted     stale      stale    hint     hint       hint        hint    -
-predates         stale      suspect  hint     hint       hint        -       -
-never            stale      suspect  -        -          -           -       -
-never-by-name    stale      hint     -        -          -           -       -
-probably-broke   suspect    suspect  hint     hint       hint        -       -
-probably-never   suspect    hint     -        -          -           -       -
-probably-done    suspect    suspect  suspect  suspect    hint        hint    suspect
-conflict         suspect    suspect  suspect  suspect    hint        hint    suspect
+                 inventory  entry    plain    hedged   tentative  ungrounded  record  denied
+broke            stale      stale    stale    stale    suspect    hint        hint    -
+contradicted     stale      stale    stale    hint     hint       hint        hint    -
+predates         stale      stale    suspect  hint     hint       hint        -       -
+never            stale      stale    suspect  -        -          -           -       -
+never-by-name    stale      hint     hint     -        -          -           -       -
+probably-broke   suspect    suspect  suspect  hint     hint       hint        -       -
+probably-never   suspect    hint     hint     -        -          -           -       -
+probably-done    suspect    suspect  suspect  suspect  suspect    hint        hint    suspect
+conflict         suspect    suspect  suspect  suspect  suspect    hint        hint    suspect
 unseen           hint
 changed          hint
 fulfilled        stale

@@ -19,7 +19,7 @@ class Stance(Flag):
     DENIED = auto()  # "never use X", "X was removed"
     EXAMPLE = auto()
     HEDGED = auto()  # the claim speaks of the past, of a condition or of what may come
-    PLANNED = auto()  # "create X", an open box, or under the heading of a plan
+    TENTATIVE = auto()  # "create X", an open box, under the heading of a plan, or an instance of a pattern
     GENERATED = auto()  # the claim speaks of what a build or a run makes, which explains only absent files
     RECORD = auto()  # says what was done, or speaks of another repository: not what is here now
 

@@ -25,7 +25,7 @@ def is_compound(name: str) -> bool:
 def symbol_mentions(claim_parts: ClaimParts, paths: list[Mention]) -> Iterator[Mention]:
     taken = {at for path in paths if _is_surely_path(path) for at in range(path.start, path.end)}
     for code_span in claim_parts.code:
-        if code_span.form in ("link", "entry"):
+        if code_span.form in ("link", "entry") or code_span.text.startswith(("http://", "https://")):
             continue
         is_reference = code_span.form == "span" and bool(_REFERENCE.fullmatch(code_span.text))
         head = len(code_span.text.partition("(")[0]) if is_reference else 0

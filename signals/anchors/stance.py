@@ -1,6 +1,7 @@
 """Tells "X is there" from "X was removed", "never use X", "for example X" and "create X"."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from signals.anchors import cues
@@ -67,8 +68,16 @@ def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
     if cues.EXAMPLE.search(before):
         stance |= Stance.EXAMPLE
     if _governs(cues.CREATES_NEXT, clause) or re.match(r"(?i)\W{0,6}(?:new\b|を?(?:作成|新規))", after):
-        stance |= Stance.PLANNED
+        stance |= Stance.TENTATIVE
+    if _illustrates_a_pattern(claim_parts.text[mention.start : mention.end], claim_parts):
+        stance |= Stance.TENTATIVE
     return stance
+
+
+def _illustrates_a_pattern(name: str, claim_parts: ClaimParts) -> bool:
+    """As `CartBloc` does beside `*Bloc`."""
+    patterns = (span.text for span in claim_parts.code if span.text.count("*") == 1)
+    return "*" not in name and any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _governs(cue: cues.Cue, clause: str) -> bool:
@@ -94,7 +103,7 @@ def _widened(mention: Mention, claim_parts: ClaimParts) -> tuple[int, int]:
 
 
 def _of_whole(prose: str) -> Stance:
-    stance = Stance.PLANNED if prose.startswith("[ ]") else Stance.PLAIN
+    stance = Stance.TENTATIVE if prose.startswith("[ ]") else Stance.PLAIN
     if cues.HEDGE.search(prose) or cues.PLANNED.search(prose):
         stance |= Stance.HEDGED
     if cues.GENERATED.search(prose):
@@ -116,7 +125,7 @@ def _inherited(context: tuple[str, ...]) -> Stance:
         if cues.RECORD.search(prose):
             stance |= Stance.RECORD
         if cues.PLANNED.search(prose):
-            stance |= Stance.PLANNED
+            stance |= Stance.TENTATIVE
         if cues.EXAMPLES_BELOW.search(prose):
             stance |= Stance.EXAMPLE
     opening = " ".join(context[-1].split()[:3]) if context else ""

@@ -105,6 +105,11 @@ def _keyed(runner: str, key: str, is_complete: bool) -> Callable[[str, str], lis
     return read
 
 
+def _commented_deno(_: str, text: str) -> list[Tasks]:
+    """Any key will do: the names can only excuse."""
+    return [Tasks("deno", frozenset(re.findall(r'"([\w:-]{1,80})" ?:', text)), False)]
+
+
 def _rake(_: str, text: str) -> list[Tasks]:
     return [Tasks("rake", frozenset(_RAKE_TASK.findall(text)), False)]
 
@@ -123,6 +128,7 @@ _READERS: dict[str, Callable[[str, str], list[Tasks]]] = {
     "taskfile.yaml": _taskfile,
     "mise.toml": _keyed("mise", "tasks", False),
     "deno.json": _keyed("deno", "tasks", True),
+    "deno.jsonc": _commented_deno,
     "composer.json": _keyed("composer", "scripts", False),
     "rakefile": _rake,
     "*.rake": _rake,

@@ -48,7 +48,7 @@ def _check_task(facts: ClaimFacts, task: Task) -> Signal | None:
         facts.checked = True
         if meant is None or meant in offering:
             return None
-    if _is_found_otherwise(facts, task, offering):
+    if _is_found_otherwise(facts, task, offering) or _has_working_alternative(facts, task):
         return None
     if offering:
         return _removed(facts, task, meant, f" Only {offering[0]} has one.")
@@ -81,6 +81,14 @@ def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> b
     if task.runner != "npm" and any(map(code.now.has_file, code.now.alike(task.name))):
         return True
     return squeezed(task.name) in code.once(by_alias, None)
+
+
+def _has_working_alternative(facts: ClaimFacts, task: Task) -> bool:
+    """The claim gives the same task for another runner too, and that one has it."""
+    lists = facts.code.once(task_lists, None)
+    others = (other for command in facts.reading.commands for other in tasks_in(command))
+    runners = {other.runner for other in others if other.name == task.name} - {task.runner}
+    return any(_offers(listed, task) for runner in runners for listed in lists.get(runner, {}).values())
 
 
 def _removed(facts: ClaimFacts, task: Task, meant: str | None, remark: str) -> Signal | None:

@@ -4,6 +4,7 @@ Prose does not say how to count, so history does: a measure is taken to be the w
 stated number when the note was written.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,12 +15,13 @@ from signals.facts.codebase import Codebase
 from signals.facts.names import homes_now, names
 from signals.facts.places import places
 from signals.manifests.documents import load, table
-from signals.rules.observe import observed
+from signals.rules.observe import observed, proof_of_loss
 from signals.symbols.files import is_test, words
 from store.records import Signal
 
 Measure = Callable[[str | None], int]  # of a commit
 
+_FEW = 5  # one of the many ways to count fits a smaller number too easily
 _ROUGH = ("lines", "loc")
 _NOT_COUNTABLE = words("seconds minutes hours days weeks times characters chars bytes tokens")
 _BOILERPLATE = (".", "_", "index.", "mod.rs", "README", "base.")
@@ -44,7 +46,10 @@ def _check_count(facts: ClaimFacts, mention: Mention, said: int, noun: str) -> I
     path, now = min(fitting, key=lambda pair: abs(pair[1] - said))
     if abs(now - said) <= slack or not all(count for _, count in fitting):
         return
-    proof = "broke" if abs(now - said) / said > tolerance else "changed"
+    proof = "changed"
+    if abs(now - said) / said > tolerance:
+        may_be_chance = said < _FEW and posixpath.basename(path) != noun
+        proof = proof_of_loss(held=True, is_sure=not may_be_chance)
     message = f"{path} had {said} {noun} when this was written, and has {now} now."
     evidence = [facts.code.evidence(path, text=f"{now} {noun}")]
     yield observed("count-changed", proof, mention, message, None, evidence, path, str(now), f"{said} {noun}")
@@ -56,6 +61,7 @@ def _measures(facts: ClaimFacts, noun: str) -> Iterator[tuple[str, Measure]]:
     called = [path for path in code.now.ending(noun) if code.now.has_folder(path) and not is_test(path + "/")]
     if len(called) <= 2 and not facts.reading.claim_parts.code:
         paths += called
+    paths += [folder for folder in called if posixpath.dirname(folder) in paths]
     for path in dict.fromkeys(paths):
         if code.now.has_file(path):
             yield path, partial(_in_file, code, path, noun)

@@ -23,7 +23,7 @@ from store.records import Proof, Signal
 _IMPORT = re.compile(r"\b(?:import|require|from|use|using|extern|include)\b|^\s*\"\S+\"$")
 _NEARBY = 20  # claims
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
-_BEFORE_NOUN = re.compile(r"(?:\.x)? [a-z]{5}")  # as in "React 17 patterns"
+_BEFORE_NOUN = re.compile(r"(?:\.x)?\+? [a-z]{5}")  # as in "React 17 patterns"
 _FETCHED = ("npx ", "bunx ", "uvx ", "dlx ")
 _SHORT = 10  # words; a longer claim may give the version that some other tool needs
 
@@ -153,10 +153,12 @@ def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Pr
     size = size_of_difference(squeezed(mention.owner), spec, mention.value)
     if size == "patch":
         return "changed"
+    prose = facts.reading.claim_parts.prose
+    is_before_noun = bool(_BEFORE_NOUN.match(prose, mention.end))
     if was_true:
-        return proof_of_loss(held=True, is_sure=size == "major")
+        is_since = is_before_noun and mention.value.endswith("+")  # it says which version brought the thing
+        return proof_of_loss(held=True, is_sure=size == "major" and not is_since)
     if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
         return "changed"  # some other number may follow the name
-    prose = facts.reading.claim_parts.prose
-    is_aside = len(_WORD.findall(prose)) > _SHORT or _BEFORE_NOUN.match(prose, mention.end)
+    is_aside = is_before_noun or len(_WORD.findall(prose)) > _SHORT
     return "probably-broke" if size == "minor" or is_aside else "contradicted"

@@ -135,20 +135,21 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
         return "unseen"
     if suffix not in SOURCE_EXTENSIONS and place.tail.startswith("."):
         return "unseen"  # a tool may make it
-    if not _would_be_authored(facts, place):
+    if not suffix:  # git keeps no empty folder
+        return "never-by-name" if _is_described_package(facts, place) else "unseen"
+    if suffix not in SOURCE_EXTENSIONS | PROSE_EXTENSIONS:
         return "probably-never"  # a run may make it
     if mention.form == "argument" and not any(is_run(command, mention) for command in facts.reading.commands):
         return "probably-never"  # the command may write it
     return "never" if "/" in place.tail else "never-by-name"
 
 
-def _would_be_authored(facts: ClaimFacts, place: Place) -> bool:
-    """A source file or a document; or a folder whose role the note explains, among source code."""
-    if suffix := extension(place.tail):
-        return suffix in SOURCE_EXTENSIONS | PROSE_EXTENSIONS
+def _is_described_package(facts: ClaimFacts, place: Place) -> bool:
+    """A folder among source code, whose role the note explains."""
+    if not facts.reading.claim_parts.prose.strip():
+        return False
     parents = filter(None, map(posixpath.dirname, place.paths))
-    is_explained = bool(facts.reading.claim_parts.prose.strip())
-    return is_explained and any(_holds_source(facts.code.now.below(parent)) for parent in parents)
+    return any(_holds_source(facts.code.now.below(parent)) for parent in parents)
 
 
 def _holds_source(files: list[str]) -> bool:

@@ -60,6 +60,8 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
         return False
     if Stance.EXAMPLE in facts.stance(mention) and role(use.path) != "code":
         return False
+    if definition and definition.kind == "type" and facts.claim.kind == "code":
+        return not may_define(facts.claim.text, word)  # a sample may make up a type of its own
     if definition and definition.kind != "value":
         return True
     if mention.form != "span":
@@ -106,7 +108,7 @@ def _proof_of_absence(facts: ClaimFacts, mention: Mention) -> Proof:
     if _has_plain_owner(facts, mention):
         proof = "contradicted"
     elif facts.opens_entry(mention.start) and _is_listed_with_own_names(facts):
-        proof = "never-by-name" if mention.is_call else "probably-never"
+        proof = "never-by-name"
     else:
         return "unseen"
     return "unseen" if _may_be_assembled(facts, mention.value) else proof

@@ -175,7 +175,7 @@ def _literal(mention: Mention) -> str:
 def _is_alive(facts: ClaimFacts, literal: str) -> bool:
     code = facts.code
     paths = [path for path in candidates(code, literal) if role(path) == "code"]
-    if len(paths) > _MAX_CANDIDATES or code.now.alike(literal):
+    if len(paths) > _MAX_CANDIDATES or code.now.alike(literal) or code.repo.root.name.endswith(literal):
         return True
     code.preload(paths)
     if any(find_word(code.text(path), literal) >= 0 for path in paths):

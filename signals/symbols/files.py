@@ -52,6 +52,7 @@ _BUILD_FILES = (
     *("file", "package.json", "composer.json", "deno.json", "toml", ".mod", ".mk", ".just", ".rake", ".txt"),
     *(
         "mix.exs",
+        "deno.jsonc",
         ".csproj",
         ".props",
         ".lock",

@@ -3,9 +3,10 @@ import pytest
 from signals import policy
 from signals.policy import Setting
 from store.records import Signal
-from tests.support.scenes import hints, note, verdicts
+from tests.support.scenes import alarms, hints, note, verdicts
 
 REAL = [f"src/{name}.py" for name in ("cart", "tax", "ship", "pay", "mail", "user")]
+DATA = "data/totals.json"
 MADE_UP = [f"lib/{name}.rb" for name in ("task", "plan", "step", "goal", "note", "tag")]
 
 
@@ -21,12 +22,12 @@ def test_no_absence_is_an_alert_in_text_that_does_not_describe_the_repository(pr
 @pytest.mark.parametrize("words", ["Totals are in {}.", "合計は {} にある。", "Суммы лежат в {}."])
 @pytest.mark.parametrize(("others", "is_stale"), [(REAL[1:], True), (MADE_UP, False), ([], True)])
 def test_history_tells_a_description_from_borrowed_text_in_any_language(world, db, words, others, is_stale):
-    text = note(*(words.format(f"`{path}`") for path in (REAL[0], *others)))
-    repo = world.repo({path: path for path in REAL} | {"CLAUDE.md": text})
-    repo.commit({REAL[0]: None})
+    text = note(*(words.format(f"`{path}`") for path in (DATA, *others)))
+    repo = world.repo({path: path for path in (DATA, *REAL)} | {"CLAUDE.md": text})
+    repo.commit({DATA: None})
 
-    assert verdicts(repo.root, db) == [("path-deleted", "stale", REAL[0])] * is_stale
-    assert (("path-deleted", REAL[0]) in hints(repo.root, db)) != is_stale
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", DATA)] * is_stale
+    assert (("path-deleted", DATA) in hints(repo.root, db)) != is_stale
 
 
 def test_a_note_stays_grounded_when_all_that_it_names_is_deleted(world, db):
@@ -37,11 +38,14 @@ def test_a_note_stays_grounded_when_all_that_it_names_is_deleted(world, db):
 
 
 def test_one_borrowed_section_does_not_excuse_the_rest(world, db):
-    own, borrowed = (note(*(f"`{path}`" for path in paths)) for paths in (REAL, [REAL[0], *MADE_UP]))
-    repo = world.repo({path: path for path in REAL} | {"CLAUDE.md": f"# One\n{own}# Two\n{borrowed}"})
-    repo.commit({REAL[0]: None})
+    many = [f"{top}/{path}" for top in "ab" for path in MADE_UP]
+    own, borrowed = (note(*(f"`{path}`" for path in paths)) for paths in ([DATA, *REAL], [DATA, *many]))
+    repo = world.repo(
+        {path: path for path in (DATA, *REAL)} | {"CLAUDE.md": f"# One\n{own}# Two\n{borrowed}"}
+    )
+    repo.commit({DATA: None})
 
-    assert verdicts(repo.root, db) == [("path-deleted", "stale", REAL[0])]
+    assert [(signal.level, signal.line) for signal in alarms(repo.root, db)] == [("stale", 2)]
 
 
 @pytest.mark.parametrize(
@@ -61,3 +65,21 @@ def test_a_file_that_never_existed_is_stale_among_real_ones_but_not_in_a_recipe(
     repo = world.repo({path: path for path in REAL} | {"CLAUDE.md": f"# One\n{listed}# Two\n{recipe}"})
 
     assert verdicts(repo.root, db) == [("path-missing", "stale", "src/gift.py")]
+
+
+def test_an_entry_of_a_well_grounded_note_is_stale_without_a_breaking_commit_and_a_sentence_is_not(world, db):
+    said = note(*(f"See `{path}`." for path in REAL))
+    said += "# More\n- `src/gift.py` wraps\n\nWe decided against `src/refund.py`.\n"
+    repo = world.repo({path: path for path in REAL} | {"CLAUDE.md": said})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == ["stale", "suspect"]
+
+
+@pytest.mark.parametrize(
+    "said", ["| `*_view.py` | `cart_view.py` |", "| `cart_view.py` | `basket_view.py` |"]
+)
+def test_an_instance_of_a_pattern_and_an_old_name_beside_the_new_are_suspect(world, db, said):
+    repo = world.repo({"cart_view.py": "VIEW = 1\n", "CLAUDE.md": f"| A | B |\n|---|---|\n{said}\n"})
+    repo.rename("cart_view.py", "basket_view.py")
+
+    assert verdicts(repo.root, db) == [("path-renamed", "suspect", "cart_view.py")]

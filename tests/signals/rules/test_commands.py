@@ -119,3 +119,11 @@ def test_a_manifest_that_does_not_parse_is_unknown(world, db):
     assert verdicts(repo.root, db) == []
     [reason] = assessed(repo.root, db)["`npm run build`"].unknown
     assert reason == "package.json does not parse, so what it declares is unknown"
+
+
+def test_a_claim_that_offers_a_working_alternative_holds(world, db):
+    files = {"package.json": scripts("dev"), "composer.json": scripts("dev")}
+    repo = world.repo(files | {"CLAUDE.md": note("`npm run dev` or `composer run dev`", "`npm run dev`")})
+    repo.commit({"package.json": scripts("build")})
+
+    assert [(signal.level, signal.line) for signal in alarms(repo.root, db)] == [("stale", 2)]

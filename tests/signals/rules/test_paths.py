@@ -234,9 +234,9 @@ def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
     assert verdicts(repo.root, db) == [("path-missing", "suspect", "d.py")]
 
 
-@pytest.mark.parametrize(("heading", "expected"), [("Web best practices", []), ("Layout", ["styles/"])])
-def test_general_advice_may_name_folders_that_the_project_lacks(world, db, heading, expected):
-    text = f"# {heading}\n" + note("`app/`", "`lib/`", "`public/`", "`styles/`")
+@pytest.mark.parametrize(("heading", "expected"), [("Web best practices", []), ("Layout", ["styles.js"])])
+def test_general_advice_may_name_files_that_the_project_lacks(world, db, heading, expected):
+    text = f"# {heading}\n" + note("`app/`", "`lib/`", "`public/`", "`styles.js`")
     repo = world.repo({f"{name}/a.js": "" for name in ("app", "lib", "public")} | {"CLAUDE.md": text})
 
     assert [signal.subject for signal in alarms(repo.root, db)] == expected

@@ -75,10 +75,15 @@ def test_a_name_that_left_its_file_or_its_type_is_stale(world, db):
 
 
 def test_a_name_that_never_existed_is_stale_only_in_a_list_of_the_projects_own(world, db):
-    own = note("`cart_total()` sums", "`add_line()` adds", "`drop_line()` drops")
-    foreign = note("`lru_cache` caches", "`total_ordering` orders", "`cached_property` keeps")
+    own = note("`cart_total()` sums", "`CartLine` holds", "`add_line()` adds", "`drop_line()` drops")
+    foreign = note(
+        "`is_dataclass` asks", "`lru_cache` caches", "`total_ordering` orders", "`cached_property` keeps"
+    )
     repo = world.repo(
-        {"cart.py": CART + "lru_cache(total_ordering)\n", "CLAUDE.md": f"# A\n{own}# B\n{foreign}"}
+        {
+            "cart.py": CART + "class CartLine:\n    pass\nlru_cache(total_ordering, is_dataclass)\n",
+            "CLAUDE.md": f"# A\n{own}# B\n{foreign}",
+        }
     )
 
     assert verdicts(repo.root, db) == [("symbol-missing", "stale", "drop_line")]

@@ -74,7 +74,7 @@ def test_codex_shares_its_cap_down_the_tree(world, hygiene, rows, rules):
     ]
 
 
-@pytest.mark.parametrize(("rows", "rules"), [(340, []), (360, ["token-cost"])])
+@pytest.mark.parametrize(("rows", "rules"), [(240, []), (260, ["token-cost"])])
 def test_the_cost_of_what_always_loads(world, hygiene, rows, rules):
     row = "x" * 99 + "\n"
     repo = world.repo({"CLAUDE.md": "@more.md\n", "more.md": row * rows, "api/CLAUDE.md": row * 400})
