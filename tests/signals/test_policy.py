@@ -39,7 +39,8 @@ def test_a_note_stays_grounded_when_all_that_it_names_is_deleted(world, db):
 
 def test_one_borrowed_section_does_not_excuse_the_rest(world, db):
     many = [f"{top}/{path}" for top in "ab" for path in MADE_UP]
-    own, borrowed = (note(*(f"`{path}`" for path in paths)) for paths in ([DATA, *REAL], [DATA, *many]))
+    own = note(*(f"`{path}`" for path in (DATA, *REAL)))
+    borrowed = note(*(f"See `{path}`." for path in (DATA, *many)))
     repo = world.repo(
         {path: path for path in (DATA, *REAL)} | {"CLAUDE.md": f"# One\n{own}# Two\n{borrowed}"}
     )

@@ -231,7 +231,7 @@ def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
     tree = "```\nsrc/\n├── a.py\n├── b.py\n├── c.py\n├── d.py\n└── steps/  # future\n    └── pay/\n```\n"
     repo = world.repo({f"src/{name}.py": "" for name in "abc"} | {"CLAUDE.md": tree})
 
-    assert verdicts(repo.root, db) == [("path-missing", "suspect", "d.py")]
+    assert verdicts(repo.root, db) == [("path-missing", "stale", "d.py")]
 
 
 @pytest.mark.parametrize(("heading", "expected"), [("Web best practices", []), ("Layout", ["styles.js"])])
