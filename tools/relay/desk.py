@@ -115,5 +115,13 @@ class Desk:
 
     def _command(self, verb: str, *arguments: str) -> str:
         """A command that works from any folder, so that an answerer need not enter the project."""
-        words = [sys.executable, "-m", "tools.relay", verb, str(self.folder.path.absolute()), *arguments]
+        words = [
+            sys.executable,
+            "-P",
+            "-m",
+            "tools.relay",
+            verb,
+            str(self.folder.path.absolute()),
+            *arguments,
+        ]
         return f"PYTHONPATH={shlex.quote(str(Path(__file__).parents[2]))} {shlex.join(words)}"
