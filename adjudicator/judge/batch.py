@@ -13,7 +13,9 @@ from store.records import Assessment, Claim
 from store.verdicts import Verdict, VerdictState
 
 # Characters. These set the price of a sweep; docs/measurements.md has what they buy.
-BASE_EVIDENCE, EVIDENCE_PER_CLAIM = 3_300, 57
+BASE_EVIDENCE = 3_500
+EVIDENCE_PER_CHARACTER, MOST_EVIDENCE_PER_CLAIM = 0.55, 200  # a longer claim has more to check
+EVIDENCE_PER_ALERT = 380  # where the rules find rot, there is usually more that only a model can find
 LEAST_EVIDENCE = 5_000  # for a few claims, where the model's context has room for it
 BASE_OUTLINE, OUTLINE_PER_CLAIM = 400, 6
 FRAMING = 700  # fences and the words between rounds
@@ -30,6 +32,13 @@ class Case:
     state: VerdictState
     last: Verdict | None
     dispute: str = ""  # the user's words, if they told an agent that the claim is wrong
+
+    @property
+    def evidence(self) -> int:
+        """The characters of results that it adds to its batch's allowance."""
+        by_length = min(int(len(self.claim.text) * EVIDENCE_PER_CHARACTER), MOST_EVIDENCE_PER_CLAIM)
+        doubted = any(signal.level for signal in self.assessment.signals)
+        return by_length + (EVIDENCE_PER_ALERT if doubted else 0)
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,7 @@ class Batch:
 
     @property
     def _share(self) -> int:
-        return BASE_EVIDENCE + EVIDENCE_PER_CLAIM * len(self.cases)
+        return BASE_EVIDENCE + sum(case.evidence for case in self.cases)
 
     @property
     def outline_size(self) -> int:

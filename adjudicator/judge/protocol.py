@@ -23,7 +23,8 @@ Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
 - manifest: grep in package and build files
 - log: commits that touched `path`, or added or removed `pattern`
 Room for results is tight: ask for the deciding lines, and test many claims with one short `a|b|c` pattern. \
-Spend it where rot is likely: behaviour, values, commands, status. A name that exists may not do what is \
+Spend it where rot is likely: behaviour, values, commands, status, known issues, and beside claims that \
+proved false. A name that exists may not do what is \
 claimed: see that it is still called, and that a command's flags do the job. Searches skip notes. In \
 results, … is the probe's folder.
 
@@ -40,7 +41,8 @@ you overrule a rule signal.
 - unverifiable: states no fact that a repository could settle.
 - unchecked: states one that your results did not settle.
 A false alarm costs more than a miss. Not stale: advice, examples, placeholders, history, lists that merely \
-omit, overviews with a side case, rough counts, line numbers, paths that resolve from a heading or package, \
+omit, overviews with a side case, rough counts, file sizes, line numbers, \
+paths that resolve from a heading or package, \
 ignored or generated files, other software's names. A dated snapshot is history, except for what it leaves \
 open or calls current. A convention that some code breaks is advice, but "all" or "only" about named code is \
 a fact. A command that works only in a sub-folder is stale unless the note points there. A CUT result proves \

@@ -166,7 +166,8 @@ def allow(
         estimate = sweep.plan(db, audit_project(db, project, settings).claim_sets, settings.model).estimate
     model = settings.model
     say(f"The first sweep of {project.root} takes at most {cost_of(estimate)}.")
-    say("After it, only commits, note edits and new transcript turns cause calls.")
+    say("Claims that it has no room to check are then asked about once more, in smaller batches.")
+    say("After that, only commits, note edits and new transcript turns cause calls.")
     say(f"The daemon stops each day at {model.daily_calls} calls or ${model.daily_usd:.2f} in all.")
     if not yes and not (sys.stdin.isatty() and typer.confirm("Allow it?")):
         raise UserError(f"{project.root} was not allowed.", hint="Answer yes in a terminal, or pass --yes.")

@@ -242,7 +242,7 @@ def test_a_real_ollama_that_drops_part_of_the_request_is_found_out(world, repo, 
     if not (program and weights):
         pytest.skip("OBSERVERD_TEST_OLLAMA or OBSERVERD_TEST_GGUF is not set")
     (world.home / "Modelfile").write_text(f"FROM {weights}\nPARAMETER num_thread 1\n")
-    repo.commit({"CLAUDE.md": f"- {'a failed job is tried again and ' * 100}then dropped.\n"})
+    repo.commit({"CLAUDE.md": f"- {'job 1, 2 or 3 is tried again and ' * 110}then dropped.\n"})
     settings = 'name = "small"\nfree = true\nmax_output_tokens = 64\ntimeout_seconds = 900'
     world.configure(f'[model]\nbase_url = "http://127.0.0.1:11434/v1"\n{settings}')
     env = {"OLLAMA": program, "OLLAMA_CONTEXT_LENGTH": str(context), "OLLAMA_NO_CLOUD": "1"}
