@@ -23,10 +23,11 @@ def _stood_then(proof: Proof, now: Prober, then: Prober) -> bool:
     output = proof.output
     if output.probe.tool == "read" or not (proof.line and proof.line.number):
         return then.unchanged(now.keep(output.probe, output.shown), now.repo.commit) is True
-    # One search often serves many claims, so only the quoted file is compared.
+    # One search often serves many claims, so lines are compared only in the quoted file.
     past = then.run(output.probe)
     same_lines = _texts(past, proof.line.path) == _texts(output.result, proof.line.path)
-    return same_lines and past.remark == output.result.remark
+    none_left = {line.path for line in past.lines} <= {line.path for line in output.result.lines}
+    return same_lines and none_left and past.remark == output.result.remark
 
 
 def _texts(result: Result, path: str) -> list[str]:

@@ -281,3 +281,12 @@ def test_results_name_a_folder_once_and_spend_no_room_on_files_that_exist(sweepe
         "#2 missing `a.py lib/b.py` (lib/b.py: no such path, same name: src/shop/b.py)",
     ]
     assert [alert.evidence[0].line for alert in sweeper.alerts] == [2]
+
+
+def test_a_match_that_has_gone_from_another_file_may_be_what_made_the_claim_true(world, db, model):
+    repo = world.repo({"CLAUDE.md": NOTE, "jobs.py": "RETRIES = 5\n", "site.py": "RETRIES = 3\n"})
+    repo.commit({"site.py": None})
+    sweeper = Sweeper(db, repo)
+    model.respond = Judge(GREP, stale={ACCUSED: citing("RETRIES = 5")})
+    sweeper.sweep()
+    assert [alert.rule for alert in sweeper.alerts] == ["model-decayed"]
