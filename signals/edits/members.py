@@ -15,7 +15,7 @@ from store.records import Claim
 _NAME = rf"\*{{0,2}}[{DEAD}{OTHER}]++\*{{0,2}}"
 _REMARK = r"(?: ?[(（][^()（）]{1,80}[)）])?"
 _MEMBER = re.compile(rf"{_NAME}{_REMARK}|(?<![\w/.])[\w@-]++(?:[./][\w-]++)++/?")
-_DEAD_MEMBER = re.compile(rf"\*{{0,2}}{DEAD}+(?: v?\d[\w.+]*)?\*{{0,2}}{_REMARK}")
+_DEAD_MEMBER = re.compile(rf"\*{{0,2}}{DEAD}+(?: v?\d[\w.+]*)?\*{{0,2}}(?: ?[(（][^()（）{OTHER}]{{1,80}}[)）])?")
 _DEAD_PHRASE = re.compile(rf"{_DEAD_MEMBER.pattern}(?: [A-Za-z]+){{0,2}}")  # as in "Echo HTTP server"
 _JOINT = re.compile(r",?\s+(?:and|or|&)\s+|,\s+|\s[/+]\s|\s*[、，]\s*|\s*[和与或及]\s*")
 _CONJUNCTION = re.compile(r"[^\W\d]|&")
