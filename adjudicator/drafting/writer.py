@@ -17,7 +17,7 @@ from signals.edits import checks
 from signals.edits.checks import Edit
 from signals.edits.fitting import LINE_END
 from signals.edits.outline import Outline
-from signals.notes.markup import lines_of
+from signals.notes.markup import lines_of, prose_only
 from signals.secrets import MARK, redact
 from store.records import Alert, Block, Claim
 
@@ -28,7 +28,8 @@ _MAX_UNIT = 60  # lines
 _MAX_GROWTH = 400  # characters
 _MAX_FACTS = 30_000  # characters in one call
 # What could send an agent somewhere else, or hide text from the user.
-_LEADS_AWAY = re.compile(r"\b\w+://[^\s)>`]+|(?<!\S)@[~./\w]\S*\.\w+|<!--|</?[a-z]+>")
+_LEADS_AWAY = re.compile(r"\b\w+://[^\s)>`]+|(?<!\S)@[~./\w]\S*\.\w+|<!--")
+_TAG = re.compile(r"</?[a-z][^<>]*>")
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ class Writer:
         if len(new) > len(old) + _MAX_GROWTH:
             return "it adds too much"
         is_visible = all(char.isprintable() or char in f"\n\t{old}" for char in new)
-        if not is_visible or set(_LEADS_AWAY.findall(new)) - set(_LEADS_AWAY.findall(old)):
+        if not is_visible or _risks(new) - _risks(old):
             return "it adds a link, an import, a comment or a hidden character"
         if redact(new) != new or new.count(MARK) not in (0, old.count(MARK)):
             return "it adds or moves a secret"
@@ -177,6 +178,10 @@ class Writer:
         return checks.for_alerts(
             claim, text if text.strip() else "", Block(claim.line_start - first, old), alerts
         )
+
+
+def _risks(text: str) -> set[str]:
+    return {*_LEADS_AWAY.findall(text), *_TAG.findall(prose_only(text))}
 
 
 def _text_of(change: Change) -> str:

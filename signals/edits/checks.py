@@ -75,7 +75,7 @@ def names_in(claim: Claim, false: Sequence[Dead] = ()) -> list[str]:
         for mention in read_claim(claim).mentions
         if (mention.kind == "path" and ("." in mention.value or mention.form != "prose"))
         or (mention.kind == "symbol" and (mention.form == "span" or _is_named(claim.text, mention)))
-        if DEAD not in shape[mention.start : mention.end]
+        if DEAD not in shape[mention.start : mention.end] or claim.text.startswith("](", mention.end)
         if not any(_overlap(claim.text[mention.start : mention.end], one.words) for one in false)
     ]
 

@@ -15,7 +15,9 @@ from store.records import Claim
 _NAME = rf"\*{{0,2}}[{DEAD}{OTHER}]++\*{{0,2}}"
 _REMARK = r"(?: ?[(（][^()（）]{1,80}[)）])?"
 _MEMBER = re.compile(rf"{_NAME}{_REMARK}|(?<![\w/.])[\w@-]++(?:[./][\w-]++)++/?")
-_DEAD_MEMBER = re.compile(rf"\*{{0,2}}{DEAD}+(?: v?\d[\w.+]*)?\*{{0,2}}(?: ?[(（][^()（）{OTHER}]{{1,80}}[)）])?")
+_DEAD_MEMBER = re.compile(
+    rf"\*{{0,2}}{DEAD}+(?: v?\d[\w.+]*)?\*{{0,2}}(?: ?[(（][^()（）{OTHER}]{{1,80}}[)）])?"
+)
 _DEAD_PHRASE = re.compile(rf"{_DEAD_MEMBER.pattern}(?: [A-Za-z]+){{0,2}}")  # as in "Echo HTTP server"
 _JOINT = re.compile(r",?\s+(?:and|or|&)\s+|,\s+|\s[/+]\s|\s*[、，]\s*|\s*[和与或及]\s*")
 _CONJUNCTION = re.compile(r"[^\W\d]|&")
@@ -31,6 +33,7 @@ _BRACKET = re.compile(
     r"|in |via )?"
     rf"\**{DEAD}+\**(?:\s*(?:参照|참고|참조))?[)）】]"
 )
+_AND_SO_ON = re.compile(r"(?i)etc\.?|e\.g\.?|i\.e\.?|others|more|so on|[.…]+|等等?|など|등")
 _MAX_MEMBER = 4  # words
 _MIN_STATEMENT = 8  # letters
 
@@ -76,7 +79,8 @@ def _without_member(shape: str, all_dead: str, at: int) -> list[Splice]:
         pattern = _DEAD_PHRASE if len(members) > 2 else _DEAD_MEMBER
         if index is None or not pattern.fullmatch(shape, *members[index]):
             continue
-        living = sum(DEAD not in all_dead[start:end] for start, end in members)
+        others = (all_dead[start:end] for start, end in members)
+        living = sum(DEAD not in other and not _AND_SO_ON.fullmatch(other) for other in others)
         is_closed = _OPENS.search(shape[: members[0][0]]) and _ENDS.match(shape, members[-1][1])
         is_series = len(members) > 2 and (_ENDS.match(shape, members[-1][1]) or index < len(members) - 1)
         if (is_closed and living) or (is_series and living > 1):

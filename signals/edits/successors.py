@@ -85,7 +85,7 @@ def _heir(code: Codebase, signal: Signal) -> str | None:
     homes = code.once(moved_definitions, signal.was_in, signal.broke_in)
     defined = _own_names(code, signal.was_in, signal.broke_in)
     most = [path for path, count in homes.items() if count * 2 > len(defined)]
-    return most[0] if len(most) == 1 and came_since(code, most[0], signal) else None
+    return most[0] if len(most) == 1 and _is_younger(code, most[0], signal.was_in) else None
 
 
 def moved_definitions(code: Codebase, path: str, commit: str) -> Counter[str]:
@@ -96,8 +96,17 @@ def moved_definitions(code: Codebase, path: str, commit: str) -> Counter[str]:
         (home.path, name) for name in names for home in homes_now(code, name) if not home.definition.owner
     }
     return Counter(
-        home for home, name in homes if role(home) == role(path) and not code.definitions(home, before, name)
+        home
+        for home, name in homes
+        if role(home) == role(path)
+        if _is_younger(code, home, path) or not code.definitions(home, before, name)
     )
+
+
+def _is_younger(code: Codebase, path: str, other: str) -> bool:
+    """Code is often copied to its new place some commits before the old file is deleted."""
+    first, second = (code.changes(each)[:1] for each in (path, other))
+    return bool(first and second) and first[0].commit.sha in code.history.after(second[0].commit.sha)
 
 
 def _own_names(code: Codebase, path: str, commit: str) -> list[str]:
