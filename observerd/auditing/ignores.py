@@ -12,9 +12,11 @@ from store.records import Claim
 
 BLOCKS = ("fence", "code_block", "paragraph_open")  # what a comment above can reach through
 _COMMENT = re.compile(
-    r'(?<!`)<!-- {0,4}observerd: {0,4}ignore(-file)?((?: [\w ,-]{0,300})?)(?:"([^"<>\r\n]{1,200})" {0,4})?-->',
+    r"(?<!`)<!-- {0,4}observerd: {0,4}ignore(-file)?((?: [\w ,-]{0,300})?)"
+    r'(?:"([^"<>\r\n]{1,200})" {0,4})?-->',
     re.IGNORECASE,
 )
+_MARKERS = re.compile(r"(?:[\s>]|(?:[-*+]|\d{1,9}[.)])(?=\s))*+")  # of quotes and list items
 _UNQUOTABLE = re.compile(r'["<>|`\\]')
 _MAX_QUOTED = 80
 _LAST_LINE = 2**31
@@ -28,6 +30,12 @@ class Ignore(Struct, frozen=True):
 
 
 Ignores = dict[str, list[Ignore]]  # by file
+
+
+def markers_of(line: str) -> str:
+    """What may stand before a comment that is alone on its line."""
+    found = _MARKERS.match(line)
+    return found[0] if found else ""
 
 
 def comment(rule: str, subject: str = "", *, whole_file: bool = False) -> str:
@@ -55,7 +63,7 @@ def find(text: str, claims: Sequence[Claim]) -> list[Ignore]:
     found: list[Ignore] = []
     waiting: set[tuple[tuple[str, ...], str]] = set()
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        has_text = bool(_COMMENT.sub("", line).strip().strip("> "))
+        has_text = not _MARKERS.fullmatch(_COMMENT.sub("", line))
         for match in _COMMENT.finditer(line):
             rules, subject = tuple(match[2].replace(",", " ").lower().split()), _quotable(match[3] or "")
             if match[1]:
