@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("golden_set/*.md")])
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 # These wait for ever, ask questions, or reach outside the throw-away home.
-NOT_RUN = re.compile(r"observerd (setup$|run(?!.*--once)|review --web|service (un)?install)")
+NOT_RUN = re.compile(r"observerd ((setup|fix)$|run(?!.*--once)|review --web|service (un)?install)")
 SOURCE_FOLDERS = "observerd|adjudicator|signals|store|tools|tests|golden_set|docs"
 # A path with a <placeholder> is matched up to its folder.
 SOURCE_PATH = re.compile(rf"(?<![\w/.~-])(?:{SOURCE_FOLDERS})/[\w/.-]*")

@@ -95,8 +95,8 @@ def test_the_manuals_workflow_opens_a_pull_request(world, repo):
     stand_in = f'gh() {{ [ "$2" = list ] || echo "$@" > {world.root}/asked; }}\n'
     env = world.env | {"PATH": f"{Path(OBSERVERD).parent}:{world.env['PATH']}"}
     subprocess.run(["bash", "-e", "-c", stand_in + script], cwd=repo.root, env=env, check=True)
-    assert "src/basket.py" in repo.git("-C", "../origin", "show", "observerd/notes:CLAUDE.md")
-    assert (world.root / "asked").read_text().startswith("pr create --head observerd/notes")
+    assert "src/basket.py" in repo.git("-C", "../origin", "show", "update-notes:CLAUDE.md")
+    assert (world.root / "asked").read_text().startswith("pr create --head update-notes")
 
 
 @pytest.mark.optin
