@@ -116,7 +116,7 @@ def _alerts(
     return [
         alert
         for alert in raised
-        if not ignores.covers(notes.ignored, alert.file, alert.line_start, alert.rule)
+        if not ignores.covers(notes.ignored, alert.file, alert.line_start, alert.rule, alert.subject)
     ]
 
 

@@ -28,7 +28,7 @@ def open_alerts(db: Store, project_id: str, config: Config) -> list[Alert]:
     judged = verdicts.current(db, project_id)
     by_claim: dict[str, list[Alert]] = {}
     for alert in raised:
-        if not ignores.covers(ignored, alert.file, alert.line_start, alert.rule):
+        if not ignores.covers(ignored, alert.file, alert.line_start, alert.rule, alert.subject):
             by_claim.setdefault(alert.claim_id or alert.id, []).append(alert)
     merged = [alert for claim_id, group in by_claim.items() for alert in _merge(group, judged.get(claim_id))]
     merged = _pair_twins(db, project_id, merged)

@@ -284,12 +284,29 @@ def draft(
 
 
 @app.command()
-def reject(ids: Ids, format: Format = "text") -> None:
+def reject(
+    ids: Ids,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Write an ignore comment into the note, for everybody.")
+    ] = False,
+    format: Format = "text",
+) -> None:
     """Keep the claims. Their alerts stay quiet until the evidence changes."""
     from observerd.review import actions
 
     with opened() as (db, config):
-        report([actions.reject(db, [one]) for one in _chosen(db, config, ids)], format)
+        chosen = _chosen(db, config, ids)
+        if not shared:
+            report([actions.reject(db, [one]) for one in chosen], format)
+            return
+        outcomes: list[Receipt | UserError] = []
+        for project_id in dict.fromkeys(one.project_id for one in chosen):
+            try:
+                own = [one for one in chosen if one.project_id == project_id]
+                outcomes.append(actions.reject_shared(db, config, own))
+            except UserError as error:
+                outcomes.append(error)
+        report(outcomes, format)
 
 
 @app.command()

@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from observerd.base import locks
 from observerd.base.config import Config
+from observerd.base.display import short_path
 from observerd.base.review_settings import Destination
-from observerd.review import checking, guards, journal, queue, recovery, verifying
+from observerd.review import checking, guards, journal, queue, recovery, sharing, verifying
 from observerd.review.edits.changeset import Changeset, new_changeset, new_decision_id
 from observerd.review.edits.locating import changed
 from observerd.review.edits.undoing import plan_undo
 from observerd.review.planning import Planner, fingerprint, position
 from signals.secrets import redact
-from store import claims, decisions
+from store import claims, cursors, decisions
 from store.db import Store
 from store.decisions import Decision, Kind, Proposal, Rewrite
 from store.errors import UserError
@@ -38,6 +39,8 @@ class Receipt:
 
     @property
     def headline(self) -> str:
+        if self.decision and self.decision.kind == "reject" and self.decision.changes:
+            return "Rejected for everybody"
         return _HEADLINES[self.decision.kind] if self.decision else "Already settled:"
 
 
@@ -204,6 +207,30 @@ def reject(db: Store, proposals: Sequence[Proposal]) -> Receipt:
     return _record(db, "reject", proposals, None)
 
 
+def reject_shared(db: Store, config: Config, proposals: Sequence[Proposal]) -> Receipt:
+    """Reject one project's proposals, and write the comments that silence them for all who have the notes."""
+    project_id = proposals[0].project_id
+    recovery.audit_again(db, config, project_id)
+    waiting = {proposal.id: proposal for proposal in queue.proposals(db, config, project_id, True)}
+    changeset = new_changeset(db, project_id)
+    with locks.exclusive(recovery.LOCK):
+        guards.require_calm(db, project_id, {proposal.file for proposal in proposals})
+        _require_current(changeset, proposals, waiting)
+        current = [waiting.get(proposal.id, proposal) for proposal in proposals]
+        sharing.plan_comments(changeset, current)
+        decision = replace(_decision("reject", current, changeset), changes=changeset.changes())
+        _audit_later(db, decision)
+        journal.carry_out(db, [decision], changeset)
+    untracked = [short_path(edited.file) for edited in changeset.touched() if not edited.is_tracked]
+    warnings = [f"Git does not track {file}, so others will not get the comment" for file in untracked]
+    return Receipt(current, decision, [*warnings, *(one.message for one in recovery.catch_up(db, config))])
+
+
+def _audit_later(db: Store, decision: Decision) -> None:
+    lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
+    cursors.save(db, decisions.UNAUDITED, lagging | {decision.project_id: decision.id})
+
+
 def snooze(db: Store, config: Config, proposals: Sequence[Proposal]) -> Receipt:
     return _record(db, "snooze", proposals, time.time() + config.review.snooze_days * DAY)
 
@@ -228,6 +255,8 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
         decision = replace(
             _decision("undo", undone.proposals, changeset), undoes=undone.id, changes=changeset.changes()
         )
+        if decision.changes:
+            _audit_later(db, decision)
         journal.carry_out(db, [decision], changeset)
     late = [problem.message for problem in recovery.catch_up(db, config)]
     return Receipt(undone.proposals, decision, [*changeset.warnings, *late])

@@ -8,7 +8,7 @@ from pathlib import Path
 from observerd.base.config import Config
 from observerd.base.display import plural, short_path
 from observerd.base.review_settings import Destination
-from observerd.review import planning, queue, ranking
+from observerd.review import planning, queue, ranking, sharing
 from observerd.review.edits import destinations, diffs
 from observerd.review.edits.changeset import Changeset
 from observerd.review.edits.diffs import FileDiff, Row
@@ -98,6 +98,10 @@ class Card:
         return {ranking.USER: "you", ranking.COPY: "you, for a copy of this claim"}.get(
             self.first.author or "", self.first.author
         )
+
+    @property
+    def can_share(self) -> bool:
+        return all(map(sharing.can_share, self.proposals))
 
     @property
     def is_about_one_claim(self) -> bool:

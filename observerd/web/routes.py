@@ -234,6 +234,8 @@ def _approve(visit: Visit) -> Receipt:
 
 
 def _reject(visit: Visit) -> Receipt:
+    if visit.fields.get("shared"):
+        return actions.reject_shared(visit.db, visit.config, visit.proposals())
     return actions.reject(visit.db, visit.proposals())
 
 

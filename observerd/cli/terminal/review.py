@@ -64,7 +64,9 @@ class Session:
             if card.is_about_one_claim and card.first.fix != "":
                 choices["x"] = "remove the whole claim"
             choices |= {"t": NEXT_DESTINATION[self.to][1]} if card.has_destination else {}
-            choices |= {"r": "reject", "s": "skip", "z": "snooze"}
+            choices["r"] = "reject"
+            choices |= {"i": "ignore for everybody"} if card.can_share else {}
+            choices |= {"s": "skip", "z": "snooze"}
         return choices | ({"u": "undo"} if self.receipts else {}) | {"q": "quit"}
 
     def _ask(self, card: Card | None, waiting: int) -> bool:
@@ -83,7 +85,7 @@ class Session:
         try:
             if key == "u":
                 self._undo()
-            elif card and key in "arzs":
+            elif card and key in "arizs":
                 self._decide(card, key)
             elif card and key != "q":
                 self._adjust(card, key)
@@ -100,6 +102,8 @@ class Session:
             )
         elif key == "r":
             self._keep(actions.reject(self.db, card.proposals))
+        elif key == "i":
+            self._keep(actions.reject_shared(self.db, self.config, card.proposals))
         elif key == "z":
             self._keep(actions.snooze(self.db, self.config, card.proposals))
         self.seen += 1
