@@ -16,7 +16,7 @@ class ClaimSet:
     project: Project
     repo: Snapshot | None  # None outside git, and before the first commit
     claims: Sequence[Claim]  # those judged against `repo`, in reading order
-    neighbours: Sequence[Claim] = ()  # what an agent reads beside them, judged in another scene
+    neighbours: Sequence[Claim] = ()  # what an agent reads beside them, judged in another set
     notes: Mapping[str, Note]  # by `Claim.file`, for claims and neighbours
     cache: Cache
     name: str = ""  # the checkout's path, or "shared"
