@@ -74,9 +74,13 @@ def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool
 
 
 def of_name(text: str, span: tuple[int, int], new: str) -> list[Splice]:
-    old = re.escape(text[slice(*span)])
-    others = re.finditer(rf"(?<![A-Za-z0-9_/-]){old}(?![A-Za-z0-9_/-]|[:.][a-z]+\b(?![.(]))", text)
-    return [Splice(*place, new) for place in {span, *(found.span() for found in others)}]
+    """A name that is also an ordinary word is replaced only where it is marked as code."""
+    old = text[slice(*span)]
+    pattern = rf"(?<![A-Za-z0-9_/-]){re.escape(old)}(?![A-Za-z0-9_/-]|[:.][a-z]+\b(?![.(]))"
+    others = [found.span() for found in re.finditer(pattern, text)]
+    if old.isalpha() and old.islower():
+        others = [place for place in others if text.count("`", 0, place[0]) % 2]
+    return [Splice(*place, new) for place in {span, *others}]
 
 
 def applied(claim: Claim, splices: list[Splice], *, is_padded_row: bool = False) -> str:

@@ -58,6 +58,12 @@ def _is_gone(signal: Signal, new: str | None) -> bool:
     return signal.kind == "path" and correcting.is_archived(signal.was_in or signal.subject, new)
 
 
+def _takes_more(edit: Edit, dead: Dead) -> bool:
+    """With a bare member of a list, nothing goes that could still be true of a successor."""
+    gone = len(edit.claim.text) - len(edit.new)
+    return not edit.new or gone > len(f", and **`{dead.words}`**")
+
+
 def _false_words(claim: Claim, signal: Signal) -> Dead:
     return Dead(
         claim.text[slice(*signal.span)] if signal.span else signal.subject,
@@ -91,7 +97,9 @@ class _Chooser:
         if dead and len(claim.text) <= _MAX_CLAIM:
             removals = self._removals(claim, dead, outline, may_go_whole=len(dead) == len(alerts))
             doubted = {
-                signal for signal, _, _ in removals if self._may_live_on(claim, signal, dead[signal], note)
+                signal
+                for signal, _, edit in removals
+                if _takes_more(edit, dead[signal]) and self._may_live_on(claim, signal, dead[signal], note)
             }
             offers += [
                 offer for offer in removals if offer[0] not in doubted and (offer[2].new or not doubted)

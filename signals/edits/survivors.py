@@ -65,15 +65,18 @@ def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, note: str) -> b
     old = signal.was_in or _meant(code, signal)
     name = posixpath.basename(old)
     namesakes = [] if COMMON_NAME.match(name) else code.now.alike(name)
-    is_kin = (path for path in namesakes if role(path) in (role(old), "code"))
-    if any(came_since(code, path, signal) and path not in note for path in is_kin):
-        return True
+    beside = code.now.inside(posixpath.dirname(old))
+    for path in namesakes:
+        is_same_kind = path in beside or code.now.has_file(path) == ("." in name)
+        is_kin = is_same_kind and role(path) in (role(old), "code")
+        if is_kin and came_since(code, path, signal) and path not in note:
+            return True
     if signal.broke_in and code.once(moved_definitions, old, signal.broke_in):
         return True
     said = _parts(_bare(name)) | _parts(claim.text.replace(signal.subject, " "))
-    beside = code.now.inside(posixpath.dirname(old))
     for path in (path for path in beside if came_since(code, path, signal) and _is_unlisted(path, note)):
-        for part in said & _parts(_bare(path)):
+        is_later = signal.broke_in is not None and not code.existed(path, signal.broke_in)
+        for part in (_parts(_bare(name)) if is_later else said) & _parts(_bare(path)):
             if sum(part in _parts(_bare(other)) for other in beside) <= _MAX_SHARING:
                 return True
     added = code.once(_files_added, signal.broke_in) if signal.broke_in else []
@@ -107,8 +110,11 @@ def _task_lives_on(code: Codebase, name: str, signal: Signal) -> bool:
     if any(wanted <= set(parts_of(task)) for task in offered):
         return True
     if signal.broke_in:
-        earlier = code.once(task_names, parent_of(code, signal.broke_in)).values()
-        if any(_parts(name) & _parts(task) for task in offered.difference(*earlier)):
+        before, after = (
+            code.once(task_names, at).values() for at in (parent_of(code, signal.broke_in), signal.broke_in)
+        )
+        brought = offered & set[str]().union(*after).difference(*before)
+        if any(_parts(name) & _parts(task) for task in brought):
             return True
     is_program = posixpath.basename(signal.was_in or "") in ("pyproject.toml", "Cargo.toml")
     return is_program and any(_is_subcommand(code, part) for part in wanted)

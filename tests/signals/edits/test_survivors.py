@@ -52,10 +52,10 @@ FILLER = "".join(f"LIMIT_{number} = {number}\n" for number in range(40))
             (None, None),
         ),
         (
-            "`shop tools`: lists them",
+            "`shop tools`: lists the tools",
             PROGRAM | {"cli.py": CLI.format("tools")},
             PROGRAM | {"cli.py": CLI.format("tool")},
-            ("correct", "`shop tool`: lists them"),
+            ("correct", "`shop tool`: lists the tools"),
         ),
     ],
 )
