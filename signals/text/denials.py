@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from signals.text.english import FILLER, word_set
 
@@ -79,6 +80,7 @@ def _bare(words: Words) -> Words:
     return tuple(word for word in words if word not in _NOT and word not in _BREAKS)
 
 
+@lru_cache(maxsize=50_000)
 def _plain(token: str) -> str:
     """A verb loses its "s" when it is denied."""
     word = token.strip("`")
