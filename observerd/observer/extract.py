@@ -10,10 +10,11 @@ from observerd.base import locks
 from observerd.base.config import Config
 from observerd.base.consent import may_see
 from observerd.observer.places import Places
+from observerd.observer.reading import merging
 from observerd.observer.reading.batches import Batch, batches
-from observerd.observer.reading.checks import Accepted, Checker
+from observerd.observer.reading.checks import Accepted, Checker, mergeable
 from observerd.observer.reading.keeping import keep
-from observerd.observer.reading.prompt import SYSTEM, Reply
+from observerd.observer.reading.prompt import SYSTEM, Merge, Reply
 from observerd.observer.reading.state import State
 from store import cursors, projects, turns
 from store.db import Store, transaction
@@ -68,6 +69,7 @@ def read_turns(
         for project in chosen:
             with locks.exclusive(f"observe-{project.id}"):  # or two processes would pay for the same turns
                 job.read(project, backfill)
+                job.merge_repeats(project)
     except (OverBudget, Unavailable, BadReply) as error:
         job.result.stopped = error
     return job.result
@@ -93,6 +95,39 @@ class _Job:
             elif batch.full or not self._patient or self._may_make_small_call():
                 state = state or State(db, project.id)
                 self._ask(project, batch, state, checker)
+
+    def merge_repeats(self, project: Project) -> None:
+        """What a cap leaves is compared by a later run."""
+        db = self._db
+        while new_ids := merging.uncompared(db, project.id):
+            comparison = merging.comparison(db, new_ids)
+            may_call = self._model.calls_left and (not self._patient or self._may_make_small_call())
+            if comparison.findings and not may_call:
+                return
+            merges = self._ask_for_merges(project, comparison) if comparison.findings else []
+            with transaction(db):
+                keep(db, project.id, Accepted(merged=list(mergeable(merges, comparison.findings))))
+                merging.set_uncompared(db, project.id, comparison.left)
+
+    def _ask_for_merges(self, project: Project, comparison: merging.Comparison) -> list[Merge]:
+        self._count_small_call()
+        try:
+            reply = self._model.ask(
+                system=merging.SYSTEM,
+                messages=[comparison.message()],
+                reply=merging.Merges,
+                purpose="observe",
+                project_id=project.id,
+                max_tokens=MAX_REPLY_TOKENS,
+            )
+        except BadReply:
+            return []  # the findings stay as they are, and the question is not paid for again
+        self.result.project_ids.add(project.id)
+        return reply.merged
+
+    def _count_small_call(self) -> None:
+        if self._patient:
+            cursors.save(self._db, "small-calls", [*self._small_calls(), time.time()])
 
     def _may_make_small_call(self) -> bool:
         """A call for every short turn would use up the day's cap before any note was judged."""
@@ -136,11 +171,16 @@ class _Job:
         progress = {excerpt.turn.id: excerpt.position + 1 for excerpt in batch.excerpts} | batch.finished
         with transaction(self._db):
             if accepted:
-                self.result.findings += keep(self._db, project.id, accepted)
+                self._keep(project, accepted)
                 self.result.dropped += accepted.dropped
                 self.result.turns += len(batch.finished)
             for turn_id, position in progress.items():
                 gap = None if accepted else first.get(turn_id)
                 turns.advance(self._db, turn_id, position, finished=turn_id in batch.finished, gap=gap)
-            if self._patient and batch.excerpts and not batch.full:
-                cursors.save(self._db, "small-calls", [*self._small_calls(), time.time()])
+            if batch.excerpts and not batch.full:
+                self._count_small_call()
+
+    def _keep(self, project: Project, accepted: Accepted) -> None:
+        if new := keep(self._db, project.id, accepted):
+            self.result.findings += len(new)
+            merging.set_uncompared(self._db, project.id, merging.uncompared(self._db, project.id) + new)

@@ -88,7 +88,7 @@ class Checker:
         implied = [Mention(n, f.quote) for f in reply.findings[:MAX_FINDINGS] for n in f.contradicts]
         disputed = _mentioned([*reply.disputed, *implied], question.notes, question)
         accepted.disputed = [(claim, said, quote) for claim, said, quote in disputed if said.source == "user"]
-        accepted.merged = list(_merged(reply.merged, question))
+        accepted.merged = list(mergeable(reply.merged, question.findings))
         return accepted
 
     def _checked(self, found: Found, question: Question) -> Checked | None:
@@ -169,10 +169,10 @@ def _mentioned(
             yield shown[mention.id], *located
 
 
-def _merged(merges: list[Merge], question: Question) -> Iterator[tuple[Finding, Finding]]:
+def mergeable(merges: list[Merge], shown: Mapping[str, Finding]) -> Iterator[tuple[Finding, Finding]]:
     """A merge has no quote behind it, so it must not be a way to take back what the user said."""
     for merge in merges[:_MAX_MENTIONS]:
-        kept, repeat = question.findings.get(merge.keep), question.findings.get(merge.drop)
+        kept, repeat = shown.get(merge.keep), shown.get(merge.drop)
         if kept is None or repeat is None or stems(kept.text).isdisjoint(stems(repeat.text)):
             continue
         yield (repeat, kept) if repeat.source == "user" and kept.source != "user" else (kept, repeat)

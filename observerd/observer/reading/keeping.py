@@ -16,9 +16,9 @@ _CANDIDATES = 10
 _SAME_AS_REMOVED = 0.6
 
 
-def keep(db: Store, project_id: str, accepted: Accepted) -> int:
-    """Returns how many findings are new."""
-    new = sum(_keep_finding(db, checked) for checked in accepted.findings)
+def keep(db: Store, project_id: str, accepted: Accepted) -> list[str]:
+    """Returns the ids of the new findings."""
+    new = [checked.finding.id for checked in accepted.findings if _keep_finding(db, checked)]
     for old, sighting in accepted.confirmed:
         findings.confirm(db, old.id, sighting)
     for old, excerpt in accepted.disproved:

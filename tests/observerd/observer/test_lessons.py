@@ -170,6 +170,25 @@ def test_two_findings_are_merged_and_the_repeat_stays_merged(world, model, obser
     assert stored("--all")[texts[1]]["reason"] == f"merged into {stored()[texts[0]]['id']}"
 
 
+def test_new_findings_that_are_alike_are_compared_once_even_after_a_cap(world, model, observe):
+    texts = [
+        "The shop has one writer, hence SQLite.",
+        "Keep SQLite while there is a single writer.",
+        "Be kind.",
+    ]
+    Claude(world, world.root).turn(answer=REASON)
+    model.reply({"findings": [offer(text, REASON)["findings"][0] for text in texts]})
+    observe("--max-calls", 1)
+    assert len(stored()) == 3
+
+    model.reply({"merged": [{"keep": "F1", "drop": "F2"}]})
+    observe()
+    observe()
+    assert set(stored()) == {texts[0], texts[2]}
+    assert len(model.requests) == 2
+    assert "Be kind." not in model.requests[1].text
+
+
 def test_a_finding_that_the_user_superseded_does_not_return_in_other_words(world, db, model, observe):
     chat = Claude(world, world.root).turn(answer=REASON)
     model.reply(offer("The shop uses SQLite because it has one writer.", REASON))
