@@ -45,19 +45,18 @@ def with_best_edits(db: Store, project_id: str, found: Sequence[Proposal]) -> li
         if claim is None or alert is None:
             return proposal
         choices = []
-        draft, copy, verdict = (
-            drafted.get(proposal.id),
-            approved.get(_statement(proposal)),
-            verdicts.get(claim.id),
-        )
+        draft = drafted.get(proposal.id)
         if draft and (draft.author == USER or draft.evidence_hash == proposal.evidence_hash):
             choices.append(with_text(proposal, draft.fix or "", draft.author, draft.block))
+        copy = approved.get(_statement(proposal))
         if copy and copy.alert and copy.alert.broke_in == alert.broke_in and alert.level != "hygiene":
             choices.append(with_text(proposal, copy.fix or "", COPY, copy.block))
         choices.sort(key=lambda choice: choice.author not in (USER, COPY))
-        is_mended = verdict and verdict.fix and alert.subject not in verdict.fix
-        if verdict and is_mended and proposal.action != "correct" and alert.level != "hygiene":
-            choices.append(with_text(proposal, verdict.fix or "", verdict.judged_by))
+        verdict = (
+            verdicts.get(claim.id) if proposal.action != "correct" and alert.level != "hygiene" else None
+        )
+        if verdict and verdict.fix and alert.subject not in verdict.fix:
+            choices.append(with_text(proposal, verdict.fix, verdict.judged_by))
         fits = (c for c in choices if not c.block or fitting.holds(note_text(claim.file), claim, c.block))
         return next(fits, proposal)
 

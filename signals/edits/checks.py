@@ -167,6 +167,7 @@ class _Trial:
             result = results[claim.id]
             found.watches.update(result.watches)
             is_lost = any(signal.level or signal.proof in REFUTING for signal in result.signals)
-            if (result.checked and not is_lost) or result.unknown or not self._has_code:
+            has_moved = edit.along and any(signal.replacement for signal in result.signals)
+            if (result.checked and not is_lost) or has_moved or result.unknown or not self._has_code:
                 found.dropped.append(name)
         return found

@@ -29,27 +29,34 @@ _MAX_CLAIM = 2_000  # characters; a longer claim is not about one thing
 def with_edits(
     claim_set: ClaimSet, claims: Sequence[Claim], results: Mapping[str, Assessment]
 ) -> dict[str, Assessment]:
-    """The results, with an action on every signal that has a level. Each edit has passed the checks."""
+    """The results, with an action on each signal whose edit has passed the checks."""
     flagged = [claim for claim in claims if any(signal.level for signal in results[claim.id].signals)]
     if not flagged:
         return dict(results)
-    chooser = _Chooser(claim_set)
+    chooser, done = _Chooser(claim_set), dict(results)
+    offers: list[_Offer] = []
     with claim_set.repo.kept_open() if claim_set.repo else contextlib.nullcontext():
-        offers = [offer for claim in flagged for offer in chooser.offers(claim, results[claim.id].signals)]
+        for claim in flagged:
+            result = done[claim.id]
+            try:
+                offers += chooser.offers(claim, result.signals)
+            except Exception as error:  # one odd claim must not cost the user the whole audit
+                result = replace(result, unknown=(*result.unknown, f"No edit could be chosen: {error!r}"))
+            done[claim.id] = _watching(result, chooser.watches)
     outcomes = checks.check(claim_set, [edit for _, _, edit in offers])
-    done = dict(results)
-    for claim_id, watches in chooser.watches.items():
-        done[claim_id] = replace(done[claim_id], watches=tuple(sorted({*done[claim_id].watches, *watches})))
     for (signal, action, edit), outcome in zip(offers, outcomes, strict=True):
-        result, chosen = done[edit.claim.id], signal
+        result = _watching(done[edit.claim.id], outcome.watches)
         if outcome.objection is None:
             chosen = replace(signal, action=action, fix=edit.new or None)
-        done[edit.claim.id] = replace(
-            result,
-            signals=tuple(chosen if one is signal else one for one in result.signals),
-            watches=tuple(sorted({*result.watches, *outcome.watches})),
-        )
+            result = replace(
+                result, signals=tuple(chosen if one is signal else one for one in result.signals)
+            )
+        done[edit.claim.id] = result
     return done
+
+
+def _watching(result: Assessment, keys: set[str]) -> Assessment:
+    return replace(result, watches=tuple(sorted({*result.watches, *keys})))
 
 
 def _is_gone(signal: Signal, new: str | None) -> bool:
@@ -76,11 +83,11 @@ class _Chooser:
         self._claim_set = claim_set
         self._code = Codebase(Neighbours(claim_set), claim_set.repo) if claim_set.repo else None
         self._stored = {(claim.file, claim.start): claim for claim in claim_set.claims}
-        self.watches: dict[str, set[str]] = {}  # by claim id: what its offers depend on
+        self.watches: set[str] = set()  # what the latest offers depend on
 
     def offers(self, claim: Claim, signals: Sequence[Signal]) -> list[_Offer]:
         if self._code:
-            self._code.reads.keys = self.watches[claim.id] = set()
+            self._code.reads.keys = self.watches = set()
         note = self._claim_set.notes.get(claim.file or "")
         outline = Outline(note.text, claim.file or "", claim.start, claim.end) if note else None
         alerts = [signal for signal in signals if signal.level]

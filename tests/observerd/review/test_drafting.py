@@ -2,6 +2,8 @@ import pytest
 
 from observerd.base import config, models
 from observerd.review import drafting, recovery
+from store import alerts
+from store.records import Signal, alert_on
 from tests.support.reviewing import Desk, rotten
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -147,6 +149,19 @@ def test_the_daemons_draft_outranks_a_removal_and_is_paid_for_once(world, db, mo
     assert (len(model.requests), desk.about("scripts/deploy.sh").action) == (1, offered)
 
 
+def test_a_verdicts_correction_outranks_a_removal(world, db):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": "- Deploy with `scripts/deploy.sh`.\n"}))
+    [claim] = desk.claims()
+    signal = Signal(
+        rule="model-decayed", level="stale", subject="deploy.sh", message="No.", fix="Deploy with CI."
+    )
+    verdict = alert_on(
+        claim, signal, project_id=desk.project.id, origin="model", score=1, judged_by="a model"
+    )
+    alerts.replace(db, desk.project.id, "model", [verdict])
+    assert listed(world) == [("correct", "Deploy with CI.", "a model")]
+
+
 def test_an_approved_text_is_offered_for_the_copies_of_the_note(world, db):
     repo = rotten(world, {"CLAUDE.md": NOTE, "GEMINI.md": NOTE})
     repo.git("worktree", "add", "-b", "side", world.root / "side")
@@ -156,3 +171,13 @@ def test_an_approved_text_is_offered_for_the_copies_of_the_note(world, db):
     assert [p.fix for p in copies] == [TRUE] * 3
     world.run("review", "approve", *(p.id for p in copies))
     assert desk.read() == desk.read("GEMINI.md") == (world.root / "side/CLAUDE.md").read_text() != NOTE
+
+
+def test_the_daemon_drafts_only_for_a_project_that_is_allowed(world, desk, model):
+    model.respond = lambda request: edit(f"- {TRUE}") if "edits" in request.fields else {}
+    world.configure('[model]\nbackend = "anthropic"\n')
+    world.run("run", "--once", "--project", desk.repo.root)
+    assert model.requests == []
+    desk.repo.run("config", "allow", "--yes")
+    world.run("run", "--once", "--project", desk.repo.root, code=None)
+    assert (desk.read(), listed(world)[0][:2]) == (NOTE, ("correct", TRUE))

@@ -11,6 +11,14 @@ PROGRAM = {"pyproject.toml": '[project.scripts]\nshop = "cli:app"\n'}
 FILLER = "".join(f"LIMIT_{number} = {number}\n" for number in range(40))
 
 
+def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
+    note = "- `src/store.py`: orders\n  - sums are in `src/sums.py`\n"
+    repo = world.repo({"CLAUDE.md": note, "src/store.py": CLASS, "src/sums.py": FILLER})
+    repo.commit({"src/store.py": None})
+    repo.rename("src/sums.py", "src/totals.py")
+    assert [signal.action for signal in alarms(repo.root, db)] == [None, "correct"]
+
+
 @pytest.mark.parametrize(
     ("claim", "before", "after", "edit"),
     [
