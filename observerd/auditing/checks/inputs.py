@@ -3,6 +3,8 @@
 The text is empty if the project has no such input.
 """
 
+import os
+import re
 import time
 
 from observerd.auditing.checks.check import Audit
@@ -12,6 +14,13 @@ from store.ids import digest
 
 def note_texts(audit: Audit) -> str:
     return digest(*(file + note.digest for file, note in sorted(audit.survey.notes.items())))
+
+
+def user_level_paths(audit: Audit) -> str:
+    """Which of the paths that user-level notes seem to name are there."""
+    texts = (note.data for note in audit.survey.notes.values() if note.scope == "global")
+    named = [path.rstrip(b".") for text in texts for path in re.findall(rb"~?/[^\s\0`'\"()<>,;:]*", text)]
+    return "".join(str(int(os.path.exists(os.path.expanduser(path)))) for path in named)
 
 
 def assessed_claims(audit: Audit) -> str:

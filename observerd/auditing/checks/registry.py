@@ -16,6 +16,7 @@ from observerd.auditing.checks.inputs import (
     rule_settings,
     today,
     transcript_turns,
+    user_level_paths,
 )
 from store import cursors
 from store.ids import digest
@@ -42,6 +43,9 @@ CHECKS = (
     Check("stranded", needs=earlier_places),
     Check("transcript", [note_texts, assessed_claims], needs=transcript_turns),
     Check("rewritten", [note_texts, assessed_claims], needs=review_decisions),
+    Check("denials", [note_texts]),
+    Check("pairing", [note_texts]),
+    Check("user_paths", [note_texts, today], needs=user_level_paths),
     Check("advice", on_request=True),
     Check("diagnose", on_request=True),
 )
