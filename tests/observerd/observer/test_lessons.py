@@ -270,3 +270,15 @@ def test_search_finds_a_word_inside_cjk_text(world, query, found):
 )
 def test_what_concerns_one_person_or_machine_is_told_from_the_rest(text, personal):
     assert holds_personal_detail(text) == personal
+
+
+def test_a_turn_that_release_010_had_read_in_part_is_read_on_from_there(world, db, model, observe):
+    """It counted a tool call as one, an empty message as none, and a long message by its parts."""
+    chat = Claude(world, world.root).prompt("word " * 1_000).say(" ").run("ls").run(*LOCKED)
+    chat.say(DIAGNOSIS).run("make").answer(REASON)
+    in_process("observe")
+    db.execute("UPDATE turns SET progress = 4")
+    observe()
+    shown = ["== turn, continued", f"[assistant] {DIAGNOSIS}", f"[assistant] {REASON}"]
+    assert conversation(model.requests[0]).splitlines() == shown
+    assert db.execute("SELECT progress FROM turns").fetchall() == [(7,)]
