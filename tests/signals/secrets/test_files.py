@@ -59,7 +59,7 @@ def test_a_failure_to_read_stays():
 @pytest.mark.usefixtures("in_process")
 def test_a_model_is_sent_the_names_alone(world, model):
     repo = world.repo({"app.py": ""})
-    Claude(world, repo.root).turn("Why does the app not start?", ("cat .env", ENV, 0))
+    Claude(world, repo.root).turn("Why does the app not start?", ("cat .env && false", ENV, 1))
     repo.run("observe", "--backend", "anthropic", "--yes", code=None)
     sent = json.dumps([request.body for request in model.requests])
     assert "REGION=[redacted:secret]" in sent
