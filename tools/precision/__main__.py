@@ -20,6 +20,8 @@ app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pret
 
 Data = Annotated[Path, Option(help="The folder of repositories.jsonl and the labels.")]
 Clones = Annotated[Path, Option(envvar="PRECISION_CLONES", help="Folder made by `clone`.")]
+Kinds = Annotated[list[str] | None, Option("--kind", help="Only alerts in this kind of file; repeatable.")]
+Rules = Annotated[list[str] | None, Option("--rule", help="Only this rule's alerts; repeatable.")]
 Listed = Literal["right", "arguable", "wrong", "unlabelled", "lost"]
 
 
@@ -56,12 +58,14 @@ def score(
     saved: Path,
     against: Annotated[Path | None, Option(help="An earlier run, whose right alerts should stay.")] = None,
     listed: Annotated[Listed | None, Option("--list", help="Also list these alerts.")] = None,
+    kinds: Kinds = None,
+    rules: Rules = None,
     data: Data = DATA,
 ) -> None:
     """Print the precision of a saved run, by level and rule."""
     if listed == "lost" and not against:
         raise ToolError("--list lost compares two runs. Give --against FILE.")
-    current = load_run(saved)
+    current = load_run(saved).narrowed(kinds or (), rules or ())
     labels = Labels(load_labels(data, current.part))
     kept, lost = scoring.kept_and_lost(current, load_run(against), labels) if against else ([], [])
     scored = [alert for level in LEVELS for alert in current.sample(level)]
@@ -82,10 +86,12 @@ def sheet(
     clones: Clones,
     only: Annotated[str, Option(help="Only repositories whose name contains this.")] = "",
     limit: Annotated[int | None, Option(min=1, help="At most this many alerts.")] = None,
+    kinds: Kinds = None,
+    rules: Rules = None,
     data: Data = DATA,
 ) -> None:
     """Print the alerts that `score` needs a label for, each beside its lines of the note."""
-    current = load_run(saved)
+    current = load_run(saved).narrowed(kinds or (), rules or ())
     waiting = sheets.unlabelled(current, Labels(load_labels(data, current.part)))
     chosen = [alert for alert in waiting if only in alert.repo][:limit]
     _print(sheets.sheet(chosen, clones))

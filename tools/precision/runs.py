@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import sys
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -33,6 +34,7 @@ class Alert(msgspec.Struct, frozen=True):
     subject: str | None = None
     broke_in: str | None = None
     repo: str = ""
+    kind: str = "instructions"  # of its file
 
     @property
     def question(self) -> Question:
@@ -57,6 +59,7 @@ class Alert(msgspec.Struct, frozen=True):
 
 class Report(msgspec.Struct, frozen=True):
     alerts: list[Alert]
+    kinds: dict[str, str] = {}  # by file
 
 
 class Audit(msgspec.Struct, frozen=True):
@@ -69,6 +72,15 @@ class Audit(msgspec.Struct, frozen=True):
 class Run(msgspec.Struct, frozen=True):
     part: Part
     audits: list[Audit]
+
+    def narrowed(self, kinds: Collection[str], rules: Collection[str]) -> "Run":
+        """The alerts in these kinds of file and of these rules. An empty choice takes all."""
+
+        def is_kept(alert: Alert) -> bool:
+            return (not kinds or alert.kind in kinds) and (not rules or alert.rule in rules)
+
+        replace = msgspec.structs.replace
+        return Run(self.part, [replace(a, alerts=list(filter(is_kept, a.alerts))) for a in self.audits])
 
     def alerts(self, level: str) -> list[Alert]:
         """The alerts of a level, one for each subject on a line."""
@@ -100,10 +112,14 @@ def _alerts(clone: Path) -> list[Alert]:
         done = installed.run(["audit", clone, "--all", "--format", "json", "--fail-on", "never"], home)
     try:
         # An audit that had to skip one note exits 2, and still reports on the others.
-        return msgspec.json.decode(done.stdout, type=Report).alerts
+        report = msgspec.json.decode(done.stdout, type=Report)
     except msgspec.DecodeError as error:
         detail = done.stderr.strip()[-1200:] or error
         raise ToolError(f"observerd exited {done.returncode} without a report: {detail}") from error
+    return [
+        msgspec.structs.replace(alert, kind=report.kinds.get(alert.file or "", alert.kind))
+        for alert in report.alerts
+    ]
 
 
 def _in_repository(alert: Alert, repository: Repository, clone: Path) -> Alert:

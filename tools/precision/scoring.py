@@ -30,6 +30,10 @@ def tables(run: Run, labels: Labels) -> Iterator[str]:
         for rule, count in sorted(Counter(alert.rule for alert in alerts).items()):
             scored = [alert for alert in sample if alert.rule == rule]
             rows.append([f"  {rule}", str(count), *_figures(scored, labels)])
+        kinds = Counter(alert.kind for alert in alerts)
+        for kind in sorted(kinds) if len(kinds) > 1 else ():
+            scored = [alert for alert in sample if alert.kind == kind]
+            rows.append([f"  in: {kind}", str(kinds[kind]), *_figures(scored, labels)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
