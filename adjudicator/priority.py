@@ -7,9 +7,9 @@ from collections.abc import Collection
 from adjudicator.judge.batch import Case
 from adjudicator.probes.prober import Prober
 from signals.loading.trace import AGENTS, trace
+from signals.notes.locations import ON_REQUEST, kind_of
+from store.records import Assessment, Claim
 
-# What an agent reads only when it is called for.
-_ON_REQUEST = re.compile(r"(?:^|/)\.[\w-]+/(?:[\w-]+/)?(?:skills?|agents?|commands?|prompts?|workflows)/")
 _LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)")
 _SPECIFIC = re.compile(r"[`\d/(✅✓]|: *\w")
 
@@ -28,7 +28,22 @@ def can_wait(case: Case, prober: Prober, wanted: Collection[str]) -> bool:
     if case.dispute:
         return False
     file = case.claim.file or ""
-    return file not in wanted and bool(_ON_REQUEST.search(file.removeprefix(f"{prober.repo.root}/")))
+    kind = kind_of(file.removeprefix(f"{prober.repo.root}/"))  # also of a skill that was once named
+    return file not in wanted and (kind in ON_REQUEST or _is_on_request(file, prober))
+
+
+def is_for_a_model(claim: Claim, assessment: Assessment, prober: Prober) -> bool:
+    """Skills and the like can outweigh the other notes many times, so no sweep takes them unasked."""
+    if claim.kind in ("pattern", "conflict"):
+        return False
+    if not _is_on_request(claim.file or "", prober):
+        return True
+    return any(signal.level for signal in assessment.signals)
+
+
+def _is_on_request(file: str, prober: Prober) -> bool:
+    note = prober.claim_set.notes.get(file)
+    return note is not None and note.is_on_request
 
 
 def is_bare_title(case: Case) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from adjudicator import priority
 from adjudicator.judge import brief, rulings
 from adjudicator.judge.batch import Case
 from adjudicator.probes.prober import Prober
@@ -26,7 +27,9 @@ def update(db: Store, prober: Prober, assessments: Mapping[str, Assessment]) -> 
     said = {claim_id: dispute.quote for claim_id, dispute in disputes.latest(db, project_id).items()}
     cases, now = [], time.time()
     for claim in prober.claim_set.claims:
-        if assessment := assessments.get(claim.id):
+        assessment = assessments.get(claim.id)
+        is_followed = claim.id in stored or claim.id in said
+        if assessment and (is_followed or priority.is_for_a_model(claim, assessment, prober)):
             question = _question(claim, prober)
             state, last = stored.get(claim.id, (VerdictState(question=question, waiting_since=now), None))
             if not state.question:  # only its redaction has changed

@@ -1,15 +1,17 @@
 """Runs every rule over some claims."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
 from signals import policy, watches
+from signals.anchors.entries import opening_words
 from signals.anchors.extract import Reading
 from signals.anchors.names import respellings
 from signals.anchors.parts import MAX_CLAIM
 from signals.claim_set import ClaimSet
+from signals.facts import members
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.neighbours import Neighbours
@@ -18,7 +20,8 @@ from signals.facts.setting import setting_of
 from signals.facts.sight import GuardedCache, Sight
 from signals.git.command import GitError
 from signals.git.objects import noting_missing
-from signals.rules.registry import AGAINST_CODE, WITHOUT_CODE
+from signals.notes.locations import ON_REQUEST
+from signals.rules.registry import AGAINST_CODE, OF_HISTORY, OF_SYNTAX, WITHOUT_CODE
 from signals.score import suspicion
 from signals.symbols.tokens import words_in
 from store.records import Assessment, Claim, Signal
@@ -45,6 +48,7 @@ def assess(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Assessment
 
 
 def _words(reading: Reading) -> Iterator[str]:
+    yield from map(members.search_word, opening_words(reading.claim))
     for mention in reading.mentions:
         if mention.kind == "path":
             yield search_word(mention.value)
@@ -56,7 +60,7 @@ def _words(reading: Reading) -> Iterator[str]:
 def _signals(facts: ClaimFacts) -> tuple[Signal, ...]:
     facts.neighbours.reads.keys = facts.watched
     found: dict[tuple[str, str], Signal] = {}
-    for check in (*AGAINST_CODE, *WITHOUT_CODE) if facts.has_code else WITHOUT_CODE:
+    for check in _checks(facts):
         try:
             for signal in check(facts):
                 judged, key = _judged(facts, signal), (signal.rule, signal.subject)
@@ -69,19 +73,31 @@ def _signals(facts: ClaimFacts) -> tuple[Signal, ...]:
             facts.unknown.append(f"{check.__name__} failed on this claim: {error!r}")
     if len(facts.claim.text) > MAX_CLAIM:
         facts.unknown.append(f"Only the first {MAX_CLAIM:,} characters of a claim are read")
-    return tuple(found.values())
+    # A dead import is also a missing path.
+    imports = {signal.span[1] for signal in found.values() if signal.rule == "import-dead" and signal.span}
+    return tuple(s for s in found.values() if not (s.kind == "path" and s.span and s.span[1] in imports))
+
+
+def _checks(facts: ClaimFacts) -> Sequence[Callable[[ClaimFacts], Iterator[Signal]]]:
+    if facts.claim.kind in OF_SYNTAX:
+        return [OF_SYNTAX[facts.claim.kind]]
+    if facts.file_kind in ON_REQUEST:
+        return OF_HISTORY if facts.has_code else ()
+    return (*AGAINST_CODE, *WITHOUT_CODE) if facts.has_code else WITHOUT_CODE
 
 
 def _judged(facts: ClaimFacts, signal: Signal) -> Signal:
     setting = setting_of(facts, signal) if policy.depends_on_setting(signal.proof) else policy.Setting.PLAIN
     line = facts.line_at(signal.span[0] if signal.span else 0) if facts.claim.file else None
-    return policy.judged(structs.replace(signal, line=line), setting)
+    return policy.in_file(
+        policy.judged(structs.replace(signal, line=line), setting), setting, facts.file_kind
+    )
 
 
 def _assessment(facts: ClaimFacts, found: tuple[Signal, ...]) -> Assessment:
     facts.neighbours.reads.keys = facts.watched
     written_in = None
-    if facts.has_code:
+    if facts.has_code and (found or facts.file_kind not in ON_REQUEST):  # dating a file takes a `git blame`
         try:
             written_in = facts.written().sha
         except GitError as error:

@@ -4,7 +4,8 @@ from enum import Enum
 
 from msgspec.structs import replace
 
-from store.records import Level, Proof, Signal
+from signals.notes.locations import ON_REQUEST, Kind
+from store.records import AnchorKind, Level, Proof, Signal
 
 
 class Setting(Enum):
@@ -32,6 +33,11 @@ probably-broke   suspect    suspect  suspect  hint     hint       hint        - 
 probably-never   suspect    hint     hint     -        -          -           -       -
 probably-done    suspect    suspect  suspect  suspect  suspect    hint        hint    suspect
 conflict         suspect    suspect  suspect  suspect  suspect    hint        hint    suspect
+outgrown         suspect    suspect  suspect  hint     hint       hint        -       -
+misplaced        stale      stale    stale    suspect  hint       hint        hint    -
+unloaded         stale
+likely-unloaded  suspect
+malformed        stale
 unseen           hint
 changed          hint
 fulfilled        stale
@@ -48,6 +54,16 @@ untidy           hygiene
 """
 _ROWS = {proof: cells for proof, *cells in map(str.split, _TABLE.strip().split("\n")[1:])}
 _LEVELS: dict[str, Level] = {"stale": "stale", "suspect": "suspect", "hygiene": "hygiene"}
+
+# What an agent reads on request is often borrowed, and full of examples and names of its own. There, only
+# what a commit broke in a plain statement raises an alert: `stale` for these anchors, else `suspect`.
+_SURE_IN: dict[Kind, tuple[AnchorKind, ...]] = {
+    "skill": ("path", "command"),
+    "subagent": ("path", "command"),
+    "command": ("path", "command"),
+    "document": (),
+}
+_IN_ANY_FILE = ("unloaded", "likely-unloaded", "malformed")
 
 # The proofs which say that the thing is not there, or not so, whatever level that earns.
 REFUTING = frozenset(
@@ -73,6 +89,18 @@ def judged(signal: Signal, setting: Setting = Setting.PLAIN) -> Signal:
     cells = _ROWS[signal.proof]
     cell = cells[setting.value] if depends_on_setting(signal.proof) else cells[0]
     return replace(signal, level=_LEVELS.get(cell), strength=0 if cell == "-" else signal.strength)
+
+
+def in_file(signal: Signal, setting: Setting, kind: Kind) -> Signal:
+    """The judged signal, held to the highest level that it can have in this kind of file."""
+    if kind not in ON_REQUEST or signal.level is None or signal.proof in _IN_ANY_FILE:
+        return signal
+    is_broken = signal.proof == "broke" and signal.broke_in is not None
+    is_stated = setting in (Setting.INVENTORY, Setting.ENTRY, Setting.PLAIN)
+    if not is_stated or not (is_broken or signal.proof == "misplaced"):
+        return replace(signal, level=None)
+    is_sure = is_broken and signal.kind in _SURE_IN[kind]
+    return signal if is_sure else replace(signal, level=disputed(signal.level))
 
 
 def disputed(level: Level) -> Level:

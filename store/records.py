@@ -9,7 +9,19 @@ from store.ids import digest, short_id
 Level = Literal["stale", "suspect", "hygiene"]
 Action = Literal["supersede", "correct", "rewrite", "add"]
 Agent = str  # the name under which the reader of its transcripts is registered
-ClaimKind = Literal["sentence", "item", "row", "tree", "command", "code", "heading", "description", "entry"]
+ClaimKind = Literal[
+    "sentence",
+    "item",
+    "row",
+    "tree",
+    "command",
+    "code",
+    "heading",
+    "description",
+    "pattern",
+    "conflict",
+    "entry",
+]
 AnchorKind = Literal["path", "symbol", "value", "command", "dependency", "version", "count", "commit"]
 Proof = str  # what a signal rests on: a row of the table in `signals.policy`
 Origin = str  # the name of the check that raised an alert

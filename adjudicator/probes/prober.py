@@ -13,6 +13,7 @@ from adjudicator.probes.result import Line, ProbeError, Result
 from signals.claim_set import ClaimSet
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
+from signals.notes.locations import kind_of
 from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_searched
 from store.ids import digest
 from store.verdicts import Measurement, Probe
@@ -22,11 +23,6 @@ MAX_NAMES = 100
 MAX_UNSEARCHED = 0.1  # of the files
 _NO_WORD = "no such word"
 _FILE_TYPES = SOURCE_EXTENSIONS | DATA_EXTENSIONS
-
-_NOTE = re.compile(
-    r"(?i)(^|/)((claude|agents|gemini)(\.\w+)?\.md$|\.cursorrules$"
-    r"|\.claude/(agent-memory|rules)/|\.serena/memories/|memory-bank/)"
-)
 
 
 class Prober:
@@ -40,7 +36,8 @@ class Prober:
 
     def is_note(self, path: str) -> bool:
         """Notes are no evidence for one another, so searches pass over them."""
-        return bool(_NOTE.search(path)) or f"{self.repo.root}/{path}" in self.claim_set.notes
+        note = self.claim_set.notes.get(f"{self.repo.root}/{path}")
+        return kind_of(path) is not None or (note is not None and note.kind != "document")
 
     def is_secret(self, file: str) -> bool:
         """Of a full path. The folders above a checkout, or above a note outside it, say nothing."""

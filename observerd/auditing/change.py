@@ -24,7 +24,9 @@ from signals.gaps import GAPS
 from signals.git.locate import checkout_of, current_checkout
 from signals.git.pending import Pending, pending_commit
 from signals.git.snapshot import Snapshot
-from signals.notes.discover import is_own_note, user_notes
+from signals.notes.discover import own_kind, user_notes
+from signals.notes.locations import Kind
+from signals.notes.note import NoteSource
 from signals.notes.personal import holds_home
 from store import cursors
 from store.cache import ReadOnlyCache
@@ -55,17 +57,18 @@ def _check(
     db: Store, config: Config, project: Project, pending: Pending, only: Sequence[Path], report: Report
 ) -> None:
     repo = pending.repo
-    files = set(only) or _note_files(db, config, project, pending, report)
+    named: dict[Path, Kind] = dict.fromkeys(only, "instructions")
+    files = named or _note_files(db, config, project, pending, report)
     names = {file: os.path.relpath(file, repo.root) for file in files}
     untracked = {file for file, name in names.items() if name not in repo.files and name not in pending.paths}
-    now = notes_at(db, project.id, repo, files - untracked, untracked)
+    now = notes_at(db, project.id, repo, files, untracked)
     claim_set = _claim_set(db, project, repo, now)
     results = rules.assess_claims(claim_set, reached(db, project.id, pending, now.claims))
     report.claims = {claim.id: claim for claim in now.claims}
     alerts = _alerts(config, claim_set, results, now)
     for parent in pending.parents:
         if unsure := [alert for alert in alerts if alert.broke_in != repo.commit]:
-            before = notes_at(db, project.id, parent, _with_old_notes(files - untracked, pending), untracked)
+            before = notes_at(db, project.id, parent, _changed_notes(pending) | files, untracked)
             old = _old_faults(config, _claim_set(db, project, parent, before), before, unsure)
             alerts = [alert for alert in alerts if alert not in unsure or _fault(alert) not in old]
 
@@ -73,6 +76,7 @@ def _check(
         (_named(alert, repo) for alert in alerts), key=lambda alert: LEVELS.index(alert.level)
     )
     report.notes = list(now.survey.notes)
+    report.kinds = {file: note.kind for file, note in now.survey.notes.items()}
     report.checked = {claim_id for claim_id, result in results.items() if result.checked}
     report.revisions = [Revision(str(repo.root), parent.ref, parent.commit) for parent in pending.parents[:1]]
     report.give_up(*now.survey.problems)
@@ -81,21 +85,25 @@ def _check(
             report.give_up(gap.problem(str(repo.root), hidden))
 
 
-def _note_files(db: Store, config: Config, project: Project, pending: Pending, report: Report) -> set[Path]:
+def _note_files(
+    db: Store, config: Config, project: Project, pending: Pending, report: Report
+) -> dict[Path, Kind]:
     root = pending.repo.root
     # The disk may lack a note that is staged.
-    changed = [root / name for name in pending.paths if is_own_note(name)]
-    sources, problems = team_notes(root, also=changed)
-    report.give_up(*problems)
+    changed = [NoteSource(file, "checkout", kind) for file, kind in _changed_notes(pending).items()]
+    listed = team_notes(root, also=changed)
+    report.give_up(*listed.problems)
     named = map(Path, cursors.load(db, f"named-notes:{project.id}", list[str]) or ())
-    files = {source.path for source in sources} | {file for file in named if checkout_of(file.parent) == root}
+    files = {source.path: source.kind for source in listed.sources}
+    files |= {file: "instructions" for file in named if checkout_of(file.parent) == root}
     if not config.projects.excludes(project.root):
-        files = {file for file in files if not config.projects.excludes(str(file))}
-    return files - set(user_notes())
+        files = {file: kind for file, kind in files.items() if not config.projects.excludes(str(file))}
+    mine = user_notes()
+    return {file: kind for file, kind in files.items() if file not in mine}
 
 
-def _with_old_notes(files: set[Path], pending: Pending) -> set[Path]:
-    return files | {pending.repo.root / name for name in pending.paths if is_own_note(name)}
+def _changed_notes(pending: Pending) -> dict[Path, Kind]:
+    return {pending.repo.root / name: kind for name in pending.paths if (kind := own_kind(name))}
 
 
 def _claim_set(db: Store, project: Project, repo: Snapshot, notes: NotesAt) -> ClaimSet:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from observerd.auditing import ignores
 from observerd.auditing.intake import split_notes
 from observerd.auditing.survey import Survey
 from signals.git.snapshot import Snapshot
+from signals.notes.locations import Kind
 from signals.notes.note import NoteSource, note_from, read_note
 from store import claims, notes
 from store.db import Store
@@ -28,9 +29,9 @@ class NotesAt:
 
 
 def notes_at(
-    db: Store, project_id: str, repo: Snapshot, files: Collection[Path], untracked: Collection[Path]
+    db: Store, project_id: str, repo: Snapshot, files: Mapping[Path, Kind], untracked: Collection[Path]
 ) -> NotesAt:
-    """`files` come from the commit, as far as it has them, and `untracked` from the disk."""
+    """`files` come from the commit, as far as it has them, but the `untracked` ones from the disk."""
     survey = _read(repo, files, untracked)
     stored, ignored = notes.digests(db, project_id), ignores.load(db, project_id)
     edited = {file: note for file, note in survey.notes.items() if stored.get(file) != note.digest}
@@ -54,12 +55,12 @@ def notes_at(
     return found
 
 
-def _read(repo: Snapshot, files: Collection[Path], untracked: Collection[Path]) -> Survey:
+def _read(repo: Snapshot, files: Mapping[Path, Kind], untracked: Collection[Path]) -> Survey:
     survey = Survey(heads={repo.root: repo})
     names = {file: os.path.relpath(file, repo.root) for file in files}
     contents = repo.read_many(name for name in names.values() if name not in repo.symlinks)
-    for file in sorted({*files, *untracked}):
-        source = NoteSource(file, "checkout")
+    for file in sorted(files):
+        source = NoteSource(file, "checkout", files[file])
         try:
             if file in untracked:
                 survey.notes[str(file)] = read_note(source)

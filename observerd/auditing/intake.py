@@ -70,12 +70,14 @@ def split_notes(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, li
     """The claims of each note, and its text, both without secrets."""
     if not edited:
         return {}, {}
-    from signals.notes.split import split_claims
+    from signals.notes.split import is_measurable, split_claims
 
     split, texts = {}, {}
     for file, note in edited.items():
         try:
             claims_found, secrets = split_claims(note.text, file), find_secrets(note.text)
+            if note.is_on_request:
+                claims_found = list(filter(is_measurable, claims_found))
             split[file] = _redacted(claims_found, note.text, secrets) if secrets else claims_found
             texts[file] = redact(note.text) if secrets else note.text
         except UserError as error:

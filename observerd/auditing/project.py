@@ -131,6 +131,7 @@ def _read_ahead(found: Survey, files: list[str]) -> None:
 
 def _keep_named(db: Store, project_id: str, known: list[str], found: Survey) -> None:
     """A note that the user once named stays in the project, so that its proposals stay in the queue."""
-    kept = sorted(f for f in found.undiscovered if f in found.notes or (f in known and not found.is_gone(f)))
+    named = found.undiscovered | found.promoted
+    kept = sorted(f for f in named if f in found.notes or (f in known and not found.is_gone(f)))
     if kept != known:
         cursors.save(db, f"named-notes:{project_id}", kept)

@@ -38,6 +38,8 @@ class Report:
     roots: list[str] = field(default_factory=list)
     revisions: list[Revision] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    kinds: dict[str, str] = field(default_factory=dict)  # of each note
+    left_out: dict[str, str] = field(default_factory=dict)  # notes that were not checked, with the reason
     claims: dict[str, Claim] = field(default_factory=dict)
     checked: set[str] = field(default_factory=set)  # claim ids
     scores: dict[str, float] | None = None  # by claim id, where every claim is to be listed
@@ -97,6 +99,10 @@ def add_project(report: Report, db: Store, config: Config, audited: Audited, foc
     report.notes += [
         file for file, note in found.notes.items() if note.scope != "global" and focus.takes(file, found)
     ]
+    report.kinds |= {file: found.notes[file].kind for file in report.notes if file in found.notes}
+    if not focus.notes:
+        report.left_out |= {file: why for file, why in found.left_out.items() if file not in found.notes}
+        report.left_out |= dict.fromkeys(sorted(found.user_level), "for all projects (hygiene only)")
     report.claims |= claims
     report.checked |= measured & claims.keys()
     report.alerts = sorted([*report.alerts, *alerts], key=lambda alert: LEVELS.index(alert.level))

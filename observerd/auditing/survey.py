@@ -12,6 +12,7 @@ from signals.git import branches, locate
 from signals.git.command import GitError, git
 from signals.git.snapshot import Snapshot, head
 from signals.notes.discover import notes_beside, user_notes
+from signals.notes.locations import ON_REQUEST
 from signals.notes.note import Note, NoteSource, read_note
 from signals.notes.personal import holds_home, personal_folders
 from signals.text.files import well_formed
@@ -27,12 +28,16 @@ class Survey:
     undiscovered: set[str] = field(
         default_factory=set
     )  # notes that are here only because the user named them
+    promoted: set[str] = field(
+        default_factory=set
+    )  # skills and documents that were named, and so count in full
     unreadable: set[str] = field(default_factory=set)
     user_level: set[str] = field(default_factory=set)  # notes that serve many projects, readable or not
     # The claims and alerts of these two kinds of checkout stay as they were.
     paused: dict[Path, str | None] = field(default_factory=dict)  # with the commit last assessed there
     failed: list[Path] = field(default_factory=list)  # git could not read them
     problems: list[Problem] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # notes that are not audited, with the reason
 
     def is_gone(self, file: str) -> bool:
         """Whether the project no longer has this note. A user-level note is no project's."""
@@ -71,6 +76,7 @@ def survey(
 
     for checkout in filter(wanted, checkouts):
         for source in _visit(project, checkout, last_commits.get(str(checkout)), patient, found):
+            found.left_out |= {} if wanted(source.path) else {str(source.path): "excluded by your settings"}
             if wanted(source.path) and not is_personal(source.path):
                 sources[source.path] = source
                 found.checkout_of[str(source.path)] = checkout
@@ -84,6 +90,8 @@ def survey(
             sources[path] = NoteSource(path, "global")
         else:
             sources[path] = _adopt(path, found)
+    found.promoted = {str(path) for path in named if sources[path].kind in ON_REQUEST}
+    sources |= {Path(file): NoteSource(Path(file), "checkout") for file in found.promoted}
     found.user_level = {str(path) for path, source in sources.items() if source.scope == "global"}
     for source in sources.values():
         _read(source, found)
@@ -107,16 +115,18 @@ def _visit(
             return []
         if repo and last not in (None, repo.commit):
             repo.read_ahead()  # git works while the notes are found and read
-        listed, faults = team_notes(checkout)
+        listed = team_notes(checkout)
     except GitError as error:
         found.problems.append(Problem(str(checkout), error.message, error.hint))
         found.failed.append(checkout)
         return []
+    faults = listed.problems
+    found.left_out |= {str(path): reason for path, reason in listed.left_out.items()}
     found.problems += [*faults, *_shortcomings(project, checkout, repo)]
     found.unreadable |= {fault.source for fault in faults}
     found.checkout_of |= {fault.source: checkout for fault in faults}
     found.heads[checkout] = repo
-    return listed
+    return listed.sources
 
 
 def _require_unborn(checkout: Path) -> None:

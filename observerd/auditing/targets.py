@@ -30,6 +30,7 @@ def targets(
     if path and not (notes or repo) and _real(path) == claude_home() and path.is_dir():
         return _everything(db, config, memory_only=True)
     named = [_real(path / note if path and not note.exists() else note) for note in notes]
+    named = [file for note in named for file in (_notes_in(note) if note.is_dir() else [note])]
     if path and path.is_file():
         named.append(_real(path))
     elif path:
@@ -108,10 +109,11 @@ def _home_of(db: Store, note: Path) -> Path:
 
 
 def _notes_in(folder: Path) -> list[Path]:
-    found = sorted(_real(file) for file in folder.rglob("*") if file.suffix.lower() in NOTE_SUFFIXES)
+    files = (file for file in folder.rglob("*") if file.suffix.lower() in NOTE_SUFFIXES and file.is_file())
+    found = sorted(_real(file) for file in files if "node_modules" not in file.relative_to(folder).parts)
     if not found:
         raise UserError(
-            f"{folder} holds no notes to check against another repository.",
-            hint="Name a folder of Markdown notes or a memory export, or leave out --repo.",
+            f"{folder} holds no notes to check.",
+            hint="Name a folder of Markdown notes or a memory export, or a repository without --repo.",
         )
     return found

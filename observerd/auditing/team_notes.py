@@ -2,26 +2,37 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from observerd.base import team
 from signals.git.command import git
-from signals.notes.discover import notes_in_checkout
+from signals.notes.discover import discover
 from signals.notes.note import NoteSource
 from store.records import Problem
 
 _TEXT = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt")
 
 
-def team_notes(checkout: Path, also: Iterable[Path] = ()) -> tuple[list[NoteSource], list[Problem]]:
+@dataclass(frozen=True)
+class TeamNotes:
+    sources: list[NoteSource]
+    left_out: dict[Path, str]  # with the reason
+    problems: list[Problem]
+
+
+def team_notes(checkout: Path, also: Iterable[NoteSource] = ()) -> TeamNotes:
     """Raises GitError."""
     settings, problems = team.load(checkout)
-    sources = {source.path: source for source in notes_in_checkout(checkout, strict=True)}
-    sources |= {path: NoteSource(path, "checkout") for path in (*also, *_added(checkout, settings.notes))}
+    found = discover(checkout)
+    sources = {source.path: source for source in (*also, *found.sources)}
+    for path in _added(checkout, settings.notes):
+        if path not in sources or sources[path].kind == "document":
+            sources[path] = NoteSource(path, "checkout")
     excluded = team.matching(settings.exclude, [os.path.relpath(path, checkout) for path in sources])
-    return [
-        source for path, source in sources.items() if os.path.relpath(path, checkout) not in excluded
-    ], problems
+    left_out = {path: "in vendored or fixture folders" for path in found.foreign if path not in sources}
+    left_out |= {checkout / name: "excluded by .observerd.toml" for name in sorted(excluded)}
+    return TeamNotes([source for path, source in sources.items() if path not in left_out], left_out, problems)
 
 
 def _added(checkout: Path, patterns: tuple[str, ...]) -> list[Path]:

@@ -58,7 +58,7 @@ def _half_read(db: Store, audited: Audited, focus: Focus) -> Iterator[Problem]:
     for claim in (claim for claim_set in audited.claim_sets for claim in claim_set.claims):
         cut_off[claim.file] += max(0, len(claim.text) - MAX_CLAIM)
     for file, note in found.notes.items():
-        if note.scope == "global" or not focus.takes(file, found):
+        if note.scope == "global" or note.is_on_request or not focus.takes(file, found):
             continue
         length, left_open = _measured(db, file, note)
         for what, line in left_open:

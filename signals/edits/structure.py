@@ -29,7 +29,7 @@ def damage(text: str, claim: Claim, change: Splice) -> str | None:
         return "it changes the number of cells in the row"
     if claim.kind == "heading" and _slug(old) != _slug(change.new) and f"](#{_slug(old)})" in text:
         return "a link in the note points at this heading"
-    if claim.kind != "description" and _disturbs_neighbours(text, file, change):
+    if claim.kind not in ("description", "pattern", "conflict") and _disturbs_neighbours(text, file, change):
         return "it changes how the Markdown around it is read"
     return _past_cap(Path(file), text, change)
 

@@ -6,22 +6,24 @@ import re
 from signals.anchors.paths import MARKS
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
+from signals.notes.locations import served_folder
 
-_HOLDER = re.compile(
-    r"(?:^|/)(?:\.(?:claude|cursor|github|serena|windsurf|clinerules)|\.?memory[-_]bank)(?:/.*)?$"
-)
 _FOLDER = re.compile(
     rf"(?<![\w{MARKS}.~/-])/?([\w{MARKS}.@-]{{1,80}}(?:/[\w{MARKS}.@\[\]()-]{{1,80}}){{0,12}})(/?)"
 )
+_SKILL = re.compile(r"^(?:.*/)?skills?/[^/]+")
 _MAX_BASES = 12
 
 
 def own_bases(facts: ClaimFacts) -> list[str]:
     """The folder that the note serves, the one that it lies in, and those above."""
     folder = posixpath.dirname(facts.note_path or "")
-    served = _HOLDER.sub("", folder)
+    served = served_folder(folder)
     parts = served.split("/")
-    return list(dict.fromkeys([served, folder, *("/".join(parts[:n]) for n in reversed(range(len(parts))))]))
+    skill = _SKILL.findall(folder)  # the files that it ships name each other from its top
+    return list(
+        dict.fromkeys([served, folder, *skill, *("/".join(parts[:n]) for n in reversed(range(len(parts))))])
+    )
 
 
 def context_bases(facts: ClaimFacts) -> list[str]:

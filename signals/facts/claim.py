@@ -12,6 +12,7 @@ from signals.facts.codebase import Codebase
 from signals.facts.dating import relative
 from signals.facts.neighbours import Neighbours
 from signals.git.history import Commit
+from signals.notes.locations import Kind
 from signals.notes.markup import breaks_in
 from signals.symbols.files import extension, may_be_build_file, role
 from signals.symbols.tokens import find_word
@@ -53,6 +54,11 @@ class ClaimFacts:
     def note_path(self) -> str | None:
         """The note's path in the repository, if it lies there."""
         return relative(Path(self.claim.file), self.code.repo.root) if self.claim.file else None
+
+    @property
+    def file_kind(self) -> Kind:
+        note = self.claim_set.notes.get(self.claim.file or "")
+        return note.kind if note else "memory"
 
     @property
     def is_private(self) -> bool:

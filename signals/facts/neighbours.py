@@ -55,9 +55,15 @@ class Neighbours:
             return self._by_subject.get(subject, [])[:_MAX_CLAIMS]
         if subject not in self._searched:
             self._searched[subject] = [
-                c for c in self._claims if subject in c.text and subject in subjects(c.text)
+                c for c in self._together if subject in c.text and subject in subjects(c.text)
             ]
         return self._searched[subject][:_MAX_CLAIMS]
+
+    @cached_property
+    def _together(self) -> list[Claim]:
+        """A skill or a document is read for one task, and may differ from the rest for that reason."""
+        apart = {file for file, note in self.claim_set.notes.items() if note.is_on_request}
+        return [claim for claim in self._claims if claim.file not in apart]
 
     @cached_property
     def _by_file(self) -> dict[str | None, list[Claim]]:
@@ -69,7 +75,7 @@ class Neighbours:
     @cached_property
     def _by_subject(self) -> dict[str, list[Claim]]:
         found = defaultdict(list)
-        for claim in self._claims:
+        for claim in self._together:
             for subject in subjects(claim.text):
                 found[subject].append(claim)
         return found

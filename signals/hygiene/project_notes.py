@@ -40,6 +40,7 @@ class ProjectNotes:
     """All the notes that agents read in one project, global ones included."""
 
     notes: Mapping[str, Note]  # by real path
+    on_request: Mapping[str, Note]  # skills and the like, which only the rules on loading read
     claims: Mapping[str, Sequence[Claim]]  # by file, redacted
     traces: Sequence[Trace]  # each agent at the top of each checkout
     claim_sets: Sequence[ClaimSet]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from signals.hygiene import dates, directives, duplicates, index, limits, neglect, poison
+from signals.hygiene import dates, directives, duplicates, index, limits, neglect, poison, unloaded
 from signals.hygiene.project_notes import Fault, ProjectNotes
 
 
@@ -17,6 +17,8 @@ class Rule:
 RULES = {
     "load-truncated": Rule("An agent cuts the end of the note off.", limits.load_truncated),
     "load-near-limit": Rule("The note is at 90% of an agent's cap.", limits.load_near_limit),
+    "front-matter-invalid": Rule("An agent cannot use the front matter.", unloaded.front_matter_invalid),
+    "agents-md-shadowed": Rule("A stub CLAUDE.md keeps AGENTS.md from loading.", unloaded.agents_md_shadowed),
     "token-cost": Rule("The notes that always load take 10,000 tokens or more.", limits.token_cost),
     "index-orphan": Rule("MEMORY.md does not list the note.", index.index_orphan),
     "index-dangling": Rule("MEMORY.md links to a note that does not exist.", index.index_dangling),

@@ -9,6 +9,7 @@ from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES
 from signals.loading.tracer import Tracer
 from signals.notes.discover import notes_in_checkout
+from signals.notes.locations import ON_REQUEST
 
 _LOOKALIKE = re.compile(
     r"(?i)\.?(?:claude|agents?|gemini)(?:[._-](?:local|override))?\.(?:md|markdown|mdx|txt)(?:\.\w+)?"
@@ -42,7 +43,8 @@ class Loader(Protocol):
 
 def look_around(tracer: Tracer, loader: Loader) -> None:
     start = tracer.folder
-    notes = [source.path for source in notes_in_checkout(checkout_of(start) or start)]
+    sources = notes_in_checkout(checkout_of(start) or start)
+    notes = [source.path for source in sources if source.kind not in ON_REQUEST]
     folders = sorted({_governed(path) for path in notes} - {start, *start.parents})
     for folder in folders:
         if folder.is_relative_to(start):

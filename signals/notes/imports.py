@@ -15,6 +15,12 @@ _IMPORT = re.compile(r"(?<![^\s*_\[])(?<!\w[*_\[])@((?:\\ |[^\s\\\0]){1,1000})")
 _CLOSING = ".,:;!?)*_"  # what ends a sentence or the mark-up around an import
 
 
+def follows_imports(note: Path) -> bool:
+    """Whether an agent that reads this note also loads what it imports."""
+    is_named = note.name.lower().startswith(("claude", "agents", "gemini", "qwen"))
+    return is_named or "/.claude/rules/" in str(note)
+
+
 def imports_of(path: Path, text: str) -> list[Path]:
     """The absolute paths that the note at `path` imports, in order. They need not exist."""
     return _targets(path, prose_only(text[body_start(text) :])) if _IMPORT.search(text) else []

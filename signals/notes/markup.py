@@ -25,7 +25,7 @@ def blank(text: str) -> str:
 
 def without_comments(text: str) -> str:
     """The text with its HTML comments blanked."""
-    return _blanked(text, comments(text))
+    return blanked(text, comments(text))
 
 
 def comments(text: str) -> list[tuple[int, int]]:
@@ -35,10 +35,10 @@ def comments(text: str) -> list[tuple[int, int]]:
 
 def prose_only(text: str) -> str:
     """The text with its comments, fences and code spans blanked."""
-    return _blanked(text, [(start, end) for start, end, _ in _regions(text)])
+    return blanked(text, [(start, end) for start, end, _ in _regions(text)])
 
 
-def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
     parts, position = [], 0
     for start, end in spans:
         parts += [text[position:start], blank(text[start:end])]

@@ -10,18 +10,22 @@ from markdown_it.token import Token
 
 from signals.notes import trees
 from signals.notes.blocks import block_tokens
+from signals.notes.conflicts import conflict_spans
 from signals.notes.front_matter import body_start, value_span
-from signals.notes.markup import blank, lines_of, without_comments
+from signals.notes.markup import blank, blanked, lines_of, without_comments
+from signals.notes.patterns import pattern_spans
 from store.ids import digest
 from store.records import Claim, ClaimKind
 
 _SHELLS = {"bash", "sh", "shell", "zsh", "console", "fish", "powershell", "pwsh", "ps1", "cmd", "bat"}
 _PLAIN = {"", "text", "txt", "plain", "plaintext", "tree"}
 _MAX_CONTEXT = 300
+_VERBATIM = ("description", "pattern", "conflict")
 
 _MARKER = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*+")
 _HEADING_MARKER = re.compile(r"[ \t>]*+#*+[ \t]*+")
 _TAG_LINE = re.compile(r"^[ \t]{0,40}</?[A-Za-z][\w-]{0,40}(?: [^<>\r\n]{0,200})?>[ \t]*+(?=\r?$)", re.M)
+_FILE_NAME = re.compile(r"\w\.[a-z]{2,5}\b|\w/(?!\w)")
 _WORD = re.compile(r"[^\W_]")
 _COMMAND = re.compile(r"(?:\$ )?(?:[A-Z_]{2,40}=\S{0,200} ){0,5}(?:\./)?[a-z][\w./-]{0,100}(?: (?![=:{(])|$)")
 # Code spans are matched so that no sentence ends inside one.
@@ -38,14 +42,17 @@ def split_claims(text: str, file: str) -> list[Claim]:
     """The claims of a note in reading order. They never overlap. Raises UserError if it nests too deep."""
     starts = [0, *accumulate(map(len, lines_of(text)))]
     body = body_start(text)
-    visible = _TAG_LINE.sub(lambda tag: blank(tag[0]), blank(text[:body]) + without_comments(text[body:]))
-    spans: list[Span] = []
+    conflicts = [span for span in conflict_spans(text) if span[0] >= body]
+    markdown = blanked(_prompts_in(text) if file.endswith(".toml") else text, [(0, body), *conflicts])
+    visible = _TAG_LINE.sub(lambda tag: blank(tag[0]), without_comments(markdown))
+    spans: list[Span] = [("pattern", *span, ()) for span in pattern_spans(text)]
+    spans += [("conflict", *span, ()) for span in conflicts]
     if description := value_span(text, "description"):
         spans.append(("description", *description, ()))
     spans += _Blocks(visible).spans(file)
     claims, repeats = [], Counter[str]()
-    for kind, rough_start, rough_end, context in spans:
-        code_span = (text if kind == "description" else visible)[rough_start:rough_end]
+    for kind, rough_start, rough_end, context in sorted(spans, key=lambda span: span[1]):
+        code_span = (text if kind in _VERBATIM else visible)[rough_start:rough_end]
         if not _WORD.search(code_span):
             continue
         start, end = rough_end - len(code_span.lstrip()), rough_start + len(code_span.rstrip())
@@ -65,6 +72,24 @@ def split_claims(text: str, file: str) -> list[Claim]:
             )
         )
     return claims
+
+
+def is_measurable(claim: Claim) -> bool:
+    """Whether it gives a path, a name or a command, or heads those that do. Most of a skill does neither."""
+    if claim.kind in ("sentence", "item", "row", "description"):
+        return "`" in claim.text or bool(_FILE_NAME.search(claim.text))
+    return claim.kind != "code"
+
+
+def _prompts_in(toml: str) -> str:
+    """Only the whole lines of multi-line strings, so that no edit of a claim can touch the syntax."""
+    kept, closing = [], None
+    for line in lines_of(toml):
+        quotes = [mark for mark in ([closing] if closing else ['"""', "'''"]) if line.count(mark) % 2]
+        kept.append(line if closing and not quotes else blank(line))
+        if quotes:
+            closing = None if closing else quotes[0]
+    return "".join(kept)
 
 
 def _label(text: str) -> str:

@@ -17,6 +17,7 @@ from signals.facts.places import Place, places
 from signals.facts.runtime import is_ignored, is_made_at_run_time, is_tool_state
 from signals.facts.usage import is_in_product
 from signals.git.history import MAX_COMMITS, Commit
+from signals.notes.locations import ON_REQUEST
 from signals.rules.observe import cite, observed, proof_of_loss
 from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension, role
 from store.records import Proof, Signal
@@ -79,6 +80,8 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
     mention, is_bare = place.mention, "/" not in place.tail
     if is_made_at_run_time(facts, place):
         return False
+    if facts.file_kind in ON_REQUEST and _held_no_code(facts, place):
+        return False  # a command writes its results there, and git keeps no empty folder
     if place.is_exact and mention.form not in ("snippet", "module"):
         return True
     if mention.form in ("entry", "link"):
@@ -90,6 +93,12 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
     if is_bare:  # many programs have a `config.json` or a `data/`
         return extension(place.tail) in SOURCE_EXTENSIONS
     return mention.form != "prose" or has_extension(place.tail) or mention.value.endswith("/")
+
+
+def _held_no_code(facts: ClaimFacts, place: Place) -> bool:
+    gone = facts.code.gone
+    is_folder = not gone.has_file(place.path)
+    return is_folder and all(role(path) == "prose" for path in gone.below(place.path))
 
 
 def _is_recent(facts: ClaimFacts, place: Place) -> bool:

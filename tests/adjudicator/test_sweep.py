@@ -379,8 +379,9 @@ SKILL = ".claude/skills/deploy/SKILL.md"
 def with_a_skill(world, repo, sweeper):
     """Three batches: a skill, a note that loads on demand, and the note that is always loaded."""
     world.configure("[model]\nmax_output_tokens = 64")  # one claim to a batch
-    repo.commit({SKILL: "Deploys are manual.\n", "A/CLAUDE.md": "Mail is queued.\n"})
-    repo.run("audit", "--note", SKILL)
+    skill = "Deploy with `ops/deploy.sh`.\n\nDeploys are manual.\n"
+    repo.commit({SKILL: skill, "ops/deploy.sh": "", "A/CLAUDE.md": "Mail is queued.\n"})
+    repo.commit({"ops/deploy.sh": None})
 
 
 def asked_first(model):
@@ -390,7 +391,16 @@ def asked_first(model):
 @pytest.mark.usefixtures("with_a_skill")
 def test_a_first_sweep_takes_what_is_always_loaded_first_and_skills_last(sweeper, model):
     sweeper.sweep()
-    assert asked_first(model) == [NOTE[2:-1], "Mail is queued.", "Deploys are manual."]
+    assert asked_first(model) == [NOTE[2:-1], "Mail is queued.", "Deploy with `ops/deploy.sh`."]
+
+
+def test_skills_and_documents_that_no_rule_doubts_cost_an_allowed_project_nothing(repo, sweeper, model):
+    sweeper.sweep()
+    calls = len(model.requests)
+    repo.commit({SKILL: "See [more](../../../docs/ops.md).\n", "docs/ops.md": "We ship `daily`.\n"})
+    sweeper.sweep()
+    assert str(repo.root / "docs/ops.md") in repo.json("audit")["notes"]
+    assert (len(model.requests), sweeper.pending()) == (calls, 0)
 
 
 @pytest.mark.parametrize(("cap", "asked", "left_out"), [(6, 2, True), (9, 3, False)])

@@ -32,7 +32,7 @@ def run(audit: Audit) -> Result:
         if rule.check is None or level == "off":
             continue
         for fault in rule.check(project_notes):
-            note = project_notes.notes[fault.file]
+            note = audit.survey.notes[fault.file]
             raised.append(_alert(audit.project, name, fault, note, moves.names_of(fault.file, moved)[0]))
             if fault.action == "add":
                 index_lines.append(_addition(raised[-1], fault, note))
@@ -45,13 +45,18 @@ def run(audit: Audit) -> Result:
 
 
 def gather_notes(project: Project, claim_sets: Sequence[ClaimSet], notes: Sequence[Note]) -> ProjectNotes:
-    claims: dict[str, list[Claim]] = {str(n.path): _unstored(n) if n.scope == "global" else [] for n in notes}
+    on_request = {str(note.path): note for note in notes if note.is_on_request}
+    notes = [note for note in notes if not note.is_on_request]
+    claims: dict[str, list[Claim]] = {
+        str(n.path): unstored_claims(n) if n.scope == "global" else [] for n in notes
+    }
     for claim_set in claim_sets:
         for claim in claim_set.claims:
             if claim.file in claims:
                 claims[claim.file].append(claim)
     return ProjectNotes(
         notes={str(note.path): note for note in notes},
+        on_request=on_request,
         claims=claims,
         traces=[trace(top, agent, nearby=False) for top in checkouts(project) for agent in AGENTS],
         claim_sets=claim_sets,
@@ -59,7 +64,7 @@ def gather_notes(project: Project, claim_sets: Sequence[ClaimSet], notes: Sequen
     )
 
 
-def _unstored(note: Note) -> list[Claim]:
+def unstored_claims(note: Note) -> list[Claim]:
     """A global note's claims belong to no project, so they have no id, and no project may edit them."""
     from signals.notes.split import split_claims
 

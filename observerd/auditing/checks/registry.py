@@ -40,6 +40,7 @@ CHECKS = (
     Check("rules"),
     Check("model", [assessed_claims], needs=model_verdicts),
     Check("hygiene", [note_texts, rule_settings, today]),
+    Check("common_memory", [note_texts]),
     Check("stranded", needs=earlier_places),
     Check("transcript", [note_texts, assessed_claims], needs=transcript_turns),
     Check("rewritten", [note_texts, assessed_claims], needs=review_decisions),

@@ -18,6 +18,8 @@ def payload(report: Report) -> dict[str, object]:
             for alert in report.alerts
         ],
         "notes": report.notes,
+        "kinds": report.kinds,
+        "left_out": report.left_out,
         "revisions": report.revisions,
         "unknown": report.unknown,
         "problems": report.problems,

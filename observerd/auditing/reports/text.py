@@ -1,6 +1,7 @@
 """An audit for people: each stale claim as a diagnostic, the lesser alerts a line each, then a summary."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from observerd.auditing.report import Report
@@ -9,6 +10,14 @@ from observerd.base.output import say
 from store.records import Alert, Claim
 
 BRIEF_LIMIT = 10
+_KINDS = {
+    "instructions": "instruction file",
+    "memory": "memory file",
+    "skill": "skill file",
+    "subagent": "subagent",
+    "command": "command",
+    "document": "linked document",
+}
 _STYLES = {"stale": "red", "suspect": "yellow", "hygiene": "blue"}
 
 
@@ -114,6 +123,7 @@ def _summary(report: Report) -> None:
         )
         if not report.notes and not report.problems:
             say("It reads CLAUDE.md, AGENTS.md, auto-memory and the like; --note FILE names another.")
+        _coverage(report)
         return
     counts = ", ".join(f"{report.count(level):,} {level}" for level in _STYLES)
     revisions = sorted({f"{revision.ref} ({revision.commit[:7]})" for revision in report.revisions})
@@ -125,5 +135,16 @@ def _summary(report: Report) -> None:
     say(
         f"{len(report.checked):,} checked; {len(report.claims) - len(report.checked):,} could not be checked."
     )
+    _coverage(report)
     for reason, count in sorted(report.unknown.items(), key=lambda item: -item[1])[:3]:
         say((f"  unknown for {plural(count, 'claim')}: {one_line(reason)}", "dim"))
+
+
+def _coverage(report: Report) -> None:
+    kinds = Counter(report.kinds.values())
+    if len(kinds) > 1:
+        audited = (plural(kinds[kind], name) for kind, name in _KINDS.items() if kinds[kind])
+        say((f"Audited: {', '.join(audited)}.", "dim"))
+    if reasons := Counter(report.left_out.values()):
+        left_out = (f"{plural(count, 'note')} {reason}" for reason, count in reasons.items())
+        say((f"Left out: {', '.join(left_out)}. --format json lists them.", "dim"))

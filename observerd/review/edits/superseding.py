@@ -29,6 +29,11 @@ def plan_alert(changeset: Changeset, proposal: Proposal, *, marks: bool) -> None
     old = edited.stored(claim)
     if fix:
         _replace(changeset, edited, claim, fix, proposal)
+    elif claim.kind == "pattern":
+        raise UserError(
+            f"Without its pattern, {edited.file} could load in every session; nothing was written.",
+            hint="Give another pattern with `--fix`, or edit the front matter yourself.",
+        )
     elif claim.kind == "description":
         _replace(changeset, edited, claim, companions.plain_description(edited), proposal)
     else:

@@ -21,7 +21,7 @@ def test_tracked_untracked_and_ignored_notes_are_found_but_not_other_peoples(wor
         "memory-bank/a.md",
     ]
     tracked += [".github/copilot-instructions.md", "GEMINI.md", ".cursorrules"]
-    foreign = ["vendor/x/CLAUDE.md", "tests/fixtures/CLAUDE.md", ".agent/skills/x/AGENTS.md", "README.md"]
+    foreign = ["vendor/x/CLAUDE.md", "tests/fixtures/CLAUDE.md", "README.md"]
     repo = world.repo(dict.fromkeys(tracked + foreign, "x") | {".gitignore": "*.local.md\n.claude/\ntmp/\n"})
     loose = ["CLAUDE.local.md", "web/CLAUDE.local.md", ".claude/agent-memory/a/MEMORY.md", "new/AGENTS.md"]
     repo.write(dict.fromkeys([*loose, "tmp/other/CLAUDE.md", ".claude/worktrees/w/CLAUDE.md"], "x"))

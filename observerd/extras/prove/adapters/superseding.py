@@ -45,6 +45,9 @@ class Superseding(Adapter):
         # From here on, this process knows no other home.
         os.environ.pop("CLAUDE_CONFIG_DIR", None)
         os.environ.pop("CODEX_HOME", None)
+        os.environ.pop("GEMINI_CLI_HOME", None)
+        os.environ.pop("XDG_CONFIG_HOME", None)
+        os.environ.pop("CLAUDE_CODE_DISABLE_AUTO_MEMORY", None)
         os.environ["HOME"] = str(setup.scratch / "home")
         os.environ["OBSERVERD_HOME"] = str(setup.scratch / "observerd")
 
