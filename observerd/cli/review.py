@@ -130,7 +130,8 @@ def list_queue(everything: Everything = False, project: ProjectPath = None, form
 def _list(db: "Store", config: "Config", project_id: str | None, everything: bool, format: str) -> None:
     from observerd.review import queue
 
-    groups = queue.by_cause(queue.proposals(db, config, project_id, everything))
+    known = queue.proposals(db, config, project_id, everything=True)
+    groups = queue.by_cause(known if everything else queue.usual(db, known))
     waiting = [proposal for group in groups for proposal in group]
     if format == "json":
         output.say_json({"items": [as_item(p) | {"group": group[0].id} for group in groups for p in group]})
@@ -140,10 +141,15 @@ def _list(db: "Store", config: "Config", project_id: str | None, everything: boo
         head = (f"{level:<7}", _STYLES[level]), f"  {proposal.action:<9}  "
         output.say((proposal.id, "bold"), "  ", *head, one_line(queue.place_of(proposal), 400))
         output.say((" " * 12 + one_line(queue.reason_for(proposal)), "dim"))
+    asleep = queue.snoozes(db, known)
     if waiting:
         output.say(f"\n{plural(len(waiting), 'proposal')} in {plural(len(groups), 'decision')}.")
-    else:
+    elif not asleep:
         output.say("Nothing to review. `observerd audit` checks a project's notes.")
+    if asleep:
+        from observerd.cli.terminal import render
+
+        render.open_console().print(render.snoozes(asleep), soft_wrap=True)
 
 
 def as_item(proposal: "Proposal") -> dict[str, object]:

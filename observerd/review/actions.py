@@ -17,7 +17,7 @@ from observerd.review.edits.locating import changed
 from observerd.review.edits.undoing import plan_undo
 from observerd.review.planning import Planner, fingerprint, position
 from signals.secrets import redact
-from store import claims, cursors, decisions
+from store import claims, decisions
 from store.db import Store
 from store.decisions import Decision, Kind, Proposal, Rewrite
 from store.errors import UserError
@@ -39,9 +39,13 @@ class Receipt:
 
     @property
     def headline(self) -> str:
-        if self.decision and self.decision.kind == "reject" and self.decision.changes:
-            return "Rejected for everybody"
-        return _HEADLINES[self.decision.kind] if self.decision else "Already settled:"
+        return headline_of(self.decision) if self.decision else "Already settled:"
+
+
+def headline_of(decision: Decision) -> str:
+    if decision.kind == "reject" and decision.changes:
+        return "Rejected for everybody"
+    return _HEADLINES[decision.kind]
 
 
 def approve(
@@ -219,16 +223,10 @@ def reject_shared(db: Store, config: Config, proposals: Sequence[Proposal]) -> R
         current = [waiting.get(proposal.id, proposal) for proposal in proposals]
         sharing.plan_comments(changeset, current)
         decision = replace(_decision("reject", current, changeset), changes=changeset.changes())
-        _audit_later(db, decision)
         journal.carry_out(db, [decision], changeset)
     untracked = [short_path(edited.file) for edited in changeset.touched() if not edited.is_tracked]
     warnings = [f"Git does not track {file}, so others will not get the comment" for file in untracked]
     return Receipt(current, decision, [*warnings, *(one.message for one in recovery.catch_up(db, config))])
-
-
-def _audit_later(db: Store, decision: Decision) -> None:
-    lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
-    cursors.save(db, decisions.UNAUDITED, lagging | {decision.project_id: decision.id})
 
 
 def snooze(db: Store, config: Config, proposals: Sequence[Proposal]) -> Receipt:
@@ -252,11 +250,13 @@ def undo(db: Store, config: Config, prefix: str) -> Receipt:
         guards.require_undoable(db, undone)
         changeset = new_changeset(db, undone.project_id)
         plan_undo(changeset, undone)
+        if undone.kind == "reject" and undone.changes and not changeset.touched():
+            changeset.warnings = [
+                "The ignore comment is no longer where it was written. If it has moved, delete it"
+            ]
         decision = replace(
             _decision("undo", undone.proposals, changeset), undoes=undone.id, changes=changeset.changes()
         )
-        if decision.changes:
-            _audit_later(db, decision)
         journal.carry_out(db, [decision], changeset)
     late = [problem.message for problem in recovery.catch_up(db, config)]
     return Receipt(undone.proposals, decision, [*changeset.warnings, *late])

@@ -13,6 +13,7 @@ from observerd.review.edits import destinations, diffs
 from observerd.review.edits.changeset import Changeset
 from observerd.review.edits.diffs import FileDiff, Row
 from observerd.review.edits.moving_memory import is_stranded
+from observerd.review.evidence import Exhibit, exhibits
 from signals.git.command import GitError, git, text
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent
@@ -20,11 +21,12 @@ from signals.loading.trace import AGENTS, trace
 from signals.secrets import redact
 from signals.text import comparing
 from store.db import Store
-from store.decisions import Proposal
+from store.decisions import Decision, Proposal
 from store.errors import UserError
-from store.records import Addition, Evidence
+from store.ids import digest
+from store.records import Addition
 
-_MAX_EVIDENCE = 6
+DIFF = "The note"  # the aspect of a card that stands for its diff
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,12 @@ class Commit:
 class Card:
     proposals: Sequence[Proposal]
     root: Path  # of the project
-    checkouts: list[str]  # where approval would write, in words
+    checkouts: list[str]  # where a decision would write, in words
     context: tuple[str, ...] = ()
     excerpt: list[Row] = field(default_factory=list)
+    evidence: Sequence[Exhibit] = ()
     commit: Commit | None = None
+    snooze: Decision | None = None
     diffs: list[FileDiff] = field(default_factory=list)
     readers: Sequence[Agent] = ()  # the agents that would be sent an addition
     warnings: Sequence[str] = ()
@@ -70,9 +74,18 @@ class Card:
         return list(dict.fromkeys(remark for p in self.proposals if p.alert for remark in p.alert.remarks))
 
     @property
-    def evidence(self) -> list[Evidence]:
-        places = (place for p in self.proposals if p.alert for place in p.alert.evidence)
-        return list(dict.fromkeys(places))[:_MAX_EVIDENCE]
+    def aspects(self) -> dict[str, str]:
+        """A digest of each thing that a decision rests on, by its name in a message."""
+        hashes, ages = [p.evidence_hash for p in self.proposals], [one.age for one in self.evidence]
+        return {
+            "The branch": digest(*self.checkouts),
+            "The evidence": digest(*hashes, *ages),
+            DIFF: digest(self.fingerprint, *(p.fix or "" for p in self.proposals)),
+        }
+
+    @property
+    def stamp(self) -> str:
+        return ".".join(self.aspects.values())
 
     @property
     def judge(self) -> str:
@@ -152,12 +165,15 @@ def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Desti
     ]
     readers, missed = _reach(changeset, first.addition, root) if first.addition and not refusal else ([], [])
     unreached = [f"This came up with {AGENT_NAMES[agent]}, which would not be sent it" for agent in missed]
+    files = [edited.file for edited in edited_files] + [p.file for p in proposals if p.file and p.claim]
     return Card(
         proposals=proposals,
         root=root,
-        checkouts=[_place(folder) for folder in dict.fromkeys(_base(edited.file) for edited in edited_files)],
+        checkouts=[_place(folder) for folder in dict.fromkeys(map(_base, dict.fromkeys(files)))],
         context=tuple(label for label in first.claim.context if label[:3] != "```") if first.claim else (),
         excerpt=_excerpt(first),
+        evidence=exhibits(db, [proposal.alert for proposal in proposals if proposal.alert]),
+        snooze=next(iter(queue.snoozes(db, proposals)), None),
         commit=_commit(root, first.alert.broke_in if first.alert else None),
         diffs=[diff for diff in shown if diff.rows],
         readers=readers,

@@ -104,7 +104,7 @@ def _conclude(db: Store, decision: Decision) -> None:
         elif undone:
             findings.restore(db, proposal.claim.finding_id)
     decisions.conclude(db, decision.id, "done")
-    if decision.kind == "approve" or undone:
+    if decision.kind in ("approve", "undo") or decision.changes:
         lagging = cursors.load(db, decisions.UNAUDITED, dict[str, str]) or {}
         cursors.save(db, decisions.UNAUDITED, lagging | {decision.project_id: decision.id})
 

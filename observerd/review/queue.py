@@ -14,7 +14,7 @@ from observerd.review import ranking
 from signals.git.locate import checkout_of
 from store import additions, claims, decisions, findings, projects
 from store.db import Store
-from store.decisions import Proposal
+from store.decisions import Decision, Proposal
 from store.errors import UserError
 from store.records import Alert, Project
 
@@ -26,11 +26,15 @@ def proposals(
 ) -> list[Proposal]:
     """Stale claims, then hygiene, then additions. With `everything`, also suspects, twins and the snoozed."""
     found = [item for one in covered(db, config, project_id) for item in _of_project(db, one.id, config)]
-    if not everything:
-        asleep = snoozed(db)
-        found = [p for p in found if level_of(p) != "suspect" and (p.id, p.evidence_hash) not in asleep]
-        found = [p for p in found if not (p.alert and p.alert.twin_of)]
-    return sorted(found, key=lambda proposal: ORDER.index(level_of(proposal)))
+    found.sort(key=lambda proposal: ORDER.index(level_of(proposal)))
+    return found if everything else usual(db, found)
+
+
+def usual(db: Store, found: Sequence[Proposal]) -> list[Proposal]:
+    """Without suspects, twins and the snoozed."""
+    asleep = snoozed(db)
+    awake = [p for p in found if level_of(p) != "suspect" and (p.id, p.evidence_hash) not in asleep]
+    return [p for p in awake if not (p.alert and p.alert.twin_of)]
 
 
 def covered(db: Store, config: Config, project_id: str | None) -> list[Project]:
@@ -60,10 +64,22 @@ def place_of(proposal: Proposal, name: Callable[[str], str] = short_path) -> str
     )
 
 
-def snoozed(db: Store) -> set[tuple[str, str]]:
+def snoozed(db: Store) -> dict[tuple[str, str], Decision]:
+    """The snoozes that are running, by the id and the evidence hash of each proposal."""
     now = time.time()
     running = [decision for decision in decisions.in_force(db, "snooze") if (decision.until or 0) > now]
-    return {(item.id, item.evidence_hash) for decision in running for item in decision.proposals}
+    return {(item.id, item.evidence_hash): decision for decision in running for item in decision.proposals}
+
+
+def snoozes(db: Store, found: Sequence[Proposal]) -> list[Decision]:
+    """Those that keep any of these proposals off the queue, the first to end first."""
+    asleep = snoozed(db)
+    holding = {one.id: one for p in found if (one := asleep.get((p.id, p.evidence_hash)))}
+    return sorted(holding.values(), key=lambda decision: decision.until or 0)
+
+
+def end_of(snooze: Decision) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(snooze.until))
 
 
 def from_alert(db: Store, alert: Alert) -> Proposal | None:
@@ -172,3 +188,12 @@ def find(db: Store, config: Config, prefixes: Iterable[str]) -> list[Proposal]:
                 "`observerd review list` shows the queue.",
             )
     return list(found.values())
+
+
+def one_decision(db: Store, config: Config, prefixes: Sequence[str], fix: str | None) -> list[Proposal]:
+    """The proposals that are to be decided together, with the user's own text if there is one."""
+    found = find(db, config, prefixes or [""])
+    several_texts = fix is not None and any(one.claim != found[0].claim or one.addition for one in found[1:])
+    if len({proposal.project_id for proposal in found}) > 1 or several_texts:
+        raise UserError("These proposals are not one decision.", hint="Decide on them one by one.")
+    return found if fix is None else [with_fix(found[0], fix)]

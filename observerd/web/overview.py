@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from observerd.auditing.open_alerts import open_alerts
 from observerd.base.config import Config
 from observerd.review.queue import covered
+from observerd.web.visit import Page, Visit
 from store import alerts, assessments, decisions, findings, problems, spend
 from store.db import Store
 from store.decisions import Decision
@@ -42,6 +43,10 @@ class Overview:
     days: list[str]
     plots: list[Plot]
     problems: list[Problem]
+
+
+def show(visit: Visit) -> Page:
+    return Page("overview", {"overview": gather(visit.db, visit.config, visit.site.project_id)})
 
 
 def gather(db: Store, config: Config, project_id: str | None) -> Overview:

@@ -9,13 +9,14 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from observerd.web.routes import Site
+from observerd.web.routes import application
+from observerd.web.visit import Site
 from store.errors import UserError
 
 HOST = "127.0.0.1"
 _HEADERS = {
     b"content-security-policy": b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-    b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    b"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     b"referrer-policy": b"same-origin",
     b"x-content-type-options": b"nosniff",
     b"cache-control": b"no-store",
@@ -61,7 +62,7 @@ def serve(port: int, project_id: str | None, everything: bool) -> None:
             hint="Leave out --port, and a free one is chosen.",
         ) from error
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-    app = Guard(Site(f"/{token}", project_id, everything).app(), token, port)
+    app = Guard(application(Site(f"/{token}", project_id, everything)), token, port)
     print(f"Review at http://{HOST}:{port}/{token}/ (Ctrl-C stops it)", flush=True)
     config = uvicorn.Config(
         app, log_level="error", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=5

@@ -15,6 +15,7 @@ from observerd.review.actions import Receipt
 from observerd.review.cards import Card
 from observerd.review.edits.diffs import Row
 from observerd.review.verifying import QUESTIONS, RUNNING
+from store.decisions import Decision, Proposal
 from store.errors import UserError
 
 _MAX_WIDTH = 120
@@ -102,7 +103,9 @@ def _facts(shown: Card) -> list[tuple[Text, Text]]:
         "Loaded by": [_text(shown.loaded_by)] if shown.readers else [],
         "Evidence": [
             _text(
-                (shown.name(e.path) + (f":{e.line}" if e.line else ""), "cyan"), "  ", one_line(e.text, 160)
+                (shown.name(e.path) + (f":{e.line}" if e.line else ""), "cyan"),
+                f"  {one_line(e.text, 160)}".rstrip(),
+                (f"  ({e.age})" if e.age else "", "yellow"),
             )
             for e in shown.evidence
         ],
@@ -117,6 +120,7 @@ def _facts(shown: Card) -> list[tuple[Text, Text]]:
         else [],
         "Judged by": [_text(shown.judge)] if shown.judge else [],
         "Drafted by": [_text(shown.author)] if shown.author else [],
+        "Snoozed": [_text(f"until {queue.end_of(shown.snooze)}")] if shown.snooze else [],
         "Writes in": [_text(place) for place in shown.checkouts],
         "Id": [_text((" ".join(proposal.id for proposal in shown.proposals), "dim"))],
     }
@@ -145,10 +149,24 @@ def refusal(error: UserError) -> Text:
     )
 
 
+def gone(proposal: Proposal, why: str, words: str) -> Text:
+    line = _text((f"{queue.place_of(proposal)} needs no decision now. ", "bold"), why)
+    return line + _text(f"\nYou had written:\n{words.strip()}") if words else line
+
+
+def snoozes(running: Sequence[Decision]) -> Text:
+    lines = [_text((f"{len(running):,} snoozed. `observerd review undo ID` wakes one:", "dim"))]
+    for one in running:
+        first = one.proposals[0]
+        lines.append(_text(f"  {first.id}  until {queue.end_of(one)}  {one_line(queue.place_of(first))}"))
+    return Text("\n").join(lines)
+
+
 def receipt(done: Receipt) -> Text:
     files = ", ".join(short_path(change.file) for change in done.decision.changes) if done.decision else ""
     ids = done.proposals[0].id + (f" and {len(done.proposals) - 1} more" if done.proposals[1:] else "")
-    lines = [_text((done.headline, "bold"), f" {ids}", (f"  {files}".rstrip(), "dim"))]
+    until = f" until {queue.end_of(done.decision)}" if done.decision and done.decision.until else ""
+    lines = [_text((done.headline, "bold"), f" {ids}{until}", (f"  {files}".rstrip(), "dim"))]
     for check in done.checks:
         result = (f" {check.result} ", f"bold {_RESULTS[check.result]}")
         lines.append(_text(result, QUESTIONS[check.question], (f" ({check.detail})", "dim")))
@@ -171,5 +189,5 @@ def tally(receipts: Sequence[Receipt], left: int) -> Text:
         counts[done.headline] += len(done.proposals)
     summary = "".join(f"{headline} {count}. " for headline, count in counts.items())
     return _text(
-        (summary + (f"{plural(left, 'proposal')} left." if left else "Nothing is left to review."), "bold")
+        (summary + (f"{plural(left, 'decision')} left." if left else "Nothing is left to review."), "bold")
     )

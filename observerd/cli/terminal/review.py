@@ -1,5 +1,6 @@
 """The interactive review: one card at a time, one key for each decision."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rich.console import Console
@@ -11,6 +12,7 @@ from observerd.cli.terminal import keyboard, render
 from observerd.review import actions, queue
 from observerd.review.actions import Receipt
 from observerd.review.cards import Card, card_for
+from observerd.review.sitting import CardChanged, Sitting, refresh, require_as_shown, why_gone
 from store.db import Store
 from store.decisions import Proposal
 from store.errors import UserError
@@ -25,10 +27,9 @@ class Session:
     to: Destination
     console: Console = field(default_factory=render.open_console)
     receipts: list[Receipt] = field(default_factory=list)
-    passed: set[str] = field(default_factory=set)  # skipped or snoozed in this session
+    sitting: Sitting = field(default_factory=Sitting)
     alone: set[str] = field(default_factory=set)  # taken out of their group
     upcoming: list[str] = field(default_factory=list)  # ids to show next, even if they are mere suspects
-    fixes: dict[str, str] = field(default_factory=dict)
     seen: int = 0
 
     def run(self) -> None:
@@ -39,18 +40,30 @@ class Session:
                     break
         except KeyboardInterrupt:
             self.console.print()
-        left = len(queue.proposals(self.db, self.config, self.project_id, self.everything))
-        self.console.print(render.tally(self.receipts, left))
+        known = self.sitting.proposals(self.db, self.config, self.project_id)
+        left = queue.by_cause(known if self.everything else queue.usual(self.db, known), self.alone)
+        self.console.print(render.tally(self.receipts, len(left)))
+        if asleep := queue.snoozes(self.db, known):
+            self.console.print(render.snoozes(asleep))
         if reminder := render.reminder(self.receipts):
             self.console.print(reminder)
 
     def _waiting(self) -> list[list[Proposal]]:
-        known = queue.proposals(self.db, self.config, self.project_id, everything=True)
-        usual = known if self.everything else queue.proposals(self.db, self.config, self.project_id)
-        first = [proposal for proposal in known if proposal.id in self.upcoming]
-        waiting = [p for p in first + [p for p in usual if p not in first] if p.id not in self.passed]
-        waiting = [queue.with_fix(p, self.fixes[p.id]) if p.id in self.fixes else p for p in waiting]
-        return queue.by_cause(waiting, self.alone)
+        """The first one's project has just been audited."""
+        audited = set()
+        while (groups := self._listed()) and groups[0][0].project_id not in audited:
+            audited.add(groups[0][0].project_id)
+            refresh(self.db, self.config, groups[0][0].project_id)
+        return groups
+
+    def _listed(self) -> list[list[Proposal]]:
+        sitting = self.sitting
+        known = sitting.proposals(self.db, self.config, self.project_id)
+        usual = known if self.everything else queue.usual(self.db, known)
+        by_id, wanted = {p.id: p for p in known}, dict.fromkeys(map(sitting.latest, self.upcoming))
+        ordered = [by_id[one] for one in wanted if one in by_id] + [p for p in usual if p.id not in wanted]
+        waiting = [sitting.with_own_text(p) for p in ordered if p.id not in sitting.passed]
+        return queue.by_cause(waiting, set(map(sitting.latest, self.alone)))
 
     def _choices(self, card: Card | None) -> dict[str, str]:
         choices: dict[str, str] = {}
@@ -82,6 +95,8 @@ class Session:
             if card is None:
                 return False
         self.console.print()
+        if card:  # whatever happens to the queue meanwhile, this card comes again until it is dealt with
+            self._put_first(card.proposals)
         try:
             if key == "u":
                 self._undo()
@@ -91,22 +106,44 @@ class Session:
                 self._adjust(card, key)
         except UserError as error:
             self.console.print(render.refusal(error), end="\n\n")
+            if card and isinstance(error, CardChanged):
+                return self._explain_if_gone(card)
         return key != "q"
 
-    def _decide(self, card: Card, key: str) -> None:
+    def _put_first(self, proposals: Sequence[Proposal]) -> None:
+        self.upcoming = [*(proposal.id for proposal in proposals), *self.upcoming]
+
+    def _explain_if_gone(self, card: Card) -> bool:
+        """Waits for a key that decides nothing, so that a second `a` does not approve another card."""
+        sitting = self.sitting
+        if any(sitting.is_open(sitting.latest(proposal.id)) for proposal in card.proposals):
+            return True
+        words = sitting.words.get(card.first.id, "")
+        self.console.print(render.gone(card.first, why_gone(self.db, card.first), words), end="\n\n")
+        self.console.print(render.keys({"n": "next", "q": "quit"}))
+        while (key := keyboard.read_key()) not in ("n", "q"):
+            pass
+        return key == "n"
+
+    def _decide(self, shown: Card, key: str) -> None:
+        ids = [proposal.id for proposal in shown.proposals]
+        if key != "s":
+            card = self.sitting.card_now(self.db, self.config, ids, self.sitting.fixes.get(ids[0]), self.to)
+            require_as_shown(card, shown.stamp, with_diff=key == "a")
+            self._keep(self._carry_out(card, key))
         if key in "sz":
-            self.passed |= {proposal.id for proposal in card.proposals}
-        if key == "a":
-            self._keep(
-                actions.approve_one(self.db, self.config, card.proposals, to=self.to, shown=card.fingerprint)
-            )
-        elif key == "r":
-            self._keep(actions.reject(self.db, card.proposals))
-        elif key == "i":
-            self._keep(actions.reject_shared(self.db, self.config, card.proposals))
-        elif key == "z":
-            self._keep(actions.snooze(self.db, self.config, card.proposals))
+            self.sitting.passed.update(ids)
         self.seen += 1
+
+    def _carry_out(self, card: Card, key: str) -> Receipt:
+        db, config = self.db, self.config
+        if key == "a":
+            return actions.approve_one(db, config, card.proposals, to=self.to, shown=card.fingerprint)
+        if key == "i":
+            return actions.reject_shared(db, config, card.proposals)
+        return (
+            actions.reject(db, card.proposals) if key == "r" else actions.snooze(db, config, card.proposals)
+        )
 
     def _keep(self, receipt: Receipt) -> None:
         self.console.print(render.receipt(receipt), end="\n\n")
@@ -114,7 +151,7 @@ class Session:
         if receipt.decision:
             self.receipts.append(receipt)
         else:
-            self.passed |= {proposal.id for proposal in receipt.proposals}
+            self.sitting.passed |= {proposal.id for proposal in receipt.proposals}
 
     def _adjust(self, card: Card, key: str) -> None:
         if key == "t":
@@ -123,12 +160,14 @@ class Session:
             self.alone |= {proposal.id for proposal in card.proposals}
             self.upcoming += [proposal.id for proposal in card.proposals]
         elif key == "x":
-            self.fixes[card.first.id] = ""
+            self.sitting.write(card.first.id, "")
         elif key == "d":
             self._draft(card)
-        elif (fix := keyboard.edit(card.editable or "")).strip() != card.editable:
-            queue.with_fix(card.first, fix)  # refuses what cannot be a fix, before it is kept
-            self.fixes[card.first.id] = fix
+        else:
+            fix = keyboard.edit(self.sitting.words.get(card.first.id, card.editable or "").strip())
+            if fix.strip() != card.editable:
+                queue.with_fix(card.first, fix)  # refuses what cannot be a fix, before it is kept
+                self.sitting.write(card.first.id, fix)
 
     def _draft(self, card: Card) -> None:
         from observerd.review import drafting
@@ -137,7 +176,7 @@ class Session:
         self.console.print(f"Asking {escape(model.label)} ...")
         for problem in drafting.draft_now(self.db, self.config, model, card.proposals):
             raise UserError(problem.message, hint=problem.hint)
-        self.fixes.pop(card.first.id, None)
+        self.sitting.fixes.pop(card.first.id, None)
 
     def _undo(self) -> None:
         last = self.receipts[-1]
@@ -145,7 +184,7 @@ class Session:
         self.console.print(render.receipt(actions.undo(self.db, self.config, last.decision.id)), end="\n\n")
         self.receipts.pop()
         self.upcoming = [proposal.id for proposal in last.proposals]
-        self.passed -= set(self.upcoming)
+        self.sitting.passed -= set(self.upcoming)
         self.seen -= 1
 
 

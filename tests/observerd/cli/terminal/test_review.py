@@ -47,7 +47,9 @@ def test_keys_approve_a_whole_cause_undo_it_split_it_and_set_the_rest_aside(worl
     assert "1 of 2" in terminal.press("o")
     assert "Rejected" in terminal.press("r")
     assert "Snoozed" in terminal.press("z")
-    assert "Rejected 1. Snoozed 1. Nothing is left" in terminal.leave()
+    farewell = terminal.leave()
+    assert "Rejected 1. Snoozed 1." in farewell
+    assert "wakes one" in farewell
     assert (desk.queue(), len(desk.queue(everything=True))) == ([], 1)
     assert desk.read() == CART + KIND
 
@@ -91,3 +93,23 @@ def test_a_rewrite_cannot_be_approved_until_it_is_drafted_or_removed(world, db, 
     terminal.press("a")
     terminal.leave()
     assert desk.read() == "- Ask first.\n" + KIND
+
+
+def test_a_card_that_changed_is_shown_again_with_the_users_text(world, db):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": DEPLOY + KIND}))
+    script = "import sys; open(sys.argv[1], 'w').write('CI deploys.\\n')"
+    terminal = Terminal(world, EDITOR=shlex.join([sys.executable, "-c", script]), NO_COLOR="1")
+    desk.repo.git("switch", "-qc", "side")
+    assert "The branch changed" in terminal.press("r")
+    assert "Rejected for everybody" in terminal.press("i")
+    terminal.press("u")
+    terminal.press("e")
+    desk.repo.write({"CLAUDE.md": DEPLOY.replace("Deploy", "Ship") + KIND})
+    again = terminal.press("a")
+    assert ("reworded" in again, "- - Ship with" in again, "+ - CI deploys." in again) == (True, True, True)
+
+    desk.repo.write({"CLAUDE.md": CART + KIND})
+    gone = terminal.press("a")
+    assert ("needs no decision now" in gone, "CI deploys." in gone, "[a]" in gone) == (True, True, False)
+    terminal.leave()
+    assert desk.read() == CART + KIND
