@@ -11,7 +11,8 @@ from signals.git.objects import ObjectReader
 
 MAX_BLOB = 2 * 1024 * 1024
 
-_ahead = ThreadPoolExecutor(max_workers=16)  # git runs in other processes, so it can work while we do
+# Git runs in other processes, so it can work while we do. Each thread reserves 72 MB of address space.
+_ahead = ThreadPoolExecutor(max_workers=2)
 
 
 class Snapshot:

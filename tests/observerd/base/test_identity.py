@@ -197,8 +197,7 @@ def test_an_excluded_project_stays_excluded_at_its_new_place(world, shop, first)
 
 
 def test_a_rejected_hygiene_alert_stays_rejected(world):
-    twice = "- Always run the whole of the test suite before you push to the main branch.\n"
-    repo = world.repo({"CLAUDE.md": twice, ".claude/rules/tests.md": f"{twice}- Be kind.\n"})
+    repo = world.repo({"CLAUDE.md": "- Deploy with DB_PASSWORD=Hw7dKq2mZp91 set.\n"})
     [alert] = repo.alerts(level="hygiene")
     repo.run("review", "reject", alert["id"])
     assert moved(repo, world.root / "store").alerts() == []
