@@ -21,7 +21,7 @@ from signals.facts.sight import GuardedCache, Sight
 from signals.git.command import GitError
 from signals.git.objects import noting_missing
 from signals.notes.locations import ON_REQUEST
-from signals.rules.registry import AGAINST_CODE, OF_HISTORY, OF_SYNTAX, WITHOUT_CODE
+from signals.rules.registry import AGAINST_CODE, OF_PATHS_AND_COMMANDS, OF_SYNTAX, WITHOUT_CODE
 from signals.score import suspicion
 from signals.symbols.tokens import words_in
 from store.records import Assessment, Claim, Signal
@@ -82,7 +82,7 @@ def _checks(facts: ClaimFacts) -> Sequence[Callable[[ClaimFacts], Iterator[Signa
     if facts.claim.kind in OF_SYNTAX:
         return [OF_SYNTAX[facts.claim.kind]]
     if facts.file_kind in ON_REQUEST:
-        return OF_HISTORY if facts.has_code else ()
+        return OF_PATHS_AND_COMMANDS if facts.has_code else ()
     return (*AGAINST_CODE, *WITHOUT_CODE) if facts.has_code else WITHOUT_CODE
 
 

@@ -5,7 +5,7 @@ from enum import Enum
 from msgspec.structs import replace
 
 from signals.notes.locations import ON_REQUEST, Kind
-from store.records import AnchorKind, Level, Proof, Signal
+from store.records import Level, Proof, Signal
 
 
 class Setting(Enum):
@@ -55,14 +55,6 @@ untidy           hygiene
 _ROWS = {proof: cells for proof, *cells in map(str.split, _TABLE.strip().split("\n")[1:])}
 _LEVELS: dict[str, Level] = {"stale": "stale", "suspect": "suspect", "hygiene": "hygiene"}
 
-# What an agent reads on request is often borrowed, and full of examples and names of its own. There, only
-# what a commit broke in a plain statement raises an alert: `stale` for these anchors, else `suspect`.
-_SURE_IN: dict[Kind, tuple[AnchorKind, ...]] = {
-    "skill": ("path", "command"),
-    "subagent": ("path", "command"),
-    "command": ("path", "command"),
-    "document": (),
-}
 _IN_ANY_FILE = ("unloaded", "likely-unloaded", "malformed")
 
 # The proofs which say that the thing is not there, or not so, whatever level that earns.
@@ -93,14 +85,19 @@ def judged(signal: Signal, setting: Setting = Setting.PLAIN) -> Signal:
 
 def in_file(signal: Signal, setting: Setting, kind: Kind) -> Signal:
     """The judged signal, held to the highest level that it can have in this kind of file."""
-    if kind not in ON_REQUEST or signal.level is None or signal.proof in _IN_ANY_FILE:
+    if signal.level is None or signal.proof in _IN_ANY_FILE:
         return signal
+    # Kiro's steering files also lay out what is yet to be built.
+    if kind == "steering" and signal.broke_in is None:
+        return replace(signal, level=disputed(signal.level))
+    if kind not in ON_REQUEST:
+        return signal
+    # What is read on request is often borrowed, and full of examples. Too few of its alerts are right for
+    # `stale`, and enough for `suspect` only where a commit broke a plain statement.
     is_broken = signal.proof == "broke" and signal.broke_in is not None
     is_stated = setting in (Setting.INVENTORY, Setting.ENTRY, Setting.PLAIN)
-    if not is_stated or not (is_broken or signal.proof == "misplaced"):
-        return replace(signal, level=None)
-    is_sure = is_broken and signal.kind in _SURE_IN[kind]
-    return signal if is_sure else replace(signal, level=disputed(signal.level))
+    is_reported = is_stated and (is_broken or signal.proof == "misplaced")
+    return replace(signal, level=disputed(signal.level) if is_reported else None)
 
 
 def disputed(level: Level) -> Level:

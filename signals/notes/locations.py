@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 # A document is one that a note points to, or a note that the project ships as a template.
-Kind = Literal["instructions", "memory", "skill", "subagent", "command", "document"]
+Kind = Literal["instructions", "steering", "memory", "skill", "subagent", "command", "document"]
 ON_REQUEST: frozenset[Kind] = frozenset({"skill", "subagent", "command", "document"})
 MARKDOWN = (".md", ".mdc")
 
@@ -49,7 +49,7 @@ IN_A_PROJECT = (
     Location("Cline", "instructions", ".clinerules .clinerules/"),
     Location("Cline", "skill", ".cline/skills/"),
     Location("Cline", "memory", "memory-bank/ .memory-bank/ memory_bank/"),
-    Location("Kiro", "instructions", ".kiro/steering/"),
+    Location("Kiro", "steering", ".kiro/steering/"),
     Location("Kiro", "skill", ".kiro/skills/"),
     Location("Roo", "instructions", ".roorules .roo/rules/ .roo/rules-*/"),
     Location("Roo", "skill", ".roo/skills/"),

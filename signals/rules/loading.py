@@ -142,7 +142,8 @@ def _dead_import(facts: ClaimFacts, mention: Mention) -> Signal | None:
         message += f" An import starts from its own file's folder, so write @{new}."
     evidence = [code.evidence(path) for path in meant[:3] or filter(None, [target])]
     # Below the top, such a line may only point the way, and an agent can follow it by hand.
-    proof = "likely-unloaded" if from_top and facts.once(own_bases)[0] else "unloaded"
+    is_pointer = from_top and facts.once(own_bases)[0]
+    proof = "unloaded" if new and not is_pointer else "likely-unloaded"
     return observed("import-dead", proof, mention, message, None, evidence, replacement=new)
 
 

@@ -33,16 +33,12 @@ AGAINST_CODE = (
     status.check_status,
     status.check_activity,
 )
-# Those that can name a commit that broke the claim. No other raises an alert in a skill or a linked document.
-OF_HISTORY = (
+# For skills and linked documents. Their other names and values are too often examples, or their own.
+OF_PATHS_AND_COMMANDS = (
     loading.check_links,
     paths.check_paths,
-    symbols.check_symbols,
-    values.check_values,
     commands.check_tasks,
     commands.check_subcommands,
-    dependencies.check_dependencies,
-    dependencies.check_versions,
 )
 WITHOUT_CODE = (paths.check_outside_paths, notes.check_agreement, notes.check_summaries)
 # Claims of these kinds are syntax and no statements, so that one rule is all that reads them.

@@ -12,6 +12,7 @@ from store.records import Alert, Claim
 BRIEF_LIMIT = 10
 _KINDS = {
     "instructions": "instruction file",
+    "steering": "steering file",
     "memory": "memory file",
     "skill": "skill file",
     "subagent": "subagent",

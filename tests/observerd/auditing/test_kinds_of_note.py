@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from signals.notes.locations import IN_A_PROJECT
+from signals.notes.locations import IN_A_PROJECT, ON_REQUEST, kind_of
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -23,14 +23,26 @@ def test_a_dead_path_is_found_in_every_place_of_the_table(world):
     files = {place.replace("*", "code") + "deck/a.md" * place.endswith("/") for place in places}
     repo = world.repo(DECK | dict.fromkeys(files, HEAD + SAYS))
     repo.commit({"slides/index.html": None})
-    assert files_of(repo, repo.alerts(level="stale")) == files
+    on_request = {file for file in files if kind_of(file) in ON_REQUEST}
+    assert {SKILL.replace("SKILL", "a"), "SKILL.md"} <= on_request
+    assert files_of(repo, repo.alerts(level="suspect")) == on_request
+    assert files_of(repo, repo.alerts(level="stale")) == files - on_request
+
+
+def test_a_steering_file_is_stale_only_by_a_commit(world):
+    text = "Run `npm run deploy`.\n"
+    repo = world.repo(
+        {"package.json": '{"scripts": {"test": "x"}}', ".kiro/steering/a.md": text, "QWEN.md": text}
+    )
+    assert files_of(repo, repo.alerts(level="suspect")) == {".kiro/steering/a.md"}
+    assert files_of(repo, repo.alerts(level="stale")) == {"QWEN.md"}
 
 
 def test_the_prompt_of_a_toml_command_is_corrected_and_its_syntax_is_not_touched(world):
     name, text = ".gemini/commands/deck.toml", f'description = "Edit it"\nprompt = """\n{SAYS}"""\n'
     repo = world.repo(DECK | {name: text})
     repo.rename("slides", "talks")
-    repo.run("fix", "--yes")
+    repo.run("review", "approve", repo.alerts()[0]["id"])
     assert (repo.root / name).read_text() == text.replace("slides", "talks")
 
 

@@ -92,7 +92,7 @@ def test_a_nested_rule_matches_from_its_own_folder_and_an_uncommitted_file_count
 def test_an_import_that_loads_nothing_is_reported_once(world, db, note, text, fix):
     repo = world.repo({note: text + "\n", "guides/testing.md": "Run the slow tests first.\n"})
     [signal] = alarms(repo.root, db)
-    assert (signal.rule, signal.level, signal.fix) == ("import-dead", "stale", fix)
+    assert (signal.rule, signal.level, signal.fix) == ("import-dead", "stale" if fix else "suspect", fix)
 
 
 def test_an_imported_note_imports_from_its_own_folder(world, db):
