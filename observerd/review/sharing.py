@@ -47,7 +47,8 @@ def plan_comments(changeset: Changeset, proposals: Sequence[Proposal]) -> None:
     for proposal, at, addition in sorted(insertions, key=lambda insertion: -insertion[1]):
         if (proposal.file, at, addition) not in written:
             written.add((proposal.file, at, addition))
-            _insert(changeset, proposal, at, addition)
+            edited = changeset.open(proposal.file or "")
+            edited.ledger.insert(changeset.edit(edited, "rewrite", proposal_id=proposal.id), at, addition)
 
 
 def _claim_of(changeset: Changeset, proposal: Proposal) -> Claim | None:
@@ -138,18 +139,6 @@ def _reading(text: str, file: str) -> tuple[list[str], list[tuple[str, list[str]
     claims = [(claim.kind, visible[claim.start : claim.end]) for claim in split_claims(text, file)]
     blocks = [token.type for token in block_tokens(visible, file)]
     return blocks, [(kind, re.findall(r"[^\s|]+", words)) for kind, words in claims]
-
-
-def _insert(changeset: Changeset, proposal: Proposal, at: int, addition: str) -> None:
-    edited = changeset.open(proposal.file or "")
-    edit, text = changeset.edit(edited, "rewrite", proposal_id=proposal.id), edited.ledger.text
-    if at == len(text):
-        edited.ledger.append(edit, addition)
-        return
-    # The ledger records changes to a text, so the comment goes in as a change to its line.
-    start = max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1
-    end = start + len(markup.lines_of(text[start:])[0].rstrip("\r\n"))
-    edited.ledger.rewrite(edit, start, end, text[start:at] + addition + text[at:end])
 
 
 def _no_place(proposal: Proposal, cause: str) -> UserError:

@@ -84,6 +84,10 @@ class Ledger(Struct, kw_only=True):
         self.edits.append(edit)
         self._apply((Splice(start + s.start, start + s.end, s.new), edit.id) for s in splices)
 
+    def insert(self, edit: Edit, at: int, text: str) -> None:
+        self.edits.append(edit)
+        self._apply([(Splice(at, at, text), edit.id)])
+
     def append(self, edit: Edit, lines: str, gap: str = "") -> None:
         self.edits.append(edit)
         if gap:

@@ -1,8 +1,12 @@
+import random
 import re
 
 import pytest
 from markdown_it import MarkdownIt
 
+from observerd.base import config
+from observerd.review import actions, sharing
+from tests.support.markdown import random_note
 from tests.support.reviewing import Desk, rotten
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -75,3 +79,38 @@ def test_where_no_comment_fits_nothing_is_decided_and_the_remedy_is_named(world,
     refused = desk.repo.run("review", "reject", proposal.id, "--shared", code=2)
     assert f"`observerd review reject {proposal.id}` silences it for you" in refused.stderr
     assert (desk.read(), about(desk, "deploy.sh")) == (note, [proposal])
+
+
+def test_a_rejection_is_undone_although_its_comment_has_gone(world, db):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": NOTES["sentence"]}))
+    [proposal] = about(desk, "deploy.sh")
+    desk.repo.run("review", "reject", proposal.id, "--shared")
+    desk.repo.git("checkout", "CLAUDE.md")
+    assert "no longer where it was written" in desk.repo.run("review", "undo", proposal.id).stdout
+    assert about(desk, "deploy.sh")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_comments_leave_any_note_whole_and_are_undone_in_any_order(world, db, seed):
+    rng = random.Random(seed)
+    note = random_note(rng)
+    desk = Desk(db, world.repo({"CLAUDE.md": note}))
+    made = []
+    for claim in rng.sample(desk.claims(), len(desk.claims()))[:4]:
+        proposal = desk.doubt(claim.text)
+        if sharing.can_share(proposal):
+            made.append(actions.reject_shared(db, config.load(), [proposal]).decision)
+            assert rendered(desk.read()) == rendered(note)
+    assert made
+    for decision in rng.sample(made, len(made)):
+        actions.undo(db, config.load(), decision.id)
+    assert desk.read() == note
+
+
+def test_undo_takes_the_comment_out_of_a_note_that_was_edited_since(world, db):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": NOTES["sentence"] + NOTES["fence"]}))
+    ids = [one.id for one in about(desk, "deploy.sh")]
+    desk.repo.run("review", "reject", *ids, "--shared")
+    desk.repo.write({"CLAUDE.md": "# Shop\n\n" + desk.read().replace("kind", "brief")})
+    desk.repo.run("review", "undo", ids[0])
+    assert desk.read() == "# Shop\n\n" + NOTES["sentence"].replace("kind", "brief") + NOTES["fence"]
