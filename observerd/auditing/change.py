@@ -20,7 +20,7 @@ from observerd.auditing.team_notes import team_notes
 from observerd.base import identity, team
 from observerd.base.config import Config
 from signals.claim_set import ClaimSet
-from signals.gaps import GAPS
+from signals.gaps import GAPS, PARTIAL, SHALLOW
 from signals.git.locate import checkout_of, current_checkout
 from signals.git.pending import Pending, pending_commit
 from signals.git.snapshot import Snapshot
@@ -28,6 +28,7 @@ from signals.notes.discover import own_kind, user_notes
 from signals.notes.locations import Kind
 from signals.notes.note import NoteSource
 from signals.notes.personal import holds_home
+from signals.symbols.files import role
 from store import cursors
 from store.cache import ReadOnlyCache
 from store.db import Store
@@ -68,7 +69,7 @@ def _check(
     alerts = _alerts(config, claim_set, results, now)
     for parent in pending.parents:
         if unsure := [alert for alert in alerts if alert.broke_in != repo.commit]:
-            before = notes_at(db, project.id, parent, _changed_notes(pending) | files, untracked)
+            before = notes_at(db, project.id, parent, _former_notes(pending) | files, untracked)
             old = _old_faults(config, _claim_set(db, project, parent, before), before, unsure)
             alerts = [alert for alert in alerts if alert not in unsure or _fault(alert) not in old]
 
@@ -80,9 +81,18 @@ def _check(
     report.checked = {claim_id for claim_id, result in results.items() if result.checked}
     report.revisions = [Revision(str(repo.root), parent.ref, parent.commit) for parent in pending.parents[:1]]
     report.give_up(*now.survey.problems)
+    _report_gaps(str(repo.root), results, report)
+
+
+def _report_gaps(root: str, results: dict[str, Assessment], report: Report) -> None:
     for gap in GAPS:
-        if hidden := sum(gap.key in result.watches for result in results.values()):
-            report.give_up(gap.problem(str(repo.root), hidden))
+        hidden = sum(gap.key in result.watches for result in results.values())
+        if not hidden:
+            continue
+        if gap in (SHALLOW, PARTIAL):  # such a clone lacks only the past, and must still take commits
+            report.problems.append(gap.problem(root, hidden))
+        else:
+            report.give_up(gap.problem(root, hidden))
 
 
 def _note_files(
@@ -104,6 +114,15 @@ def _note_files(
 
 def _changed_notes(pending: Pending) -> dict[Path, Kind]:
     return {pending.repo.root / name: kind for name in pending.paths if (kind := own_kind(name))}
+
+
+def _former_notes(pending: Pending) -> dict[Path, Kind]:
+    """A deleted document may have been an imported or linked note, which now has another name."""
+    deleted = (name for name in pending.paths if name not in pending.repo.files)
+    documents: dict[Path, Kind] = {
+        pending.repo.root / name: "instructions" for name in deleted if role(name) == "prose"
+    }
+    return documents | _changed_notes(pending)
 
 
 def _claim_set(db: Store, project: Project, repo: Snapshot, notes: NotesAt) -> ClaimSet:
@@ -133,13 +152,12 @@ def _old_faults(
 ) -> set[tuple[str, str, str]]:
     """Which of these faults were there before the change, also in a claim that it has reworded or moved."""
     ids, subjects = {alert.claim_id for alert in alerts}, {alert.subject for alert in alerts}
+    old_ids = {claim.id for claim in claim_set.claims}
+    edited = {alert.file for alert in alerts if alert.claim_id not in old_ids}
 
     def may_have_one(claim: Claim) -> bool:
         return claim.id in ids or claim.file in edited or any(subject in claim.text for subject in subjects)
 
-    edited = {
-        alert.file for alert in alerts if alert.claim_id not in {claim.id for claim in claim_set.claims}
-    }
     results = rules.assess_claims(claim_set, list(filter(may_have_one, claim_set.claims)))
     return set(map(_fault, _alerts(config, claim_set, results, notes)))
 

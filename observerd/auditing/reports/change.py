@@ -18,7 +18,8 @@ def print_change(report: Report) -> None:
         say("Mend the note and stage it too." if report.change == "staged" else "Mend the note as well.")
         say("If a claim is right as it is, add <!-- observerd: ignore --> to its line.")
     elif not report.incomplete:
-        say(f"The {report.change} change makes no claim stale.")
+        limit = ", as far as could be checked" if report.problems else ""
+        say(f"The {report.change} change makes no claim stale{limit}.")
 
 
 def _edit(alert: Alert, claim: Claim) -> None:

@@ -58,6 +58,32 @@ def test_old_rot_fails_no_change_even_one_that_rewords_or_moves_it(repo):
     assert subjects(repo, code=0) == []
 
 
+def test_old_rot_in_an_imported_note_does_not_fail_its_move(world):
+    repo = world.repo(SHOP | {"CLAUDE.md": "Read @docs/shop.md first.\n", "docs/shop.md": NOTE})
+    repo.commit({"src/prices.py": None})
+    repo.git("mv", "docs/shop.md", "docs/store.md")
+    repo.write({"CLAUDE.md": "Read @docs/store.md first.\n"})
+    assert subjects(repo, "--worktree", code=0) == []
+    repo.write({"src/cart.py": None})
+    assert subjects(repo, "--worktree", code=1) == ["src/cart.py"]
+
+
+@pytest.mark.parametrize("how", ["--depth=1", "--filter=blob:none"])
+def test_a_clone_without_its_history_stops_the_guilty_change_and_no_other(world, how):
+    note = NOTE + "\nCall `open_till()` first.\n"
+    origin = world.repo(SHOP | {"src/till.py": "def open_till():\n    pass\n", "CLAUDE.md": note})
+    origin.commit({"src/prices.py": None, "CLAUDE.md": note + "\nBe brief.\n"})
+    origin.git("config", "uploadpack.allowFilter", "true")
+    origin.git("clone", "-q", how, origin.root.as_uri(), str(world.root / "clone"))
+    repo = Repo(world, world.root / "clone")
+
+    repo.write({"README.md": "Hello.\n"})
+    done = repo.run("audit", "--worktree", code=0)
+    assert ("warning:" in done.stderr, "as far as could be checked" in done.stdout) == (True, True)
+    repo.write({"src/cart.py": None, "src/till.py": "def start():\n    pass\n"})
+    assert subjects(repo, "--worktree", code=1) == ["src/cart.py", "open_till"]
+
+
 def test_a_change_passes_once_the_mended_note_is_part_of_it(repo):
     repo.git("mv", "src/cart.py", "src/basket.py")
     repo.write({"CLAUDE.md": NOTE.replace("cart.py", "basket.py")})
