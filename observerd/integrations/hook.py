@@ -1,5 +1,6 @@
 """Answers one hook event of Claude Code, Codex or Gemini CLI."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
@@ -35,7 +36,8 @@ def _at_start(event: Event, folder: Path) -> dict[str, str] | None:
     if _checks_turns(folder):
         from observerd.integrations import turn_check
 
-        turn_check.untold(event.session_id, folder)  # what is broken already is not this agent's doing
+        with contextlib.suppress(UserError, OSError):  # the notice does not depend on it
+            turn_check.untold(event.session_id, folder)  # what is broken already is not this agent's doing
     line = waiting_line(folder)
     return {"systemMessage": line} if line else None
 
@@ -46,7 +48,7 @@ def _at_end_of_turn(event: Event, folder: Path) -> dict[str, str] | None:
     from observerd.integrations import turn_check
 
     alerts = turn_check.untold(event.session_id, folder)
-    return {"decision": "block", "reason": turn_check.message(alerts)} if alerts else None
+    return {"decision": "block", "reason": turn_check.message(alerts, folder)} if alerts else None
 
 
 def _checks_turns(folder: Path) -> bool:

@@ -63,7 +63,7 @@ def unregister(file: Path, added: AddedHooks) -> None:
     if not before.strip():
         return
     after = _without(file, before, added)
-    if added.made_file and _settings(file, after) == {}:
+    if added.made_file and not file.is_symlink() and _settings(file, after) == {}:
         file.unlink()
     elif after != before:
         _replace(file, before, after)

@@ -8,6 +8,7 @@ from observerd.auditing.change import audit_change
 from observerd.base import config
 from observerd.base.display import one_line
 from observerd.base.opening import open_store
+from observerd.base.program import typed_command
 from signals.git.locate import checkout_of
 from store import cursors
 from store.ids import digest
@@ -39,13 +40,12 @@ def _key(alert: Alert) -> str:
     return digest(alert.file or "", alert.subject)
 
 
-def message(alerts: Sequence[Alert]) -> str:
+def message(alerts: Sequence[Alert], folder: Path) -> str:
     """Places and names only: a note's words and a commit's subject must not pass for our instructions."""
     lines = ["observerd: the uncommitted change makes these lines of the agent notes false."]
     for alert in alerts[:_MAX_LISTED]:
-        place = one_line(f"{os.path.relpath(alert.file or '')}:{alert.line_start}")
+        place = one_line(f"{os.path.relpath(alert.file or '', folder.resolve())}:{alert.line_start}")
         lines.append(f"- {place} names {one_line(alert.subject, 80)!r} ({alert.rule})")
-    lines.append(
-        "Update them as part of the change; `observerd audit --worktree` shows each edit. This is said once."
-    )
+    command = f"{typed_command()} audit --worktree"
+    lines.append(f"Update them as part of the change; `{command}` shows each edit. This is said once.")
     return "\n".join(lines)

@@ -19,7 +19,7 @@ from observerd.base.failures import explain
 from observerd.base.model_test import try_model
 from observerd.base.opening import open_store
 from observerd.base.output import complain, say, warn
-from observerd.base.own_backends import own_backends
+from observerd.base.own_backends import own_backends, suggested_backend
 from observerd.daemon.heartbeat import last_beat
 from observerd.daemon.service import installing
 from observerd.integrations import hook_settings, receipt, skill_files, undo
@@ -100,14 +100,22 @@ class Setup:
 
     def _offer_model(self, named: BackendName | None, roots: list[str]) -> None:
         settings = config.load()
+        current = settings.model.backend
+        if current != "none" and (named == "none" or (self._yes and not named)):
+            say(f"The model stays {current}. `observerd config allow` lets it see a project.")
+            return
+        if settings.projects.allowed:
+            allowed = ", ".join(map(short_path, settings.projects.allowed))
+            say(f"Whichever model is chosen sees the projects that you have allowed already: {allowed}.")
         backend = named or self._choose_backend(settings)
         if backend in (None, "none"):
-            say("None chosen. The rules need none; `observerd setup --backend NAME` adds one.")
+            command = f"observerd setup --backend {suggested_backend(settings.model)}"
+            say(f"None chosen. The rules need none; `{command}` adds one.")
             return
         chosen = replace(settings, model=settings.model.using(backend, None))
-        if backend != settings.model.backend:
-            if replace(chosen.model, backend=settings.model.backend) != settings.model:
-                message = f"Your settings are for {settings.model.backend}, and were left as they are."
+        if backend != current:
+            if replace(chosen.model, backend=current) != settings.model:
+                message = f"Your settings are for {current}, and were left as they are."
                 raise UserError(
                     message, hint="Change model.backend and its key or address with `observerd config`."
                 )
@@ -115,7 +123,7 @@ class Setup:
                 return
             _test_call(chosen)
             if not self._receipt.backend:
-                self._receipt.backend_before = settings.model.backend
+                self._receipt.backend_before = current
             self._receipt.backend = backend
             self._receipt.save()
             config_edits.change("model.backend", backend)

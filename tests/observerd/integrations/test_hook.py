@@ -6,6 +6,7 @@ from observerd.daemon import heartbeat
 from observerd.integrations import waiting
 from tests.support.shop import NOTE, SHOP
 from tests.support.transcripts import Claude
+from tests.support.world import OBSERVERD
 
 
 def hook(repo, event, session="one", **more):
@@ -73,3 +74,22 @@ def test_the_end_of_turn_check_tells_of_the_sessions_own_change_once_and_only_if
     assert ("CLAUDE.md:3" in reply["reason"], "prices" in reply["reason"]) == (True, False)
     assert hook(repo, event) is None
     assert (repo.root / "CLAUDE.md").read_text() == NOTE
+
+
+def test_the_end_of_turn_check_names_places_and_a_command_that_work_from_the_agents_folder(world):
+    repo = world.repo(SHOP)
+    world.configure("[agents]\nend_of_turn_check = true\n")
+    world.env["PATH"] = "/usr/bin:/bin"
+    repo.write({"src/cart.py": None})
+    reason = hook(repo, "Stop", cwd=str(repo.root / "src"))["reason"]
+    assert "- ../CLAUDE.md:3 " in reason
+    assert f"`{OBSERVERD} audit --worktree`" in reason
+
+
+def test_the_notice_comes_even_if_the_uncommitted_change_cannot_be_read(world):
+    repo = world.repo(SHOP)
+    repo.rename("src/cart.py", "src/basket.py")
+    repo.alerts()
+    world.configure("[agents]\nend_of_turn_check = true\n")
+    (repo.root / ".git/index").write_bytes(b"junk")
+    assert "1 stale claim" in hook(repo, "SessionStart")["systemMessage"]

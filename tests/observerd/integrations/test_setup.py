@@ -109,6 +109,25 @@ def test_a_linked_settings_file_stays_a_link(world, repo):
     assert (file.is_symlink(), "observerd hook" in real.read_text()) == (True, True)
 
 
+def test_undo_empties_a_file_of_its_own_that_has_become_a_link(world, repo):
+    repo.run("setup", "--yes", "--no-service")
+    file, real = world.home / ".codex/hooks.json", world.root / "dotfiles.json"
+    file.rename(real)
+    file.symlink_to(real)
+    repo.run("setup", "--undo")
+    assert (file.is_symlink(), json.loads(real.read_text())) == (True, {})
+
+
+def test_a_model_and_consent_from_earlier_are_named_and_not_widened(world, repo):
+    world.configure('[model]\nbackend = "codex-cli"\n')
+    assert "The model stays codex-cli" in repo.run("setup", "--yes", "--no-service").stdout
+    assert repo.json("config")["settings"]["projects"]["allowed"] == []
+
+    world.configure(f'[projects]\nallowed = ["{world.root}/other"]\n')
+    shown = repo.run("setup", "--no-service", "--backend", "anthropic", stdin="n\n" * 20).stdout
+    assert shown.index(f"allowed already: {world.root}/other") < shown.index("Use anthropic")
+
+
 def test_nothing_is_written_without_an_answer(world, repo):
     before = agents_files(world)
     assert "--yes" in repo.run("setup", code=2).stderr
@@ -123,6 +142,7 @@ def test_the_agent_that_is_logged_in_is_named_first(world, repo):
     repo.commit({"AGENTS.md": "Prices are rounded down.\n"})
     shown = repo.run("setup", "--no-service", stdin="n\n" * 20).stdout
     assert shown.index("Use codex-cli (your Codex login)") < shown.index("Use claude-cli")
+    assert "`observerd setup --backend codex-cli`" in shown
     assert "--backend codex-cli" in repo.run("audit", code=1).stdout
 
 
