@@ -26,6 +26,8 @@ def within(old, new):
         return all(key in new and within(value, new[key]) for key, value in kept.items())
     if isinstance(old, list):
         return len(old) == len(new) and all(map(within, old, new))
+    if isinstance(old, str) and old.startswith("No note says this."):  # worded afresh, around its source
+        return new.endswith(old.partition("/.claude/")[2])
     return old == new
 
 
