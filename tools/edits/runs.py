@@ -100,6 +100,7 @@ def _diffs(home: Path, clone: Path, ids: list[str]) -> dict[str, str]:
 
 def _draft(home: Path, ids: list[str], model_url: str) -> None:
     if ids:  # a proposal that gets no draft makes the exit code 2, and counts as having no edit
+        installed.run(["config", "set", "model.timeout_seconds", "86400"], home)  # an answerer may come late
         arguments = ["review", "draft", *ids, "--backend", "anthropic", "--yes"]
         done = installed.run(arguments, home, extra_env=installed.model_environment(model_url), timeout=None)
         print(installed.printable(done.stderr), end="", file=sys.stderr)
