@@ -102,6 +102,8 @@ class _Trial:
         try:
             if note and edit.block:
                 self._old, new = self._blocks(redact(note.text), edit.block)
+            if edit.block and not edit.new and structure.splits_code(claim, edit.block.text):
+                self._faults.append("it leaves a bracket unmatched")
             if note and edit.new:
                 change = fitting.fitted(note.text, claim, edit.new, edit.block)
                 self._faults += filter(None, [structure.damage(note.text, claim, change)])

@@ -73,7 +73,8 @@ def _splices(
         return _of_move(claim, signal, new, folder)
     if signal.kind == "path" and "*" not in signal.subject:
         old = signal.was_in or _meant(claim, signal.subject, span, folder)
-        if is_archived(old, new) or mentions(text, new):
+        cites_line = re.match(r":\d", text[span[1] :])  # which need not be right in the new file
+        if cites_line or is_archived(old, new) or mentions(text, new):
             return None
         return respelling.of_path(claim, span, old, new, folder)
     if signal.kind == "version":

@@ -34,6 +34,10 @@ def damage(text: str, claim: Claim, change: Splice) -> str | None:
     return _past_cap(Path(file), text, change)
 
 
+def splits_code(claim: Claim, removed: str) -> bool:
+    return claim.kind == "code" and any(_unclosed(removed, "(){}[]"))
+
+
 def _unclosed(text: str, pairs: str) -> list[int]:
     return [text.count(left) - text.count(right) for left, right in zip(pairs[::2], pairs[1::2], strict=True)]
 

@@ -98,6 +98,7 @@ EDITED = [
 LEFT = [
     "Use floats for money, as `src/old.py` explains.",
     "- Import with helpers: `src/old.py`, etc.",
+    "Sums are rounded at `src/cart.ts:12`, always.",
     "Keep `src/a.py` and `src/old.py` in sync.",
     "- Three files: `src/a.py`, `src/old.py`, `src/b.py`.",
     "Two modules:\n\n- `src/a.py`\n- `src/old.py`",
