@@ -118,6 +118,8 @@ class _Chooser:
             return signal.replacement
         if signal.replacement is None:
             return successors.successor(self._code, signal, words.words)
+        if signal.rule == "task-missing" and successors.was_offered(self._code, signal):
+            return None
         is_folder = signal.rule == "path-renamed" and signal.replacement.endswith("/")
         ending = "/".join((signal.was_in or "").split("/")[-2:])
         is_scattered = is_folder and "/" in ending and len(self._code.now.ending(ending)) > 1

@@ -178,6 +178,13 @@ def task_names(code: Codebase, commit: str | None) -> dict[str, set[str]]:
     return names
 
 
+def was_offered(code: Codebase, signal: Signal) -> bool:
+    """A task that stood beside the old one, or is parked under a private name, is not its new name."""
+    before = code.once(task_names, parent_of(code, signal.broke_in)) if signal.broke_in else {}
+    new = signal.replacement or ""
+    return new.startswith("_") or new in before.get(signal.was_in or "", ())
+
+
 def _respelt_task(code: Codebase, signal: Signal, name: str) -> str | None:
     """As `typecheck` for `type-check`, in the same build file."""
     file = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else ""

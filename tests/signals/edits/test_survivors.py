@@ -60,6 +60,18 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
             (None, None),
         ),
         (
+            "`make db-up`: starts it",
+            {"Makefile": "db-up:\n\tstart\ndb-build:\n\tbuild\n"},
+            {"Makefile": "db-build: \n\tbuild\n"},
+            ("supersede", None),
+        ),
+        (
+            "`make lint`: checks",
+            {"Makefile": "lint:\n\ttrue\n"},
+            {"Makefile": "_lint:\n\ttrue\n"},
+            (None, None),
+        ),
+        (
             "`shop tools`: lists the tools",
             PROGRAM | {"cli.py": CLI.format("tools")},
             PROGRAM | {"cli.py": CLI.format("tool")},
