@@ -68,9 +68,11 @@ def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool
         is_import = "/" in core and suffix and new.endswith(suffix) and f"/{stem}".endswith(f"/{core}")
         return _respelt(written, stem, new.removesuffix(suffix), folder, is_link) if is_import else None
     base = old.removesuffix(core)
-    if prefix[0] == "@/" and not new.startswith(base):
+    if composed(new).startswith(base):
+        return prefix[0] + new.split("/", base.count("/"))[-1] + slash
+    if prefix[0] == "@/":
         return None  # the alias does not reach it
-    return prefix[0] + new.removeprefix(base) + slash
+    return prefix[0] + new + slash
 
 
 def of_name(text: str, span: tuple[int, int], new: str) -> list[Splice]:
