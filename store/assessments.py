@@ -1,4 +1,4 @@
-"""What the rules last made of each standing claim, and what could change that."""
+"""What the rules last made of each claim, and what could change that."""
 
 import json
 from collections.abc import Iterable, Mapping

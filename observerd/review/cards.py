@@ -13,7 +13,7 @@ from observerd.review.edits import destinations, diffs
 from observerd.review.edits.changeset import Changeset
 from observerd.review.edits.diffs import FileDiff, Row
 from observerd.review.edits.moving_memory import is_stranded
-from observerd.review.evidence import Exhibit, exhibits
+from observerd.review.evidence import DatedEvidence, dated_evidence
 from signals.git.command import GitError, git, text
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent
@@ -44,7 +44,7 @@ class Card:
     checkouts: list[str]  # where a decision would write, in words
     context: tuple[str, ...] = ()
     excerpt: list[Row] = field(default_factory=list)
-    evidence: Sequence[Exhibit] = ()
+    evidence: Sequence[DatedEvidence] = ()
     commit: Commit | None = None
     snooze: Decision | None = None
     diffs: list[FileDiff] = field(default_factory=list)
@@ -172,7 +172,7 @@ def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Desti
         checkouts=[_place(folder) for folder in dict.fromkeys(map(_base, dict.fromkeys(files)))],
         context=tuple(label for label in first.claim.context if label[:3] != "```") if first.claim else (),
         excerpt=_excerpt(first),
-        evidence=exhibits(db, [proposal.alert for proposal in proposals if proposal.alert]),
+        evidence=dated_evidence(db, [proposal.alert for proposal in proposals if proposal.alert]),
         snooze=next(iter(queue.snoozes(db, proposals)), None),
         commit=_commit(root, first.alert.broke_in if first.alert else None),
         diffs=[diff for diff in shown if diff.rows],

@@ -15,20 +15,20 @@ _MAX_SHOWN = 6
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class DatedEvidence:
     path: str
     line: int | None
     text: str
     age: str = ""  # which old commit it is from, in words; empty if it is not old
 
 
-def exhibits(db: Store, alerts: Sequence[Alert]) -> list[Exhibit]:
+def dated_evidence(db: Store, alerts: Sequence[Alert]) -> list[DatedEvidence]:
     """For alerts of one project."""
     sources = {place: alert for alert in alerts for place in alert.evidence}
     project = projects.get(db, alerts[0].project_id) if sources else None
     tops = checkouts(project) if project else []
     return [
-        Exhibit(place.path, place.line, place.text, _age(db, alert, place, tops))
+        DatedEvidence(place.path, place.line, place.text, _age(db, alert, place, tops))
         for place, alert in list(sources.items())[:_MAX_SHOWN]
     ]
 

@@ -87,7 +87,7 @@ class Sitting:
         except (KeyError, UserError):
             return proposal
 
-    def last_standing(self, db: Store) -> Decision | None:
+    def last_in_force(self, db: Store) -> Decision | None:
         """What `u` takes back."""
         in_force = {decision.id for decision in decisions.in_force(db)} if self.made else set()
         return next((decision for decision in reversed(self.made) if decision.id in in_force), None)
@@ -136,7 +136,7 @@ def _successor(old: Proposal, arrived: Sequence[Proposal]) -> Proposal | None:
 
 
 def decision_on(db: Store, proposal: Proposal) -> Decision | None:
-    """The standing approval or rejection that took it off the queue."""
+    """The approval or rejection, still in force, that took it off the queue."""
     for decision in reversed(decisions.in_force(db, project_id=proposal.project_id)):
         is_about_it = any(one.id == proposal.id for one in (*decision.proposals, *decision.displaced))
         if is_about_it and decision.kind != "snooze":

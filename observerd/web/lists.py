@@ -16,7 +16,7 @@ from store.ids import digest
 
 
 @dataclass(frozen=True)
-class Standing:
+class FindingState:
     """What has become of a finding."""
 
     finding: Finding
@@ -34,10 +34,10 @@ def show_findings(visit: Visit) -> Page:
     else:
         found = findings.latest(db, visit.project_id, superseded=True)
     shown = visit.screenful(found)
-    standings: dict[str, Standing] = {}
+    states: dict[str, FindingState] = {}
     for project_id in {finding.project_id for finding in shown}:
-        standings |= _standings(visit, project_id, [one for one in shown if one.project_id == project_id])
-    return Page("findings", visit.part(found) | {"standings": standings})
+        states |= _states(visit, project_id, [one for one in shown if one.project_id == project_id])
+    return Page("findings", visit.part(found) | {"states": states})
 
 
 def _finding_of(proposal: Proposal) -> str | None:
@@ -45,7 +45,7 @@ def _finding_of(proposal: Proposal) -> str | None:
     return about.finding_id if about else None
 
 
-def _standings(visit: Visit, project_id: str, own: list[Finding]) -> dict[str, Standing]:
+def _states(visit: Visit, project_id: str, own: list[Finding]) -> dict[str, FindingState]:
     db = visit.db
     met = findings.remembered(db, project_id) | {one.finding_id for one in additions.proposed(db, project_id)}
     if any(finding.superseded is None and finding.id not in met for finding in own):
@@ -58,22 +58,22 @@ def _standings(visit: Visit, project_id: str, own: list[Finding]) -> dict[str, S
         for proposal in decision.proposals
     }
 
-    def standing(finding: Finding) -> Standing:
+    def state_of(finding: Finding) -> FindingState:
         if finding.superseded is not None:
             successor = findings.get(db, finding.superseded.rpartition(" ")[2])
             decision = decided.get((finding.id, "approve", False))
-            return Standing(finding, "superseded", decision=decision, successor=successor)
+            return FindingState(finding, "superseded", decision=decision, successor=successor)
         if proposal := waiting.get(finding.id):
             snooze = asleep.get((proposal.id, proposal.evidence_hash))
             status = f"snoozed until {queue.end_of(snooze)}" if snooze else "waits for review"
-            return Standing(finding, status, "suspect", proposal=proposal)
+            return FindingState(finding, status, "suspect", proposal=proposal)
         added = decided.get((finding.id, "approve", True))
         if added or finding.id in remembered:
-            return Standing(finding, "in memory", "pass", decision=added)
+            return FindingState(finding, "in memory", "pass", decision=added)
         rejection = decided.get((finding.id, "reject", True))
-        return Standing(finding, "rejected" if rejection else "not in memory", decision=rejection)
+        return FindingState(finding, "rejected" if rejection else "not in memory", decision=rejection)
 
-    return {finding.id: standing(finding) for finding in own}
+    return {finding.id: state_of(finding) for finding in own}
 
 
 def show_archive(visit: Visit) -> Page:

@@ -65,7 +65,7 @@ def render(page: Page, visit: Visit) -> str:
         "fields": visit.fields,
         "waiting": (listed if isinstance(listed, Listing) else listing(visit)).total,
         "has_exports": bool(audited_exports(visit.db)),
-        "undoable": visit.sitting.last_standing(visit.db),
+        "undoable": visit.sitting.last_in_force(visit.db),
         "roots": {p.id: p.root for gone in (False, True) for p in projects.known(visit.db, missing=gone)},
     }
     return _templates().get_template(f"{page.name}.html").render({**shared, **_outcome(visit), **page.values})

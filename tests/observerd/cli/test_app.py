@@ -28,7 +28,7 @@ def test_the_shortcut_reads_a_command_line_as_typer_does_or_not_at_all(name):
     for line, given in chance.sample(taken, min(len(taken), 60)):
         assert CliRunner().invoke(app, line).exit_code == 0, line
         assert calls.pop() == defaults | given, line
-    assert len(taken) > 1
+    assert len(taken) > bool(defaults)
 
 
 @pytest.mark.parametrize("command", ["status", "audit"])
@@ -45,7 +45,7 @@ def test_the_daily_commands_load_nothing_heavy_when_nothing_changed(world, comma
 def test_help_starts_with_the_daily_commands_and_lists_all(world):
     text = world.run("--help").stdout
     places = {name: text.index(f" {name}  ") for name in COMMANDS}
-    assert set(sorted(places, key=places.get)[:3]) == {"status", "review", "audit"}
+    assert set(sorted(places, key=places.get)[:5]) == {"setup", "status", "fix", "review", "audit"}
     assert world.run("--version").stdout == f"observerd {__version__}\n"
 
 

@@ -119,7 +119,7 @@ def test_a_repository_that_vanishes_leaves_the_queue_and_returns_with_it(world):
 
     repo.root.rename(world.home / "away")
     expect(world)
-    assert world.json("status")["projects"][0]["missing"]
+    wait_for(lambda: world.json("status")["projects"][0]["missing"], "the project to be missed")
     (world.home / "away").rename(repo.root)
     repo.commit({"src/prices.py": None})
     expect(world, "src/cart.py", "src/prices.py")

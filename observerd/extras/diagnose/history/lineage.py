@@ -90,8 +90,8 @@ def follow(timelines: Mapping[str, Sequence[Version]], fact: Fact) -> Lineage:
 
 def _select(entries: list[Entry], ends: Mapping[tuple[str, str], tuple[float, Quote]]) -> Lineage:
     """A text that stands in any note was moved, not lost. Old wordings never crowd out those that stand."""
-    standing = [entry for entry in entries if entry.claim]
-    texts = {entry.quote.text for entry in standing}
+    present = [entry for entry in entries if entry.claim]
+    texts = {entry.quote.text for entry in present}
     gone = best(e for e in entries if e.quote.text not in texts and e.weight >= STATED / 4)
     ended = sorted((ends[entry.quote.file, entry.quote.text] for entry in gone), key=lambda end: end[0])
     known = {(entry.quote.file, entry.quote.text): entry for entry in entries}
@@ -102,7 +102,7 @@ def _select(entries: list[Entry], ends: Mapping[tuple[str, str], tuple[float, Qu
         # A rewriting that says more of the fact is a new record of it.
         if new and old.since <= new.since and not old.weight < STATED <= new.weight:
             rewritings.add(change.text)
-    return Lineage([*best(standing), *gone], changes, frozenset(rewritings))
+    return Lineage([*best(present), *gone], changes, frozenset(rewritings))
 
 
 def _heir(old: Claim, added: Sequence[Claim]) -> Claim | None:

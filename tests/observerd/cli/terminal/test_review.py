@@ -109,7 +109,7 @@ def test_a_card_that_changed_is_shown_again_with_the_users_text(world, db):
     assert ("reworded" in again, "- - Ship with" in again, "+ - CI deploys." in again) == (True, True, True)
 
     desk.repo.write({"CLAUDE.md": CART + KIND})
-    gone = terminal.press("a")
+    gone = " ".join(terminal.press("a").split())  # a long path wraps the line
     assert ("needs no decision now" in gone, "CI deploys." in gone, "[a]" in gone) == (True, True, False)
     terminal.leave()
     assert desk.read() == CART + KIND
