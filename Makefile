@@ -10,7 +10,7 @@ demo: setup  ## Show the whole loop on a throw-away project
 	$(BIN)/python -m tools.demo
 
 test: lint notes  ## Every check that CI runs
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 1))  # one more than the cores, since many tests wait
 
 lint: setup
 	$(BIN)/ruff check .

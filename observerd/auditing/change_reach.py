@@ -53,9 +53,9 @@ def _structure_keys(changed: Sequence[Difference]) -> set[str]:
         if may_be_build_file(change.path) and not is_edited_lock_file:
             keys.add(watches.BUILD)
         if not is_edit:
-            keys |= {watches.LAYOUT, watches.name_key(change.path)}
+            keys.add(watches.name_key(change.path))
         if not change.new:
-            keys |= set(map(watches.name_key, change.path.split("/")))
+            keys |= {watches.LAYOUT, *map(watches.name_key, change.path.split("/"))}
     return keys
 
 

@@ -40,6 +40,8 @@ def unread(db: Store, config: Config) -> Unread:
     model = config.model
     if model.backend == "none":
         model = replace(model, backend=suggested_backend(model))
+    if not count:  # a price loads the back end, which is slow
+        return Unread(0, 0, 0, 0.0, model.backend)
     price = estimate.price_of(model)
     usd = (sent * price.input + calls * _REPLY / CHARACTERS_PER_TOKEN * price.output) / 1e6
     return Unread(count, calls, sent, round(usd, 4), model.backend)

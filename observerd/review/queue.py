@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from observerd.auditing.open_alerts import open_alerts
 from observerd.base.config import Config
 from observerd.base.display import short_path
-from observerd.observer.proposals import ranked
 from observerd.review import ranking
 from signals.git.locate import checkout_of
 from store import additions, claims, decisions, findings, projects
@@ -98,6 +97,8 @@ def _of_project(db: Store, project_id: str, config: Config) -> list[Proposal]:
     proposed = additions.proposed(db, project_id)
     if not proposed:
         return found
+    from observerd.observer.proposals import ranked  # slow to import, and `status` comes here
+
     decided = {proposal_id for proposal_id, _ in decisions.settled(db, "approve") | decisions.silenced(db)}
     lacking = {finding.id for finding in findings.live(db, project_id)} - findings.remembered(db, project_id)
     wanted = {None, *lacking}
