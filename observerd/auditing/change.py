@@ -58,6 +58,7 @@ def _check(
     db: Store, config: Config, project: Project, pending: Pending, only: Sequence[Path], report: Report
 ) -> None:
     repo = pending.repo
+    repo.read_ahead()
     named: dict[Path, Kind] = dict.fromkeys(only, "instructions")
     files = named or _note_files(db, config, project, pending, report)
     names = {file: os.path.relpath(file, repo.root) for file in files}

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from adjudicator.settings import BackendName
 from observerd.auditing.project import audit_project
-from observerd.auditing.report import Report, add_project
+from observerd.auditing.report import Report
+from observerd.auditing.reporting import add_project
 from observerd.auditing.targets import targets
 from observerd.auditing.unchecked import without_a_repository
 from observerd.base.config import Config

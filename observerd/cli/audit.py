@@ -10,8 +10,7 @@ from observerd.cli.options import Argument, Backend, MaxCalls, ModelName, Option
 from store.errors import UserError
 
 if TYPE_CHECKING:
-    from observerd.auditing.report import Report
-    from observerd.auditing.request import Request
+    from observerd.auditing.report import FailOn, Report
     from observerd.base.config import Config
 
 _TEAMS, _STORES = "Continuous integration", "Other stores"
@@ -75,6 +74,14 @@ def command(
 
     observerd audit mem0-export.json --repo .
     """
+    if staged or worktree:
+        others = {"--worktree": staged and worktree, "--since": since, "--repo": repo, "--fetch": fetch}
+        others |= {"--backend": backend not in (None, "none"), "--advice": advice, "--all": everything}
+        _refuse_with_a_change(others | {"--table": table, "--plan": plan or plan_file})
+        report = _audit_change(path, note or [], staged=staged)
+        _print(report, output, complete=True)
+        raise SystemExit(_exit_code(report, fail_on, max_stale_rate))
+
     from observerd.auditing.request import Request, audit_projects, audit_store
     from observerd.base import config
     from observerd.base.opening import open_store
@@ -95,13 +102,7 @@ def command(
         yes=yes,
     )
     complete = everything or fail_on in ("suspect", "hygiene")
-    if staged or worktree:
-        others = {"--worktree": staged and worktree, "--since": since, "--repo": repo, "--fetch": fetch}
-        others |= {"--backend": backend not in (None, "none"), "--advice": advice, "--all": everything}
-        _refuse_with_a_change(others | {"--table": table, "--plan": plan or plan_file})
-        report = _audit_change(settings, request, staged=staged)
-        _print(report, output, complete=True)
-    elif path and not note and is_export(path):
+    if path and not note and is_export(path):
         from observerd.auditing.reports import export_plan as plans
 
         with open_store() as db:
@@ -123,7 +124,11 @@ def command(
         _print(report, output, complete=complete)
         if output == "text":
             _suggest(report, settings, used_model=(backend or settings.model.backend) != "none")
-    raise SystemExit(2 if report.incomplete else int(report.fails(fail_on, max_stale_rate)))
+    raise SystemExit(_exit_code(report, fail_on, max_stale_rate))
+
+
+def _exit_code(report: "Report", fail_on: "FailOn", max_stale_rate: float | None) -> int:
+    return 2 if report.incomplete else int(report.fails(fail_on, max_stale_rate))
 
 
 def _refuse_with_a_change(options: Mapping[str, object]) -> None:
@@ -132,21 +137,22 @@ def _refuse_with_a_change(options: Mapping[str, object]) -> None:
         raise UserError(message, hint="Leave it out, or leave out --staged and --worktree.")
 
 
-def _audit_change(settings: "Config", request: "Request", *, staged: bool) -> "Report":
+def _audit_change(path: Path | None, notes: list[Path], *, staged: bool) -> "Report":
     from observerd.auditing.change import audit_change
+    from observerd.base import config
     from observerd.base.files import existing_folder
     from observerd.base.opening import open_store
     from signals.git.locate import checkout_of
 
-    folder = existing_folder(request.path or Path())
+    folder = existing_folder(path or Path())
     checkout = checkout_of(folder)
     if checkout is None:
         raise UserError(f"{folder} is not in a git checkout.", hint="Run this where the change is.")
-    only = [note.resolve() for note in request.notes]
+    only = [note.resolve() for note in notes]
     if strange := [note for note in only if not note.is_file() or checkout_of(note.parent) != checkout]:
         raise UserError(f"{strange[0]} is no file of {checkout}.", hint="Check the path given to --note.")
     with open_store() as db:
-        return audit_change(db, settings, checkout, staged=staged, only=only)
+        return audit_change(db, config.load(), checkout, staged=staged, only=only)
 
 
 def _print(report: "Report", output: str, *, complete: bool) -> None:
