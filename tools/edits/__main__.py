@@ -13,7 +13,7 @@ from typer import Option
 
 from tools import installed
 from tools.edits import grades, maintainers
-from tools.edits.runs import Item, collect, load_run, save_run
+from tools.edits.runs import Item, collect, load_run
 from tools.golden.cases import GOLDEN_SET, Case, load_cases
 from tools.installed import ToolError
 from tools.precision.labels import Labels, load_labels
@@ -21,6 +21,7 @@ from tools.precision.repositories import DATA, PARTS, load_repositories
 from tools.precision.runs import Alert
 from tools.relay.folder import Folder
 from tools.relay.server import serving
+from tools.saved_runs import save_run
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 

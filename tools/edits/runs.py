@@ -14,6 +14,7 @@ from tools.golden.cases import Case
 from tools.golden.clones import require_pinned
 from tools.installed import ToolError
 from tools.precision.runs import Alert
+from tools.saved_runs import load_as
 
 Author = Literal["rules", "model", "maintainer"]
 AUTHORS: tuple[Author, ...] = ("rules", "model", "maintainer")
@@ -115,13 +116,5 @@ def _excerpt(clone: Path, alert: Alert) -> str:
     )
 
 
-def save_run(items: Sequence[Item], path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(msgspec.json.encode(items))
-
-
 def load_run(path: Path) -> list[Item]:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=list[Item])
-    except msgspec.DecodeError as error:
-        raise ToolError(f"{path} is not a saved run: {error}. Make one with `run --save`.") from error
+    return load_as(list[Item], path, made_by="run --save")

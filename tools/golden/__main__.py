@@ -17,9 +17,10 @@ from tools.golden.compare import comparison
 from tools.golden.peers import ADAPTERS, Peer
 from tools.golden.product import Product, through_relay
 from tools.golden.report import figures, listing, tables
-from tools.golden.runs import Checker, Run, load_run, run_cases, save_run
+from tools.golden.runs import Checker, Run, load_run, run_cases
 from tools.golden.scripted import build_cases
 from tools.installed import ToolError
+from tools.saved_runs import save_run
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 

@@ -12,6 +12,7 @@ import msgspec
 from tools.golden.cases import Case
 from tools.golden.clones import require_pinned
 from tools.installed import ToolError
+from tools.saved_runs import load_as
 
 
 class Alert(msgspec.Struct, frozen=True):
@@ -106,13 +107,5 @@ def _within_notes(output: Output, case: Case, repo: Path) -> Output:
     )
 
 
-def save_run(run: Run, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(msgspec.json.encode(run))
-
-
 def load_run(path: Path) -> Run:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Run)
-    except msgspec.DecodeError as error:
-        raise ToolError(f"{path} is not a saved run: {error}. Make one with `score --save`.") from error
+    return load_as(Run, path, made_by="score --save")

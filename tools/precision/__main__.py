@@ -14,7 +14,8 @@ from tools.installed import ToolError
 from tools.precision import scoring, sheets
 from tools.precision.labels import Labels, load_labels, read_answers, store
 from tools.precision.repositories import DATA, Part, load_repositories
-from tools.precision.runs import LEVELS, Run, audit, load_run, save_run
+from tools.precision.runs import LEVELS, Run, audit, load_run
+from tools.saved_runs import save_run
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 

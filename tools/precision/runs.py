@@ -14,6 +14,7 @@ from tools import installed
 from tools.golden.clones import require_pinned
 from tools.installed import ToolError
 from tools.precision.repositories import Part, Repository
+from tools.saved_runs import load_as
 
 LEVELS = ("stale", "suspect", "hygiene")
 SAMPLE_SIZES = {"suspect": 60, "hygiene": 40}
@@ -132,13 +133,5 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
-def save_run(run: Run, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(msgspec.json.encode(run))
-
-
 def load_run(path: Path) -> Run:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Run)
-    except msgspec.DecodeError as error:
-        raise ToolError(f"{path} is not a saved run: {error}. Make one with `run --save`.") from error
+    return load_as(Run, path, made_by="run --save")
