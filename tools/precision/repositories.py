@@ -13,6 +13,7 @@ DATA = GOLDEN_SET / "repositories"
 
 Part = Literal["tune", "test", "reserve"]
 PARTS: tuple[Part, ...] = ("tune", "test", "reserve")
+TEST_PERCENT = 45
 
 T = TypeVar("T")
 
@@ -27,9 +28,10 @@ class Repository(msgspec.Struct, frozen=True):
         return Case(pin=self.pin, files=(), repo=self.repo, name=self.repo.replace("/", "+"))
 
 
-def part_of(repo: str) -> Part:
-    """Depends on the name alone, so nobody chooses a part and a new repository moves no other."""
-    return PARTS[int(hashlib.sha256(repo.lower().encode()).hexdigest(), 16) % len(PARTS)]
+def held_out_part(repo: str) -> Part:
+    """Where a new repository goes. Depends on the name alone, so nobody chooses a part."""
+    percentile = int(hashlib.sha256(repo.lower().encode()).hexdigest(), 16) % 100
+    return "test" if percentile < TEST_PERCENT else "reserve"
 
 
 def load_repositories(data: Path, part: Part | None = None) -> list[Repository]:
