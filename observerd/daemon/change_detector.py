@@ -12,17 +12,10 @@ class ChangeDetector:
     def __init__(self, wake: Callable[[], None]) -> None:
         self.watched_by_project: dict[str, WatchedPaths] = {}  # by project id
         self.roots = [str(root) for root in locations.roots()]
-        self._watcher = Watcher(wake)
+        self.watcher = Watcher(wake)
         self._owners: dict[str, set[str]] = {}  # the projects that watch each folder
         self._seen: dict[str, int] = {}  # fingerprints, by project id; "" for the transcripts
         self._rewatch()
-
-    @property
-    def refused(self) -> dict[str, str]:
-        return self._watcher.refused
-
-    def stop(self) -> None:
-        self._watcher.stop()
 
     def starting(self, job: Job) -> None:
         """Remember how things stood before the job looked, so that no change falls between the two."""
@@ -42,20 +35,18 @@ class ChangeDetector:
         return [Job("audit", project_id), *self._jobs_for(self._rewatch())]
 
     def events(self) -> list[Job]:
-        paths, lost = self._watcher.drain()
+        paths, lost = self.watcher.drain()
         return self._jobs_for(paths) + (self.rescan() if lost else [])
 
     def rescan(self, *, only_unwatched: bool = False) -> list[Job]:
-        folders = set(self.refused)
-        jobs = self._jobs_for(self._watcher.repair())
-        transcripts_unwatched = not folders.isdisjoint(self.roots)
+        unwatched = set(self.watcher.refused)
+        jobs = self._jobs_for(self.watcher.repair())
+        everything = not only_unwatched or not unwatched.isdisjoint(self.roots)
         for project_id, watched_paths in self.watched_by_project.items():
-            polled = (
-                not only_unwatched or transcripts_unwatched or not folders.isdisjoint(watched_paths.watches())
-            )
-            if polled and watched_paths.fingerprint() != self._seen.get(project_id):
+            is_polled = everything or not unwatched.isdisjoint(watched_paths.watches())
+            if is_polled and watched_paths.fingerprint() != self._seen.get(project_id):
                 jobs.append(Job("audit", project_id))
-        if (transcripts_unwatched or not only_unwatched) and _transcripts() != self._seen.get(""):
+        if everything and _transcripts() != self._seen.get(""):
             jobs.append(Job("ingest"))
         return jobs
 
@@ -66,7 +57,7 @@ class ChangeDetector:
             for folder, recursive in watched_paths.watches().items():
                 wanted[folder] = recursive or wanted.get(folder, False)
                 self._owners.setdefault(folder, set()).add(project_id)
-        return self._watcher.want(wanted)
+        return self.watcher.want(wanted)
 
     def _jobs_for(self, paths: Iterable[str]) -> list[Job]:
         jobs = []

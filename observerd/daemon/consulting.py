@@ -18,7 +18,7 @@ from store.records import Problem, Project
 OBSERVER_SHARE, ADJUDICATOR_SHARE, DRAFTING_SHARE = 4, 12, 2
 
 
-class Consultation:
+class ModelTurn:
     def __init__(self, db: Store, project: Project, order: Order) -> None:
         self.calls = 0
         self.blocked = False  # by a cap or an outage: another turn now would be in vain

@@ -90,10 +90,10 @@ def _consult(db: Store, order: Order) -> Outcome:
         problems.replace(db, f"model:{order.job.project_id}", [])
         model_failures.forget(db, [order.job.project_id])
         return Outcome()
-    from observerd.daemon.consulting import Consultation
+    from observerd.daemon.consulting import ModelTurn
 
     before = _stale(db, project, order.config)
-    turn = Consultation(db, project, order)
+    turn = ModelTurn(db, project, order)
     turn.run()
     problems.replace(db, f"model:{project.id}", turn.problems)
     waiting = turns.backlog(db, [project.id], headless=order.config.observer.read_headless).pending

@@ -13,6 +13,7 @@ from structlog.typing import EventDict, FilteringBoundLogger, WrappedLogger
 from observerd.base import home
 from observerd.base.display import one_line
 from observerd.daemon.messages import Job, Outcome
+from observerd.observer.transcripts import locations
 from signals.secrets import redact
 from store.records import Problem
 
@@ -60,7 +61,14 @@ def _make_safe(logger: WrappedLogger, method: str, event: EventDict) -> EventDic
     }
 
 
-class Journal:
+def caught_up(projects: int, hint_if_none: str) -> None:
+    if projects:
+        log.info("caught_up", projects=projects, next="observerd review")
+    else:
+        log.info("nothing_to_watch", looked_in=", ".join(map(str, locations.roots())), hint=hint_if_none)
+
+
+class JobLog:
     """Logs what jobs did. A problem that persists is logged once, not at every job that meets it."""
 
     def __init__(self) -> None:

@@ -6,9 +6,8 @@ from collections import deque
 from observerd.base.config import Config
 from observerd.daemon.heartbeat import Heartbeat
 from observerd.daemon.jobs import perform
-from observerd.daemon.log import Journal, log
+from observerd.daemon.log import JobLog, caught_up
 from observerd.daemon.messages import Flags, Job, Order, Outcome
-from observerd.observer.transcripts import locations
 from store import projects
 from store.db import Store, StoreError
 
@@ -16,7 +15,7 @@ from store.db import Store, StoreError
 def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> bool:
     """True if every job could be done."""
     failures: list[Job] = []
-    journal, finished = Journal(), threading.Event()
+    job_log, finished = JobLog(), threading.Event()
 
     def keep_beating() -> None:
         while not finished.wait(2):
@@ -31,7 +30,7 @@ def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> b
             outcome = Outcome.of_failure(job, error)
             failures.append(job)
         project = projects.get(db, job.project_id)
-        journal.record(job, outcome, project.root if project else "")
+        job_log.record(job, outcome, project.root if project else "")
         return outcome
 
     threading.Thread(target=keep_beating, daemon=True).start()
@@ -49,9 +48,5 @@ def catch_up(db: Store, flags: Flags, config: Config, heartbeat: Heartbeat) -> b
                 turns.append(job)
     finally:
         finished.set()
-    if project_ids:
-        log.info("caught_up", projects=len(project_ids), next="observerd review")
-    else:
-        looked_in = ", ".join(map(str, locations.roots()))
-        log.info("nothing_to_watch", looked_in=looked_in, hint="--project PATH names a project.")
+    caught_up(len(project_ids), "--project PATH names a project.")
     return not failures

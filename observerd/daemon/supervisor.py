@@ -16,7 +16,7 @@ from observerd.daemon.announce import Desktop, ServiceManager
 from observerd.daemon.change_detector import ChangeDetector
 from observerd.daemon.heartbeat import Heartbeat
 from observerd.daemon.job_queue import JobQueue
-from observerd.daemon.log import Journal, log
+from observerd.daemon.log import JobLog, caught_up, log
 from observerd.daemon.messages import Flags, Job, Order, Outcome
 from observerd.daemon.watched_paths import fingerprint
 from store.errors import UserError
@@ -44,7 +44,7 @@ class Supervisor:
             "verify": reading,
             "consult": JobQueue(),
         }
-        self._manager, self._desktop, self._journal = ServiceManager(), Desktop(), Journal()
+        self._manager, self._desktop, self._job_log = ServiceManager(), Desktop(), JobLog()
         self._detector = ChangeDetector(self._wake)
         self._watched = self._detector.watched_by_project
         self._failures: dict[tuple[str, str], Problem] = {}
@@ -69,7 +69,7 @@ class Supervisor:
             self._manager.tell("STOPPING=1")
             for queue in set(self._queues.values()):
                 queue.stop()
-            self._detector.stop()
+            self._detector.watcher.stop()
         log.info("stopped")
 
     def _stop(self, *_: object) -> None:
@@ -113,10 +113,10 @@ class Supervisor:
         if slept or self._now - self._scanned > self._config.daemon.rescan_seconds:
             self._scanned = self._now
             self._add(*self._detector.rescan())
-        elif self._detector.refused and self._now - self._polled > self._config.daemon.poll_seconds:
+        elif self._detector.watcher.refused and self._now - self._polled > self._config.daemon.poll_seconds:
             self._polled = self._now
             self._add(*self._detector.rescan(only_unwatched=True))
-        self._set_problem(("watch", ""), _polling(self._detector.refused))
+        self._set_problem(("watch", ""), _polling(self._detector.watcher.refused))
         if reason := self._desktop.flush(self._now):
             log.warning("notification_failed", reason=reason)
 
@@ -128,10 +128,8 @@ class Supervisor:
         try:
             self._config = config.load()
         except UserError as error:
-            self._set_problem(
-                ("config", ""),
-                Problem("config", error.message, f"{error.hint} Until then no model is called."),
-            )
+            hint = f"{error.hint} Until then no model is called."
+            self._set_problem(("config", ""), Problem("config", error.message, hint))
             return
         self._set_problem(("config", ""), None)
         self._retries.clear()
@@ -159,7 +157,7 @@ class Supervisor:
         key = job.kind, job.project_id
         is_new = job.project_id not in self._watched
         watched_paths = outcome.watched_paths or self._watched.get(job.project_id)
-        self._journal.record(job, outcome, watched_paths.root if watched_paths else "")
+        self._job_log.record(job, outcome, watched_paths.root if watched_paths else "")
         self._failures.pop(key, None)
         if self._config.review.notify:
             self._desktop.add(outcome.new_stale, self._now)
@@ -208,7 +206,7 @@ class Supervisor:
         self._queues[job.kind].add(job, self._now, quiet=delay)
 
     def _set_problem(self, key: tuple[str, str], problem: Problem | None) -> None:
-        self._journal.problems(*key, [problem] if problem else [])
+        self._job_log.problems(*key, [problem] if problem else [])
         self._failures.pop(key, None)
         if problem:
             self._failures[key] = problem
@@ -221,11 +219,8 @@ class Supervisor:
         self._heartbeat.beat(jobs=jobs, watching=len(self._watched), problems=problems)
         if not jobs and not self._caught_up:
             self._caught_up = True
-            if self._watched:
-                log.info("caught_up", projects=len(self._watched), next="observerd review")
-            else:
-                hint = "Waiting for an agent's transcript; --project PATH names a project now."
-                log.info("nothing_to_watch", looked_in=", ".join(self._detector.roots), hint=hint)
+            hint = "Waiting for an agent's transcript; --project PATH names a project now."
+            caught_up(len(self._watched), hint)
 
 
 def _locks() -> str:

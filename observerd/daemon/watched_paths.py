@@ -44,16 +44,9 @@ class WatchedPaths(Struct, frozen=True):
 
     def fingerprint(self) -> int:
         """Changes when any of these places does, whether or not an event said so."""
-        return fingerprint(
-            [
-                self.root,
-                *self.folders,
-                self.memory or "",
-                f"{self.root}/{team.FILE}",
-                *self.files,
-                *self._git_files(),
-            ]
-        )
+        folders = (self.root, *self.folders, self.memory or "")
+        files = (f"{self.root}/{team.FILE}", *self.files, *self._git_files())
+        return fingerprint(folders + files)
 
     def _git_files(self) -> Iterator[str]:
         if self.common_dir:

@@ -58,15 +58,15 @@ def register(planned: Registration, receipt: Receipt) -> None:
     _replace(planned.file, planned.before, planned.after)
 
 
-def unregister(file: Path, added: AddedHooks) -> None:
-    before = _read(file)
-    if not before.strip():
-        return
-    after = _without(file, before, added)
-    if added.made_file and not file.is_symlink() and _settings(file, after) == {}:
-        file.unlink()
-    elif after != before:
-        _replace(file, before, after)
+def unregister(file: Path, receipt: Receipt) -> None:
+    added, before = receipt.hooks[str(file)], _read(file)
+    if before.strip():
+        after = _without(file, before, added)
+        if added.made_file and not file.is_symlink() and _settings(file, after) == {}:
+            file.unlink()
+        elif after != before:
+            _replace(file, before, after)
+    del receipt.hooks[str(file)]
 
 
 def _without(file: Path, text: str, added: AddedHooks) -> str:

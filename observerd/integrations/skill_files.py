@@ -32,6 +32,7 @@ def write(planned: dict[Path, str], receipt: Receipt) -> None:
 def remove(file: Path, receipt: Receipt) -> None:
     _require_ours(file, receipt)
     file.unlink(missing_ok=True)
+    del receipt.files[str(file)]
 
 
 def _require_ours(file: Path, receipt: Receipt) -> None:

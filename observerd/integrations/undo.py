@@ -23,9 +23,9 @@ def steps(receipt: Receipt) -> Iterator[tuple[str, Callable[[], None]]]:
     if receipt.service:
         yield "the service", partial(_remove_service, receipt)
     for file in list(receipt.hooks):
-        yield f"the hooks in {file}", partial(_unregister, file, receipt)
+        yield f"the hooks in {file}", partial(hook_settings.unregister, Path(file), receipt)
     for file in list(receipt.files):
-        yield file, partial(_remove_file, file, receipt)
+        yield file, partial(skill_files.remove, Path(file), receipt)
 
 
 def remove_empty_folders(receipt: Receipt) -> None:
@@ -54,13 +54,3 @@ def _remove_service(receipt: Receipt) -> None:
     receipt.service = False
     if failure and last_beat():
         raise UserError(f"The service could not be stopped: {failure}", hint="See `observerd status`.")
-
-
-def _unregister(file: str, receipt: Receipt) -> None:
-    hook_settings.unregister(Path(file), receipt.hooks[file])
-    del receipt.hooks[file]
-
-
-def _remove_file(file: str, receipt: Receipt) -> None:
-    skill_files.remove(Path(file), receipt)
-    del receipt.files[file]

@@ -19,7 +19,7 @@ _LISTS = ("archive", "findings", "fix")
 
 def carry_out(act: Act, visit: Visit) -> str:
     """A form that is submitted twice acts once, and gets the same answer again."""
-    answers, once = visit.site.memory.answers, visit.fields.get("once")
+    answers, once = visit.site.answers, visit.fields.get("once")
     if once not in answers:
         address = _attempt(act, visit)
         if not once:
@@ -35,7 +35,7 @@ def _attempt(act: Act, visit: Visit) -> str:
         outcome = act(visit)
     except UserError as error:
         outcome = None if _is_decided(visit) else error
-    done = visit.site.memory.keep(outcome) if outcome else ""
+    done = visit.site.keep(outcome) if outcome else ""
     if (back := visit.fields.get("back")) in _LISTS:
         row = visit.fields.get("row", "")
         return visit.url(back, {"from": visit.start}, done=done) + (f"#row-{row}" if row.isdecimal() else "")

@@ -53,7 +53,7 @@ def _passes(visit: Visit, proposal: Proposal) -> bool:
 def mark_shown(visit: Visit, groups: Sequence[Group], index: int) -> None:
     below = [proposal.id for group in groups[index + 1 :] for proposal in group]
     for proposal in groups[index]:
-        visit.site.memory.followers[proposal.id] = below
+        visit.site.followers[proposal.id] = below
         visit.sitting.passed.add(proposal.id)
 
 
@@ -61,7 +61,7 @@ def after(visit: Visit, groups: Sequence[Group], proposal_id: str) -> dict[str, 
     """The query for the next card below this one, else for one that was never shown, else for the end."""
     sitting = visit.sitting
     listed = [proposal.id for group in groups for proposal in group]
-    below, still_listed = map(sitting.latest, visit.site.memory.followers.get(proposal_id, ())), set(listed)
+    below, still_listed = map(sitting.latest, visit.site.followers.get(proposal_id, ())), set(listed)
     following = next((one for one in below if one in still_listed), None)
     following = following or next((one for one in listed if one not in sitting.passed), None)
     return {"id": following} if following else {"end": "1"}

@@ -85,15 +85,15 @@ def show_export(visit: Visit) -> Page:
     sources = {digest(source.path): source for source in exports.audited_exports(visit.db)}
     key = visit.fields.get("export") or next(iter(sources), "")
     values: dict[str, object] = {"sources": sorted(sources.items(), key=lambda one: one[1].path), "key": key}
-    source, memory, action = sources.get(key), visit.site.memory, visit.fields.get("action")
+    source, site, action = sources.get(key), visit.site, visit.fields.get("action")
     if source is None:
         return Page("exports", values)
-    if source not in memory.entries or not (action or visit.start):
+    if source not in site.entries or not (action or visit.start):
         try:
-            memory.entries = {source: exports.ranked_entries(visit.db, visit.config, source)}
+            site.entries = {source: exports.ranked_entries(visit.db, visit.config, source)}
         except UserError as error:
             return Page("exports", values | {"error": error})
-    entries = memory.entries[source]
+    entries = site.entries[source]
     counts = Counter(entry.action for entry in entries)
     values |= {"source": source, "counts": {name: counts[name] for name in ACTIONS}}
     return Page("exports", values | visit.part([one for one in entries if action in (None, one.action)]))

@@ -73,7 +73,7 @@ def render(page: Page, visit: Visit) -> str:
 
 def _outcome(visit: Visit) -> dict[str, object]:
     """An address may be old, as after Back. A receipt is shown only while it is true."""
-    outcome = visit.site.memory.outcomes.get(visit.fields.get("done", ""))
+    outcome = visit.site.outcomes.get(visit.fields.get("done", ""))
     if not isinstance(outcome, Receipt):
         return {"error": outcome}
     first = outcome.proposals[0].id

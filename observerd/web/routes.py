@@ -37,33 +37,26 @@ _ACTS: dict[str, deciding.Act] = {
     "/undo": deciding.undo,
     "/supersede": deciding.supersede,
 }
+_ONE_AT_A_TIME = threading.Lock()  # the second half of a double click must find the first one's answer
 
 
 def application(site: Site) -> Starlette:
-    one_at_a_time = threading.Lock()  # the second half of a double click must find the first one's answer
-
-    def answer(view: View, fields: dict[str, str]) -> Response:
-        with one_at_a_time:
-            return _answer(site, view, fields)
-
     def handler(view: View) -> Callable[[Request], Awaitable[Response]]:
         async def handle(request: Request) -> Response:
-            return await run_in_threadpool(answer, view, await _fields(request))
+            return await run_in_threadpool(_answer, site, view, await _fields(request))
 
         return handle
 
     async def keep(request: Request) -> Response:
         """Called as the user types, so it waits for nothing."""
         fields = await _fields(request)
-        site.memory.sitting.write(site.memory.sitting.latest(fields.get("id", "")), fields.get("typed", ""))
+        site.sitting.write(site.sitting.latest(fields.get("id", "")), fields.get("typed", ""))
         return Response(status_code=204)
 
+    posts = {path: partial(deciding.carry_out, act) for path, act in _ACTS.items()}
     routes = [
         *(Route(path, handler(view)) for path, view in _PAGES.items()),
-        *(
-            Route(path, handler(partial(deciding.carry_out, act)), methods=["POST"])
-            for path, act in _ACTS.items()
-        ),
+        *(Route(path, handler(view), methods=["POST"]) for path, view in posts.items()),
         Route("/queue", handler(queue_page.show), methods=["GET", "POST"]),
         Route("/keep", keep, methods=["POST"]),
         Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
@@ -78,7 +71,7 @@ async def _fields(request: Request) -> dict[str, str]:
 
 def _answer(site: Site, view: View, fields: dict[str, str]) -> Response:
     try:
-        with open_store() as db:
+        with _ONE_AT_A_TIME, open_store() as db:
             visit = Visit(site, db, config.load(), fields)
             recovery.catch_up(db, visit.config)
             shown = view(visit)

@@ -22,9 +22,12 @@ _VIEW = ("project", "all", "q")  # what a visit keeps from link to link
 
 
 @dataclass
-class Memory:
-    """It lasts until the server stops."""
+class Site:
+    """What the page was started with, and what it remembers until the server stops."""
 
+    base: str
+    project_id: str | None
+    everything: bool
     sitting: Sitting = field(default_factory=Sitting)
     followers: dict[str, list[str]] = field(default_factory=dict)  # the ids below each card that was shown
     outcomes: dict[str, Receipt | UserError] = field(default_factory=dict)  # shown after the redirect
@@ -39,14 +42,6 @@ class Memory:
         key = secrets.token_hex(4)
         self.outcomes = dict([*receipts[-_KEPT:], (key, outcome)])
         return key
-
-
-@dataclass(frozen=True)
-class Site:
-    base: str
-    project_id: str | None
-    everything: bool
-    memory: Memory = field(default_factory=Memory)
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ class Visit:
 
     @property
     def sitting(self) -> Sitting:
-        return self.site.memory.sitting
+        return self.site.sitting
 
     @property
     def ids(self) -> list[str]:

@@ -26,10 +26,10 @@ def definition(manager: Manager) -> str:
 def install(manager: Manager, *, start: bool) -> None:
     text = definition(manager)
     if _is_installed(manager) and start:
-        _run(manager, manager.stop_commands())  # it may not be running
+        _run(manager.stop_commands())  # it may not be running
     manager.file().parent.mkdir(parents=True, exist_ok=True)
     write_atomically(manager.file(), text.encode(), mode=0o644)
-    if start and (failure := _run(manager, manager.start_commands())):
+    if start and (failure := _run(manager.start_commands())):
         by_hand = " && ".join(map(shlex.join, manager.start_commands()))
         raise UserError(
             f"{manager.file()} was written, but the service did not start: {failure}",
@@ -41,7 +41,7 @@ def uninstall(manager: Manager) -> str | None:
     """Remove the definition and nothing else. Returns why the service could not be stopped, if so."""
     if not _is_installed(manager):
         return None
-    failure = _run(manager, manager.stop_commands())
+    failure = _run(manager.stop_commands())
     manager.file().unlink()
     return failure
 
@@ -56,11 +56,11 @@ def _is_installed(manager: Manager) -> bool:
     return path.exists()
 
 
-def _run(manager: Manager, commands: list[list[str]]) -> str | None:
+def _run(commands: list[list[str]]) -> str | None:
     """Why the first command that failed did so."""
     for command in commands:
         try:
-            done = _run_when_stopped(manager, command)
+            done = _run_when_stopped(command)
         except FileNotFoundError:
             return f"{command[0]} was not found."
         except (OSError, subprocess.TimeoutExpired) as error:
@@ -70,10 +70,10 @@ def _run(manager: Manager, commands: list[list[str]]) -> str | None:
     return None
 
 
-def _run_when_stopped(manager: Manager, command: list[str]) -> subprocess.CompletedProcess[str]:
+def _run_when_stopped(command: list[str]) -> subprocess.CompletedProcess[str]:
     deadline = time.monotonic() + STOP_SECONDS
     while True:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
-        if not manager.is_still_stopping(command, done.returncode) or time.monotonic() > deadline:
+        if not launchd.is_still_stopping(command, done.returncode) or time.monotonic() > deadline:
             return done
         time.sleep(0.25)

@@ -43,5 +43,5 @@ def stop_commands() -> list[list[str]]:
 
 
 def is_still_stopping(command: list[str], exit_code: int) -> bool:
-    """`bootout` returns before the job is gone."""
-    return command[1] == "bootstrap" and exit_code == _STILL_LOADED
+    """`bootout` returns before the job is gone, where systemctl waits."""
+    return command[:2] == ["launchctl", "bootstrap"] and exit_code == _STILL_LOADED

@@ -67,10 +67,6 @@ def stop_commands() -> list[list[str]]:
     return [_systemctl("disable", "--now", NAME)]
 
 
-def is_still_stopping(command: list[str], exit_code: int) -> bool:
-    return False  # systemctl waits
-
-
 def _systemctl(*words: str) -> list[str]:
     return ["systemctl", "--user", *words]
 

@@ -32,7 +32,7 @@ def watch():
 
     yield caught_up
     for detector in lookouts:
-        detector.stop()
+        detector.watcher.stop()
 
 
 def test_at_the_watch_limit_polling_finds_commits_and_turns(world, watch, monkeypatch):
@@ -43,7 +43,7 @@ def test_at_the_watch_limit_polling_finds_commits_and_turns(world, watch, monkey
     repo = world.repo(SHOP)
     session = Claude(world, repo.root).turn()
     detector = watch(repo)
-    assert "watch limit" in detector.refused[str(repo.root)]
+    assert "watch limit" in detector.watcher.refused[str(repo.root)]
     assert detector.rescan(only_unwatched=True) == []
 
     repo.commit({"src/cart.py": None})

@@ -45,7 +45,7 @@ def watched(world, monkeypatch):
                 emitter.queue_events(0, [NativeEvent(path=str(path), inode=1, is_directory=True, **flags)])
 
     yield repo, detector, report
-    detector.stop()
+    detector.watcher.stop()
     del sys.modules["watchdog.observers.fsevents"], sys.modules["observerd.daemon.fsevents"], daemon.fsevents
 
 
