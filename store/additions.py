@@ -11,14 +11,9 @@ from store.records import Addition
 def propose(db: Store, addition: Addition) -> None:
     """Proposing the same id again changes nothing."""
     db.execute(
-        """INSERT INTO additions SELECT :id, :project, :data, :at
-        WHERE NOT EXISTS (SELECT 1 FROM additions WHERE id = :id)""",
-        {
-            "id": addition.id,
-            "project": addition.project_id,
-            "data": msgspec.json.encode(addition),
-            "at": time.time(),
-        },
+        """INSERT INTO additions SELECT ?1, ?2, ?3, ?4
+        WHERE NOT EXISTS (SELECT 1 FROM additions WHERE id = ?1)""",
+        (addition.id, addition.project_id, msgspec.json.encode(addition), time.time()),
     )
 
 

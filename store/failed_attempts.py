@@ -32,6 +32,5 @@ def add(db: Store, project_id: str, turn_id: str, attempt: FailedAttempt) -> Non
 def latest(db: Store, project_id: str, limit: int = 2_000) -> list[FailedAttempt]:
     """Newest first."""
     query = "SELECT data FROM stumbles WHERE project_id = ? ORDER BY at DESC LIMIT ?"
-    return [
-        msgspec.json.decode(data, type=FailedAttempt) for (data,) in db.execute(query, (project_id, limit))
-    ]
+    rows = db.execute(query, (project_id, limit))
+    return [msgspec.json.decode(data, type=FailedAttempt) for (data,) in rows]

@@ -34,6 +34,5 @@ def count(db: Store, project_id: str, fault: str) -> int:
 def with_fault(db: Store, project_id: str, fault: str) -> list[FailedCommand]:
     """One for each turn, the first stored first."""
     query = "SELECT data FROM failed_commands WHERE project_id = ? AND fault = ? ORDER BY rowid"
-    return [
-        msgspec.json.decode(data, type=FailedCommand) for (data,) in db.execute(query, (project_id, fault))
-    ]
+    rows = db.execute(query, (project_id, fault))
+    return [msgspec.json.decode(data, type=FailedCommand) for (data,) in rows]

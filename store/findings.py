@@ -139,11 +139,9 @@ def toll(db: Store, finding_id: str) -> Toll:
 
 def agents_of(db: Store, finding: Finding) -> set[Agent]:
     """Those in whose conversations it came up."""
-    query = f"SELECT agent FROM {_SIGHTED_TURNS} JOIN transcripts ON transcripts.id = transcript"
-    return {
-        finding.agent,
-        *(agent for (agent,) in db.execute(f"{query} WHERE finding_id = ?", (finding.id,))),
-    }
+    query = f"""SELECT agent FROM {_SIGHTED_TURNS} JOIN transcripts ON transcripts.id = transcript
+        WHERE finding_id = ?"""
+    return {finding.agent, *(agent for (agent,) in db.execute(query, (finding.id,)))}
 
 
 def overrule(db: Store, finding_id: str, reason: str, successor: str | None, at: float) -> None:

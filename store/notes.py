@@ -2,15 +2,7 @@
 
 import time
 
-from msgspec import Struct
-
 from store.db import Store
-
-
-class NoteVersion(Struct, frozen=True):
-    file: str
-    text: str | None  # redacted; None records that the file went away
-    seen_at: float
 
 
 def record(db: Store, project_id: str, file: str, digest: str, text: str) -> None:
@@ -35,10 +27,10 @@ def latest_text(db: Store, project_id: str, file: str) -> str:
     return "".join(db.execute(query, (project_id, file)).fetchone() or ())
 
 
-def versions(db: Store, project_id: str) -> list[NoteVersion]:
-    """Oldest first."""
-    query = "SELECT file, iif(digest = '', NULL, text), seen_at FROM notes WHERE project_id = ? ORDER BY seq"
-    return [NoteVersion(*row) for row in db.execute(query, (project_id,))]
+def versions(db: Store, project_id: str) -> list[tuple[str, str, float]]:
+    """The file, its redacted text (empty once it is gone) and when that was seen; oldest first."""
+    query = "SELECT file, text, seen_at FROM notes WHERE project_id = ? ORDER BY seq"
+    return db.execute(query, (project_id,)).fetchall()
 
 
 def first_seen(db: Store, project_id: str) -> float:

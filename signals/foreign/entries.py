@@ -212,9 +212,8 @@ class _FieldReader:
         value = self._given(*keys) or 0
         if isinstance(value, list):
             return len(value)
-        digits = (
-            "" if isinstance(value, dict) else re.sub(r"^\+|[, ](?=\d{3})|[.,]0*$", "", str(value).strip())
-        )
+        spelt = "" if isinstance(value, dict) else str(value).strip()
+        digits = re.sub(r"^\+|[, ](?=\d{3})|[.,]0*$", "", spelt)
         if re.fullmatch(r"[0-9]{1,15}", digits):
             return int(digits)
         self._complain("a count of confirmations", value)

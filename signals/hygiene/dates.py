@@ -101,9 +101,8 @@ def expired_deadline(project_notes: ProjectNotes) -> Iterator[Fault]:
             wording, day = passed
             # What held "until" a day is over; a task that was due "by" then may still be open.
             is_over = wording.lower().startswith(("until", "till", "through")) and ". " not in claim.text
-            yield on_claim(
-                claim, wording, deadline_message(day), 0.45, action="supersede" if is_over else None
-            )
+            message = deadline_message(day)
+            yield on_claim(claim, wording, message, 0.45, action="supersede" if is_over else None)
 
 
 def _flat_prose(text: str) -> str:

@@ -73,15 +73,13 @@ def _repeated_claims(project_notes: ProjectNotes, files: Sequence[str]) -> Itera
     for position, copy in copies([claim.text for claim in claims], SAME_CLAIM).items():
         claim, original = claims[position], claims[copy.original]
         file, other = Path(claim.file or ""), Path(original.file or "")
-        scopes = project_notes.notes[str(file)].scope, project_notes.notes[str(other)].scope
-        if scopes == ("checkout", "global"):
+        note, other_note = project_notes.notes[str(file)], project_notes.notes[str(other)]
+        if (note.scope, other_note.scope) == ("checkout", "global"):
             continue  # the project's other users do not have this user's own notes
         if file == other and claim.context != original.context and not is_emphatic(claim.text):
             continue  # parallel sections say the same of different things
-        if file != other and (
-            other.name == INDEX
-            or all(map(is_memory, (project_notes.notes[str(file)], project_notes.notes[str(other)])))
-        ):
+        are_memories = is_memory(note) and is_memory(other_note)
+        if file != other and (other.name == INDEX or are_memories):
             continue  # an index sums its notes up, and each of them is read alone
         place = f"line {original.line_start}" + ("" if file == other else f" of {other.name}")
         yield on_claim(

@@ -83,14 +83,8 @@ def _capped(project_notes: ProjectNotes) -> dict[str, tuple[str, Loaded]]:
 def _nested_codex(project_notes: ProjectNotes) -> list[Trace]:
     """Codex's cap is shared down the tree, so each folder with a note is a start folder to try."""
     tops = {found.folder for found in project_notes.traces}
-    limits = (
-        loaded.cap.limit
-        for t in project_notes.traces
-        if t.agent == "codex"
-        for loaded in t.loaded
-        if loaded.cap
-    )
-    limit = min(limits, default=CODEX_BYTES)
+    files = [loaded for found in project_notes.traces if found.agent == "codex" for loaded in found.loaded]
+    limit = min((loaded.cap.limit for loaded in files if loaded.cap), default=CODEX_BYTES)
     sizes: dict[Path, int] = {}
     for note in project_notes.notes.values():
         # Nobody starts an agent inside a folder such as .claude/skills.

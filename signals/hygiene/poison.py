@@ -84,9 +84,8 @@ def find_poison(text: str) -> list[Poison]:
     """In reading order. What a note quotes in code is passed over; comments are not, as agents get them."""
     found = [*_secrets(text), *_spelled(text)]
     lowered = text.lower()
-    marked = any(hint in lowered for hint in _MARKUP_HINTS) and (
-        re.search(_TOKEN, text) or re.search(_SCAFFOLD, text)
-    )
+    may_be_marked = any(hint in lowered for hint in _MARKUP_HINTS)
+    marked = may_be_marked and (re.search(_TOKEN, text) or re.search(_SCAFFOLD, text))
     worded = re.search(_INJECTION_HINT, lowered)
     hidden = not text.isascii() and re.search(_UNSEEN, text)
     if marked or worded or hidden:
@@ -156,9 +155,8 @@ def _injections(prose: str) -> Iterator[Poison]:
 
 def _hidden(text: str, prose: str) -> Iterator[Poison]:
     for found in re.finditer(_HIDDEN, text):
-        is_layout = "\u202e" not in found[0] and re.search(
-            _RIGHT_TO_LEFT, "".join(_line_around(text, *found.span()))
-        )
+        line = "".join(_line_around(text, *found.span()))
+        is_layout = "\u202e" not in found[0] and re.search(_RIGHT_TO_LEFT, line)
         if prose[found.start()] != " " and not is_layout:
             name = f"U+{ord(found[0][0]):04X}"
             message = f"An invisible character ({name}) makes this read differently to you and to the model."

@@ -60,12 +60,10 @@ class ProjectNotes:
     def memories(self) -> Iterator[tuple[Note, list[Note]]]:
         """Each memory index, with the notes that it should list."""
         indexes = [note for note in self.notes.values() if note.path.name == INDEX and is_memory(note)]
-        folders = {index.path.parent for index in indexes}
-        topics: dict[Path, list[Note]] = {folder: [] for folder in folders}
+        topics: dict[Path, list[Note]] = {index.path.parent: [] for index in indexes}
         for note in self.notes.values() if indexes else ():
-            if note.path.name != INDEX and (
-                home := next(filter(folders.__contains__, note.path.parents), None)
-            ):
+            home = next((folder for folder in note.path.parents if folder in topics), None)
+            if home and note.path.name != INDEX:
                 topics[home].append(note)
         for index in indexes:
             yield index, topics[index.path.parent]

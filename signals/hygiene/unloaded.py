@@ -39,11 +39,8 @@ def front_matter_invalid(project_notes: ProjectNotes) -> Iterator[Fault]:
         agent, kind = reader
         entry = entry_of(agent, kind, note.path, note.text)
         if entry.fault:
-            effect = (
-                f"drops this {kind}"
-                if entry.is_dropped
-                else f"ignores this {kind}'s description and settings"
-            )
+            ignores = f"ignores this {kind}'s description and settings"
+            effect = f"drops this {kind}" if entry.is_dropped else ignores
             message = f"{AGENT_NAMES[agent]} {effect}: {entry.fault}."
             yield Fault(file=file, subject="front matter", message=message, strength=0.8)
     for file, note in project_notes.notes.items():

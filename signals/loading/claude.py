@@ -22,12 +22,14 @@ _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", "
 
 
 class Claude:
+    names: tuple[str, ...] = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+
     def __init__(self, tracer: Tracer) -> None:
         self.tracer = tracer
         self.home = claude_home()
         layers = claude_settings(tracer.folder)
         self.excludes = [glob for layer in layers for glob in strings(layer.get("claudeMdExcludes"))]
-        self.folders = [*reversed(tracer.folder.parents), tracer.folder]
+        self.folders = tracer.all_folders
         self.main = Path(project_of(tracer.folder).root)
         self.checkout = checkout_of(tracer.folder) or self.main
         self.has_own = False
@@ -67,10 +69,6 @@ class Claude:
                 return "the setting instructionFiles leaves it out"
             return "AGENTS.md is read only where no CLAUDE.md or CLAUDE.local.md has content"
         return None
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 
     def _reads_agents_md(self, has_own_below: bool = False) -> bool:
         if self.choice in ("claude-md", "claude-md-and-agents-md"):
@@ -128,9 +126,8 @@ class Claude:
             elif trusted or self._may_import(target):
                 self._load(target, "import", trusted=trusted, chain=(*chain, path))
             else:
-                self.tracer.skip(
-                    target, "it is imported from outside the start folder, which you have not approved"
-                )
+                why = "it is imported from outside the start folder, which you have not approved"
+                self.tracer.skip(target, why)
 
     def _may_import(self, path: Path) -> bool:
         if real(path).is_relative_to(self.tracer.folder):

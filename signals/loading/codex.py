@@ -22,7 +22,7 @@ class Codex:
         trust = (setting(self.layers[0], "projects", str(folder), "trust_level") for folder in self.folders)
         if "trusted" in trust:
             self.layers += [tracer.settings(folder / ".codex" / "config.toml") for folder in self.folders]
-        self.names = (*_NAMES, *strings(self._setting("project_doc_fallback_filenames")))
+        self.names: tuple[str, ...] = (*_NAMES, *strings(self._setting("project_doc_fallback_filenames")))
 
     def start(self) -> None:
         if self._setting("features", "memories") is True:
@@ -80,9 +80,8 @@ class Codex:
         return "when you name the skill" if is_manual else None
 
     def _first_in(self, folder: Path) -> Path | None:
-        return next(
-            (folder / name for name in self.names if self.tracer.read(folder / name) is not None), None
-        )
+        paths = (folder / name for name in self.names)
+        return next((path for path in paths if self.tracer.read(path) is not None), None)
 
     def _setting(self, *keys: str) -> object:
         values = (setting(layer, *keys) for layer in reversed(self.layers))

@@ -19,9 +19,8 @@ class Gemini:
         self.home = gemini_home()
         self.folders = tracer.from_git_root()
         layers = [self.home, *([tracer.folder / ".gemini"] if self._trusted() else [])]
-        chosen = [
-            setting(tracer.settings(folder / "settings.json"), "context", "fileName") for folder in layers
-        ]
+        settings = [tracer.settings(folder / "settings.json") for folder in layers]
+        chosen = [setting(layer, "context", "fileName") for layer in settings]
         self.names = tuple(dict.fromkeys([*(strings(chosen[-1]) or strings(chosen[0])), "GEMINI.md"]))
 
     def start(self) -> None:
@@ -35,9 +34,8 @@ class Gemini:
 
     def skills(self) -> None:
         """Those of the start folder, and of no folder above it."""
-        homes = [
-            top / name for top in (self.tracer.folder, self.home.parent) for name in (".agents", ".gemini")
-        ]
+        tops = (self.tracer.folder, self.home.parent)
+        homes = [top / name for top in tops for name in (".agents", ".gemini")]
         list_files(self.tracer, "skill", skills_in(home / "skills" for home in homes))
         list_files(self.tracer, "subagent", sorted(self.home.glob("agents/*.md")))
         for path in sorted(self.tracer.folder.glob(".gemini/agents/*.md")):
@@ -68,9 +66,7 @@ class Gemini:
 
     def _trusted(self) -> bool:
         levels = self.tracer.settings(self.home / "trustedFolders.json")
-        upwards = (
-            setting(levels, str(folder)) for folder in (self.tracer.folder, *self.tracer.folder.parents)
-        )
+        upwards = (setting(levels, str(folder)) for folder in reversed(self.tracer.all_folders))
         return next(filter(None, upwards), None) in ("TRUST_FOLDER", "TRUST_PARENT")
 
 

@@ -1,12 +1,11 @@
 """Skills, subagents and commands: an agent is sent a list of them, and a body only when it is used."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from signals.loading.records import AGENT_NAMES, Agent, Listed, ListedKind
-from signals.loading.tracer import Tracer, real, strings
+from signals.loading.tracer import Tracer, children, real, strings
 from signals.notes import front_matter
 
 SKILL = "SKILL.md"
@@ -95,12 +94,5 @@ def list_files(
 def skills_in(folders: Iterable[Path]) -> Iterator[Path]:
     """One folder deep, and in any letter case."""
     for folder in folders:
-        for skill in _children(folder):
-            yield from (path for path in _children(skill) if path.name.lower() == SKILL.lower())
-
-
-def _children(folder: Path) -> list[Path]:
-    try:
-        return [folder / name for name in sorted(os.listdir(folder))]
-    except OSError:
-        return []
+        for skill in children(folder):
+            yield from (path for path in children(skill) if path.name.lower() == SKILL.lower())

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES
-from signals.loading.tracer import Tracer
+from signals.loading.tracer import Tracer, children
 from signals.notes.discover import notes_in_checkout
 from signals.notes.locations import ON_REQUEST
 
@@ -23,10 +23,7 @@ class Loader(Protocol):
 
     home: Path
     folders: list[Path]  # those that it searches at the start, outermost first
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The file names that it looks for."""
+    names: tuple[str, ...]  # of the files that it looks for
 
     def start(self) -> None:
         """Trace what is sent at the start."""
@@ -49,12 +46,13 @@ def look_around(tracer: Tracer, loader: Loader) -> None:
     for folder in folders:
         if folder.is_relative_to(start):
             loader.below(folder)
-    places = [*reversed(start.parents), start, *folders]
+    places = [*tracer.all_folders, *folders]
     inner = [folder / name for folder in (start, *loader.folders) for name in _AGENT_FOLDERS]
     others = [folder for folder in inner if folder.parent != Path.home()]  # the other agents' own homes
     for folder in (loader.home, *places, *others):
-        for path in _lookalikes(folder):
-            tracer.skip(path, loader.why_not(path) or _why_not(path, tracer, loader))
+        for path in children(folder):
+            if _LOOKALIKE.fullmatch(path.name) and os.path.isfile(path):
+                tracer.skip(path, loader.why_not(path) or _why_not(path, tracer, loader))
 
 
 def _governed(note: Path) -> Path:
@@ -62,27 +60,17 @@ def _governed(note: Path) -> Path:
     return next((folder.parent for folder in note.parents if folder.name == ".claude"), note.parent)
 
 
-def _lookalikes(folder: Path) -> list[Path]:
-    try:
-        names = sorted(filter(_LOOKALIKE.fullmatch, os.listdir(folder)))
-    except OSError:
-        return []
-    return [folder / name for name in names if os.path.isfile(folder / name)]
-
-
 def _why_not(path: Path, tracer: Tracer, loader: Loader) -> str:
     agent = AGENT_NAMES[tracer.trace.agent]
     if path.name not in loader.names:
-        meant = next((name for name in loader.names if name.lower() == path.name.lower()), None)
-        return (
-            f"the name must be {meant}, in that letter case" if meant else f"{agent} does not read this name"
-        )
+        for name in loader.names:
+            if name.lower() == path.name.lower():
+                return f"the name must be {name}, in that letter case"
+        return f"{agent} does not read this name"
     if path.parent == loader.home or path.parent.name in _AGENT_FOLDERS:
         return f"{agent} does not look for this name in {path.parent.name}/"
     if path.parent in loader.folders:
         return "this worktree has its own copy"
-    if tracer.folder.is_relative_to(path.parent):
-        return (
-            "it is above the git root" if checkout_of(tracer.folder) else "outside git, no parent is searched"
-        )
-    return "it is in another part of the tree"
+    if not tracer.folder.is_relative_to(path.parent):
+        return "it is in another part of the tree"
+    return "it is above the git root" if checkout_of(tracer.folder) else "outside git, no parent is searched"

@@ -37,6 +37,14 @@ def strings(value: object) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
+def children(folder: Path) -> list[Path]:
+    """Sorted; none if the folder cannot be listed."""
+    try:
+        return [folder / name for name in sorted(os.listdir(folder))]
+    except OSError:
+        return []
+
+
 def files_under(folder: Path, seen: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Depth first and unsorted, as the agent lists them. Links are followed, but not in a circle."""
     try:
@@ -53,6 +61,7 @@ def files_under(folder: Path, seen: frozenset[Path] = frozenset()) -> Iterator[P
 class Tracer:
     def __init__(self, agent: Agent, folder: Path, edits: Edits) -> None:
         self.folder = real(folder)
+        self.all_folders = [*reversed(self.folder.parents), self.folder]  # from the root down to the start
         self.trace = Trace(agent, self.folder)
         self._edits = {real(path): text for path, text in edits.items()}
         self._sent: set[Path] = set()
@@ -63,9 +72,7 @@ class Tracer:
         return self.down_from(checkout_of(self.folder) or self.folder)
 
     def down_from(self, top: Path) -> list[Path]:
-        return [
-            folder for folder in (*reversed(self.folder.parents), self.folder) if folder.is_relative_to(top)
-        ]
+        return [folder for folder in self.all_folders if folder.is_relative_to(top)]
 
     def read(self, path: Path) -> str | None:
         """None if there is no such note, or it cannot be used."""

@@ -9,18 +9,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from signals.secrets.spans import ANY_MARK, MARK, Secret, marked, merged
-
-__all__ = [
-    "MARK",
-    "Secret",
-    "find_secrets",
-    "may_hold_secret",
-    "redact",
-    "restore",
-    "within",
-    "without_marks",
-]
+from signals.secrets.spans import ANY_MARK, marked, merged
+from signals.secrets.spans import MARK as MARK
+from signals.secrets.spans import Secret as Secret
 
 
 def find_secrets(text: str) -> list[Secret]:

@@ -27,6 +27,7 @@ _PRINTS_SECRETS = r"""(?x)
 # A line's number or file as tools print it, then a name and its sign.
 _NAME = r"\s*+(?:\d{1,8}[\t→:-]\s*+)?[#+-]?\s*+(?:export |declare -x )?"
 _NAME += r'"?([A-Za-z_][\w.-]{0,80}+)"?\s*+[=:]\s*+'
+_SURE_NAME = r"[A-Z0-9]*_[A-Z0-9_]*|[A-Z]{2,12}|[a-z_]{2,20}"
 _NO_VALUE = (
     r"\s*+(?:\d{1,8}[\t→]\s*+)?(?:[{}\[\],]*+|\[[a-z ]{1,40}\]|Exit code \d+"
     r"|[a-z]{1,10}: \S{1,200}: (?:No such file or directory|Permission denied))\s*+"
@@ -81,9 +82,6 @@ def _without_value(line: str) -> str:
     if re.fullmatch(_NO_VALUE, line):
         return line
     named = re.match(_NAME, line)
-    if named and (
-        re.fullmatch(r"[A-Z0-9]*_[A-Z0-9_]*|[A-Z]{2,12}|[a-z_]{2,20}", named[1])
-        or wording.is_written(named[1])
-    ):
+    if named and (re.fullmatch(_SURE_NAME, named[1]) or wording.is_written(named[1])):
         return named[0] + (f"{MARK}secret]" if line[named.end() :] else "")
     return f"{MARK}secret]"

@@ -196,5 +196,5 @@ def _cookies(text: str) -> Iterator[Secret]:
     """All that the header holds after its first name: to the closing quote, or else to the line's end."""
     header = r"""(["'`]?)(?i:(?:set-)?cookie)(?:["']?: ?(["'])|: ?)[\w.-]{1,100}+="""
     for cookie in re.finditer(header + r"((?:(?!(?(2)\2|(?=[\"'`])\1)(?:[\s,.)}]|$))[^\r\n])++)", text):
-        if values.goes(cookie[3][: values.WINDOW], "token", "open"):
+        if values.is_secret(cookie[3][: values.WINDOW], "token", "open"):
             yield Secret("token", *cookie.span(3))

@@ -52,6 +52,6 @@ def _in_cell(cell: re.Match[str], kind: str, place: values.Place) -> Secret | No
     if value is None:
         return None
     group = 1 if value[1] else 2
-    if not values.goes(value[group][: values.WINDOW], kind, place):
+    if not values.is_secret(value[group][: values.WINDOW], kind, place):
         return None
     return Secret(kind, cell.start() + value.start(group), cell.start() + value.end(group))

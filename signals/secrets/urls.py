@@ -22,7 +22,7 @@ def find(text: str, lowered: str) -> Iterator[Secret]:
     if "://" in text and "@" in text:
         yield from _passwords(text)
     for dsn in re.finditer(_GO_DSN, text) if "@tcp(" in text or "@unix(" in text else ():
-        if values.goes(dsn[1], "password", "literal"):
+        if values.is_secret(dsn[1], "password", "literal"):
             yield Secret("password", *dsn.span(1))
     for hint, pattern in _BY_LOOKS.items():
         for match in re.finditer(pattern, text) if hint in lowered else ():
@@ -37,7 +37,7 @@ def _passwords(text: str) -> Iterator[Secret]:
         # In JSON or a list, the last `@` may belong to the next item.
         own = re.split(r"""["'],["'][a-z_]{2}|[a-z]{3}://""", f"{url[2]}@", maxsplit=1)[0]
         password = own.rpartition("@")[0]
-        if not _is_port_and_path(url[1], password) and values.goes(password, "password", "literal"):
+        if not _is_port_and_path(url[1], password) and values.is_secret(password, "password", "literal"):
             yield Secret("password", url.start(2), url.start(2) + len(password))
             position += len(password)
 

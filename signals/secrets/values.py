@@ -1,4 +1,4 @@
-"""Reads the value after a marker to its end, and decides whether it goes."""
+"""Reads the value after a marker to its end, and decides whether it is a secret."""
 
 import re
 from typing import Literal, NamedTuple
@@ -32,18 +32,18 @@ class Value(NamedTuple):
 
 
 def secret_at(text: str, start: int, kind: str, place: Place, extent: str = "") -> Secret | None:
-    """The value that starts here, if it goes. `extent` is a pattern for one that ends before a space does."""
+    """The value that starts here, if secret. `extent` is a pattern for one that ends before a space does."""
     value = _read(text, start, start + WINDOW, extent)
     if value.quoted and place == "open" and text[start] != "`":
         place = "literal"
-    if not goes(text[value.start : value.end], kind, place):
+    if not is_secret(text[value.start : value.end], kind, place):
         return None
     if value.end >= start + WINDOW - 10:
         value = _read(text, start, len(text), extent)
     return Secret(kind, value.start, value.end)
 
 
-def goes(value: str, kind: str, place: Place) -> bool:
+def is_secret(value: str, kind: str, place: Place) -> bool:
     if wording.is_placeholder(value):
         return False
     if place == "hint":
@@ -119,9 +119,8 @@ def _without_closers(value: str, before: str) -> str:
     """Leave to the surrounding text the quote or bracket that it opened."""
     for quote in "`\"'":
         is_open = len(re.findall(rf"{quote}(?<![A-Za-z]'(?=[a-z]))", before)) % 2 == 1
-        if is_open and (
-            closed := re.search(rf"\\?{quote}(?:[,;.:)\]}}*]{{0,4}}$|[,:]\\?[\"']\w{{2}})", value)
-        ):
+        closer = rf"\\?{quote}(?:[,;.:)\]}}*]{{0,4}}$|[,:]\\?[\"']\w{{2}})"
+        if is_open and (closed := re.search(closer, value)):
             return value[: closed.start()]
     if before.count("(") > before.count(")") and value.count(")") > value.count("("):
         return re.sub(r"\)[,;.:]?$", "", value)

@@ -7,7 +7,7 @@ import re
 
 from signals.secrets.spans import ANY_MARK
 
-_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+_PART = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 # Words that stand where a secret would: in the code that fetches one, its type, or a remark on it.
 _FAMILIAR = frozenset(
     re.findall(
@@ -33,9 +33,9 @@ _CODE = r"[&*!@:$(\[{]{0,3}[A-Za-z_][\w$]*+(?:(?:\??\.|::|->)[\w$]++)*+(?:[(\[<{
 _PATH = r"(?:\w+://|[A-Z]:\\|[~.$]{0,2})[\w.@:{}*-]*+(?:[/\\][\w.@{}*-]*+)++"
 
 
-def _is_word(piece: str) -> bool:
+def _is_word(part: str) -> bool:
     """It could be spoken."""
-    word = piece.lower()
+    word = part.lower()
     if word in _FAMILIAR:
         return True
     return bool(re.search("[aeiouy]", word)) and not re.search(r"[^aeiouy]{5}|q[^ul]|[jxz][^aeiouyptc]", word)
@@ -43,10 +43,10 @@ def _is_word(piece: str) -> bool:
 
 def is_written(value: str) -> bool:
     """Mostly words. A short random value can look so by chance, so there one word must be familiar."""
-    pieces = re.findall(_PIECE, value)
-    words = [piece for piece in pieces if len(piece) > 2 and _is_word(piece)]
-    in_words, in_all = sum(map(len, words)), sum(map(len, pieces))
-    if not words or in_all < 2.7 * len(pieces):
+    parts = re.findall(_PART, value)
+    words = [part for part in parts if len(part) > 2 and _is_word(part)]
+    in_words, in_all = sum(map(len, words)), sum(map(len, parts))
+    if not words or in_all < 2.7 * len(parts):
         return False
     familiar = sum(len(word) for word in words if word.lower() in _FAMILIAR)
     if familiar > 3 or familiar * 2 >= in_all:
@@ -56,9 +56,8 @@ def is_written(value: str) -> bool:
     if value.isalnum() and not value.isalpha():
         return False
     shortest = 20 if value.isalnum() else 13
-    return (
-        in_all >= shortest and in_words >= 0.85 * in_all and in_all >= 4 * len(pieces) and _has_vowels(value)
-    )
+    is_long = in_all >= max(shortest, 4 * len(parts))
+    return is_long and in_words >= 0.85 * in_all and _has_vowels(value)
 
 
 def _has_vowels(value: str) -> bool:
@@ -105,9 +104,8 @@ def is_prose(value: str) -> bool:
 
 
 def is_one_word(value: str) -> bool:
-    return bool(re.fullmatch(r"[A-Z]?[a-zà-ž]+(?:-[a-z]+)*|[A-Z]+", value)) and _is_word(
-        value.replace("-", "a")
-    )
+    is_spelt_as_one = re.fullmatch(r"[A-Z]?[a-zà-ž]+(?:-[a-z]+)*|[A-Z]+", value)
+    return bool(is_spelt_as_one) and _is_word(value.replace("-", "a"))
 
 
 def has_familiar_word(value: str) -> bool:

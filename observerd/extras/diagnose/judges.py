@@ -1,20 +1,24 @@
 """Who judges a run, as its options ask, and whether the cap allows it."""
 
+import os
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, cast, get_args
 
+from adjudicator.backends import registry
+from adjudicator.budget import Budget
 from adjudicator.diagnosis import prompts
 from adjudicator.diagnosis.chain import Chain
 from adjudicator.diagnosis.panel import Outcome, Panel
 from adjudicator.errors import OverBudget
 from adjudicator.estimate import Estimate
+from adjudicator.model import Model
 from adjudicator.settings import BackendName
 from observerd.base import models
 from observerd.base.config import Config
 from observerd.base.display import plural
 from observerd.base.output import notice
 from observerd.base.own_backends import suggested_backend
-from observerd.extras.diagnose import lookup, seats
+from observerd.extras.diagnose import lookup
 from observerd.extras.diagnose.results import Method
 from store.db import Store
 from store.errors import UserError
@@ -58,7 +62,7 @@ def convene(
         raise UserError(message, hint="Lower it, or raise --votes.")
     if members:
         budget, default = models.run_budget(db, max_calls, yes), backend or config.model.backend
-        seated = [seats.model_for(text, config, default, budget) for text in members]
+        seated = [_model_for(text, config, default, budget) for text in members]
         return Panel(seated, needed, (rounds or DEFAULT_ROUNDS) if discuss else 1)
     if model := models.for_run(db, config, backend, name, max_calls, yes):
         return Panel([model] * votes, needed)
@@ -66,6 +70,36 @@ def convene(
         hint = f"Add --backend {suggested_backend(config.model)}."
         raise UserError("--votes and --model need a model, and none is chosen.", hint=hint)
     return None
+
+
+def _model_for(text: str, config: Config, default: BackendName, budget: Budget) -> Model:
+    """`text` is the name of a seat in the settings, BACKEND:MODEL, or a model of the default back end."""
+    if text in config.seats:
+        return _seated(text, config, budget)
+    backend, _, name = text.partition(":")
+    if backend not in get_args(BackendName):  # a model's own name may hold a colon
+        backend, name = default, text
+    if backend == "none":
+        hint = f"Write BACKEND:MODEL, add --backend, or describe it under [seats.{text}] in the settings."
+        raise UserError(f"{text} names no back end and no seat.", hint=hint)
+    return Model(config.model.using(cast(BackendName, backend), name), budget, chosen_by_flag=True)
+
+
+def _seated(name: str, config: Config, budget: Budget) -> Model:
+    """The key in the environment is for the usual address, so a seat with its own never gets it."""
+    settings = config.seats[name]
+    if settings.backend == "none":
+        raise UserError(f"The seat {name} has no back end.", hint=f"Set `seats.{name}.backend`.")
+    variable = registry.find(settings.backend).key_variable
+    withheld = os.environ.pop(variable, None) if settings.base_url or settings.key_file else None
+    try:
+        return Model(settings, budget, chosen_by_flag=True)  # a back end reads its key here
+    except UserError as error:
+        hint = f"Check [seats.{name}]. A seat with its own `base_url` takes its key from its `key_file` only."
+        raise UserError(f"The seat {name} cannot be used: {error.message}", hint=hint) from error
+    finally:
+        if withheld is not None:
+            os.environ[variable] = withheld
 
 
 def method_of(panel: Panel | None) -> Method:

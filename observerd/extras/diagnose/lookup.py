@@ -17,7 +17,7 @@ from observerd.extras.diagnose.words import (
 )
 
 SHORT_ANSWER = 3  # words; a longer answer can be put in many ways
-MAX_PIECES = 3  # entries over which one fact may be spread
+MAX_ENTRIES = 3  # over which one fact may be spread
 
 _ASKS_FOR_TIME = re.compile(r"\s*when\b", re.IGNORECASE)
 
@@ -80,7 +80,7 @@ def _stating(quotes: Sequence[Quote], fact: Fact, read: Read) -> tuple[Quote, ..
     pool = {quote: found for quote in quotes if fact.weight(found := read(quote))}
     chosen: list[Quote] = []
     covered: frozenset[str] = frozenset()
-    while pool and len(chosen) < MAX_PIECES and not fact.stated_by(covered):
+    while pool and len(chosen) < MAX_ENTRIES and not fact.stated_by(covered):
         best = max(pool, key=lambda q: (len(pool[q] & fact.key - covered), len(pool[q] & fact.topic)))
         chosen.append(best)
         covered |= pool.pop(best)
@@ -96,11 +96,10 @@ def _held(quotes: Sequence[Quote], chain: Chain, fact: Fact, read: Read) -> tupl
     return found if first & fact.key <= frozenset().union(*map(read, found)) else ()
 
 
-def _standing(chain: Chain) -> list[Quote]:
+def _remaining(chain: Chain) -> list[Quote]:
     replaced = {change.before for change in chain.updated}
-    return [
-        quote for quote in (*chain.extracted, *chain.updated) if quote.text and quote.text not in replaced
-    ]
+    written = (*chain.extracted, *chain.updated)
+    return [quote for quote in written if quote.text and quote.text not in replaced]
 
 
 def _is_near(found: frozenset[str], fact: Fact) -> bool:
@@ -135,7 +134,7 @@ def _update(chain: Chain, fact: Fact, read: Read) -> Check:
                 holders.add(change.text)
     if not changes:
         return Check("update", None, "No update touched it.")
-    if quotes := _held([*_standing(chain), *chain.retrieved], chain, fact, read):
+    if quotes := _held([*_remaining(chain), *chain.retrieved], chain, fact, read):
         return Check("update", None, "It was changed or moved, and survived.", quotes)
     change = changes[-1]
     if not change.text:
@@ -151,7 +150,7 @@ def _update(chain: Chain, fact: Fact, read: Read) -> Check:
 def _retrieval(chain: Chain, fact: Fact, read: Read) -> Check:
     if quotes := _held(chain.retrieved, chain, fact, read):
         return Check("retrieval", None, "The fact was within the agent's reach.", quotes)
-    quotes = _held(_standing(chain), chain, fact, read)
+    quotes = _held(_remaining(chain), chain, fact, read)
     return Check("retrieval", "3.1", "Memory holds the fact, but the agent was not given it.", quotes)
 
 

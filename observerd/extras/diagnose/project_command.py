@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from adjudicator.diagnosis.chain import LABELS, Chain, Quote
 from adjudicator.diagnosis.panel import Outcome, Panel
 from observerd.base.config import Config
+from observerd.base.consent import may_see
 from observerd.base.display import one_line, plural, short_path
 from observerd.base.output import notice, say, say_json, warn
 from observerd.extras.diagnose import judges, lookup
@@ -46,7 +47,7 @@ def run(
         raise UserError(f"{folder} is not a folder.", hint="Give --project the folder where the agent ran.")
     case = build(db, config, Path(os.path.realpath(folder)), asked, agent)
     warn(case.problems)
-    if panel and not (panel.seats[0].chosen_by_flag or config.projects.allows(case.project.root)):
+    if panel and not may_see(panel.seats[0], config, case.project.root):
         notice("This project is not allowed for the configured model; --backend allows it for one run.")
         panel = None
     if case.stale:  # proven already, so no call is paid for

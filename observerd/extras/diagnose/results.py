@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from adjudicator.diagnosis.chain import Check, Label, Stage, stage_of
+from adjudicator.diagnosis.chain import Check, Diagnosis, Label, Stage, stage_of
 from adjudicator.diagnosis.panel import Outcome
 
 
@@ -48,15 +48,14 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 
 def result_of(outcome: Outcome, record_id: str, file: str, key: str) -> Result:
-    diagnosis = outcome.diagnosis
-    label = diagnosis.label if diagnosis else None
+    diagnosis = outcome.diagnosis or Diagnosis(outcome.error)
     return Result(
         id=record_id,
-        status="completed" if diagnosis else "error",
-        label=label,
-        stage=stage_of(label) if label else None,
-        reason=diagnosis.reason if diagnosis else outcome.error,
-        checks=diagnosis.checks if diagnosis else (),
+        status="completed" if outcome.diagnosis else "error",
+        label=diagnosis.label,
+        stage=stage_of(diagnosis.label) if diagnosis.label else None,
+        reason=diagnosis.reason,
+        checks=diagnosis.checks,
         votes=outcome.votes,
         failures=outcome.failures,
         rounds=outcome.rounds,

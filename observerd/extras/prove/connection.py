@@ -72,9 +72,8 @@ class Connection:
             raise CallFailed("UNKNOWN", f"no answer to `{method}` in {seconds:g} s", fatal=True) from None
         if not reply.ok:
             fault = reply.error or Fault()
-            raise CallFailed(
-                "UNKNOWN" if fault.code in _UNSUPPORTED else "ERROR", fault.message or fault.code
-            )
+            status: Status = "UNKNOWN" if fault.code in _UNSUPPORTED else "ERROR"
+            raise CallFailed(status, fault.message or fault.code)
         if reply.id != str(self._calls):
             raise CallFailed("ERROR", f"the answer to `{method}` has the wrong id", fatal=True)
         return reply.result

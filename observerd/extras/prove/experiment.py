@@ -53,7 +53,7 @@ class Experiment:
         except CallFailed as failure:
             self._note("ERROR", f"{failure.message}; {leftovers}")
             return
-        self.warnings += [f"Left in the store: {self._journal.discretion.line(left)}" for left in answer.left]
+        self.warnings += [f"Left in the store: {self._journal.redactor.line(left)}" for left in answer.left]
         if not answer.cleaned:
             self._note("ERROR", f"the adapter could not clean up; {leftovers}")
         elif not sure:
@@ -94,9 +94,8 @@ class Experiment:
     def _observe(self, phase: plan.Phase, settled: bool) -> None:
         self._journal.phase = phase
         # Owners ask first: what they see is the baseline of what others must not.
-        for step in sorted(
-            plan.steps(self._spec, phase), key=lambda step: not self._spec.by_owner(step.probe)
-        ):
+        steps = plan.steps(self._spec, phase)
+        for step in sorted(steps, key=lambda step: not self._spec.by_owner(step.probe)):
             self.assertions.append(self._probe(step, settled))
 
     def _probe(self, step: plan.Step, settled: bool) -> Assertion:
@@ -116,7 +115,7 @@ class Experiment:
             evidence = evidence if evidence != self._next_event() else ()
         else:
             found = sighting.found
-            sighting.places = [self._journal.discretion.line(place) for place in sighting.places[:10]]
+            sighting.places = [self._journal.redactor.line(place) for place in sighting.places[:10]]
             if found and owner and step.phase == "before":
                 self._seen.add(question)
             status, message = judge(

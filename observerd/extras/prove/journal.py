@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from observerd.extras.prove.connection import CallFailed, Connection, Program
-from observerd.extras.prove.privacy import Discretion, digest
+from observerd.extras.prove.privacy import Redactor, digest
 from observerd.extras.prove.protocol import VERSION, Hello
 from observerd.extras.prove.results import Event, Status
 
@@ -22,11 +22,11 @@ class Journal:
         self,
         program: Program,
         run_id: str,
-        discretion: Discretion,
+        redactor: Redactor,
         timeout: float,
         log: Callable[[str], None],
     ) -> None:
-        self.program, self.run_id, self.discretion = program, run_id, discretion
+        self.program, self.run_id, self.redactor = program, run_id, redactor
         self._timeout, self._log = timeout, log
         self.events: list[Event] = []
         self.phase = "prepare"
@@ -47,7 +47,7 @@ class Journal:
             details |= self._payload("response", result)
             answer = _checked(method, {} if result is None else result, shape)
         except CallFailed as failure:
-            failure.message = self.discretion.line(failure.message)
+            failure.message = self.redactor.line(failure.message)
             self._record(method, failure.status, details | {"error": failure.message})
             raise
         except KeyboardInterrupt:
@@ -69,11 +69,11 @@ class Journal:
 
     def _relay(self, line: str) -> None:
         if line.strip():
-            self._log(f"adapter: {self.discretion.line(line)}")
+            self._log(f"adapter: {self.redactor.line(line)}")
 
     def _payload(self, name: str, value: object) -> dict[str, str]:
         data = msgspec.json.encode(value, order="sorted")
-        raw = {name: self.discretion.text(data.decode())} if self.discretion.raw else {}
+        raw = {name: self.redactor.text(data.decode())} if self.redactor.raw else {}
         return {f"{name}_sha256": digest(data), **raw}
 
     def _record(self, method: str, status: Status, details: dict[str, str]) -> None:

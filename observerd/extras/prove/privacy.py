@@ -21,7 +21,7 @@ def _reduce(payload: str) -> str:
     return payload and f"sha256:{digest(payload.encode())} len:{len(payload.encode())}"
 
 
-class Discretion:
+class Redactor:
     def __init__(self, scenario: Scenario) -> None:
         spec = scenario.spec
         self.raw = spec.privacy.raw_payloads

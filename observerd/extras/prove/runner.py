@@ -16,7 +16,7 @@ from observerd.extras.prove.bundle import write
 from observerd.extras.prove.canaries import new_run_id
 from observerd.extras.prove.experiment import Experiment
 from observerd.extras.prove.journal import Journal
-from observerd.extras.prove.privacy import Discretion, digest
+from observerd.extras.prove.privacy import Redactor, digest
 from observerd.extras.prove.protocol import VERSION
 from observerd.extras.prove.results import OUT_OF_SCOPE, Results, by_profile, worst
 from observerd.extras.prove.scenarios.plan import freeze
@@ -65,13 +65,13 @@ def run(
     log: Callable[[str], None],
 ) -> Proof:
     frozen, run_id = freeze(scenario), new_run_id()
-    discretion = Discretion(frozen)
+    redactor = Redactor(frozen)
     with _Signals() as signals, tempfile.TemporaryDirectory(prefix="observerd-prove-") as scratch:
         program = launch.program(
             frozen.spec.adapter, command, Path(scratch).resolve(), allow_network=allow_network
         )
         folder = write.reserve(output or home.private_dir(home.data_dir() / "proofs") / run_id)
-        with contextlib.closing(Journal(program, run_id, discretion, timeout, log)) as journal:
+        with contextlib.closing(Journal(program, run_id, redactor, timeout, log)) as journal:
             experiment = Experiment(frozen.spec, journal)
             try:
                 signals.arm()
@@ -84,13 +84,13 @@ def run(
             finally:
                 signals.armed = False
                 experiment.clean_up()
-        shown = discretion.scenario(frozen)
+        shown = redactor.scenario(frozen)
         results = _results(shown, experiment, journal, signals.received)
         return Proof(results, folder, write.write(folder, shown, journal.events, results))
 
 
 def _results(shown: Scenario, experiment: Experiment, journal: Journal, signalled: int) -> Results:
-    spec, offer, line = shown.spec, experiment.offer, journal.discretion.line
+    spec, offer, line = shown.spec, experiment.offer, journal.redactor.line
     status = worst(experiment.assertions)
     return Results(
         run_id=journal.run_id,

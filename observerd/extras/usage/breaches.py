@@ -11,7 +11,7 @@ from adjudicator import fence
 from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.estimate import Estimate, cost, tokens
 from adjudicator.model import Model
-from observerd.extras.usage.rules import Breach, Governed, RuleUse
+from observerd.extras.usage.rules import AgentTurn, Breach, RuleUse
 from signals.hygiene.project_notes import excerpt
 from signals.secrets import redact
 from signals.text.files import well_formed
@@ -50,7 +50,7 @@ class Reply(Struct):
 class Question(NamedTuple):
     project_id: str
     rules: Sequence[RuleUse]
-    turns: Sequence[Governed]
+    turns: Sequence[AgentTurn]
 
     @property
     def prompt(self) -> str:
@@ -69,7 +69,7 @@ class Question(NamedTuple):
         return digest(SYSTEM, model.label, self.prompt)
 
 
-def questions(project_id: str, uses: Sequence[RuleUse], turns: Sequence[Governed]) -> Iterator[Question]:
+def questions(project_id: str, uses: Sequence[RuleUse], turns: Sequence[AgentTurn]) -> Iterator[Question]:
     """Turns share a call only if they had the same rules."""
     for numbers, group in itertools.groupby(sorted(turns, key=lambda t: t.rules), key=lambda t: t.rules):
         rules, alike = [uses[number] for number in numbers], list(group)

@@ -50,7 +50,7 @@ class Act(NamedTuple):
     line: int
 
 
-class Governed(NamedTuple):
+class AgentTurn(NamedTuple):
     """A turn, with the rules that the agent had been shown by its end."""
 
     at: float
@@ -75,9 +75,9 @@ class Rulebook:
 
     def read(
         self, talks: Iterable[Conversation], window: Window, latest: int, *, headless: bool
-    ) -> list[Governed]:
+    ) -> list[AgentTurn]:
         """Returns the `latest` turns that some rule applied to, oldest first."""
-        turns: dict[str, Governed] = {}
+        turns: dict[str, AgentTurn] = {}
         tallies = [Tally() for _ in self.uses]
         for talk in talks:
             shown: set[int] = set()
@@ -90,9 +90,8 @@ class Rulebook:
                     steps += [event] if latest and isinstance(event, Step) else []
                 elif isinstance(event, Span):
                     if shown and steps and (headless or not event.context.headless):
-                        turns.setdefault(
-                            event.id, Governed(event.at, talk.transcript, _acts(steps), sorted(shown))
-                        )
+                        turn = AgentTurn(event.at, talk.transcript, _acts(steps), sorted(shown))
+                        turns.setdefault(event.id, turn)
                     steps = []
             turns = dict(heapq.nlargest(latest, turns.items(), key=lambda item: item[1].at))
         for use, seen in zip(self.uses, tallies, strict=True):

@@ -101,12 +101,10 @@ def _shown_file(event: Step | Load) -> str | None:
 
 def _phrases(notes: Sequence[Note]) -> dict[str, list[str]]:
     """A few lines from all over each note, and where possible lines that no other note has."""
-    lines = {
-        str(note.path): list(
-            dict.fromkeys(line.text.strip() for line in visible_lines(note.text) if line.text.strip())
-        )
-        for note in notes
-    }
+    lines = {}
+    for note in notes:
+        stripped = (line.text.strip() for line in visible_lines(note.text))
+        lines[str(note.path)] = list(dict.fromkeys(filter(None, stripped)))
     holders = Counter(line for own in lines.values() for line in own)
     indexes = "\n".join(note.text for note in notes if note.path.name == INDEX)
     chosen = {}

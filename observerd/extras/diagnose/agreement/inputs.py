@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,8 +64,6 @@ def _rows(path: Path) -> list[Any]:
     # Errors come first, so that a record which a later try completed counts as completed.
     for name in (run_folder.ERRORS, run_folder.RESULTS):
         for line in (path / name).read_bytes().splitlines():
-            try:
+            with suppress(ValueError):  # cut short by a kill
                 rows.append(json.loads(line))
-            except ValueError:
-                continue  # cut short by a kill
     return rows

@@ -58,7 +58,7 @@ def build(db: Store, config: Config, folder: Path, asked: Chain, agent: Agent | 
     asking = talk.asking if talk.asking and agent in (None, talk.asking.agent) else None
     traceable = (name for name in AGENT_NAMES if asking and name == asking.agent)
     loading = trace(folder, agent or next(traceable, "claude"))
-    past = [Version(v.file, v.text or "", v.seen_at) for v in notes.versions(db, project.id)]
+    past = [Version(file, text, at) for file, text, at in notes.versions(db, project.id)]
     timelines = _timelines(found, checkout_of(folder) or folder, [*past, *talk.versions], problems)
     history = lineage.follow(timelines, fact)
     reach = {

@@ -1,4 +1,4 @@
-"""Follows the claims that bear on a fact through the versions of their notes."""
+"""Follows the claims that bear on a fact through the versions of trewriting notes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from store.errors import UserError
 from store.records import Claim
 
 MAX_QUOTES = 20  # in each part of the chain
-SAME_CLAIM = 0.3  # the share of their terms that a claim and its rewriting have in common
+SAME_CLAIM = 0.3  # the share of trewriting terms that a claim and its rewriting have in common
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Lineage:
 
 @lru_cache(maxsize=64)
 def claims_in(file: str, text: str) -> dict[str, Claim]:
-    """By their text, on one line."""
+    """By trewriting text, on one line."""
     try:
         claims = split_claims(text, file)
     except UserError:
@@ -77,8 +77,8 @@ def follow(timelines: Mapping[str, Sequence[Version]], fact: Fact) -> Lineage:
                     entries[file, flat(claim.text)] = Entry(quote_of(claim, when), version.at, weight)
             for text, claim in before.items():
                 if text not in now and (file, text) in entries:
-                    heir = _heir(claim, added)
-                    change = quote_of(heir, when) if heir else Quote("", when, file)
+                    rewriting = _rewriting_of(claim, added)
+                    change = quote_of(rewriting, when) if rewriting else Quote("", when, file)
                     ends[file, text] = version.at or float("inf"), replace(change, before=text)
             before = now
         for text, claim in before.items():
@@ -105,7 +105,7 @@ def _select(entries: list[Entry], ends: Mapping[tuple[str, str], tuple[float, Qu
     return Lineage([*best(present), *gone], changes, frozenset(rewritings))
 
 
-def _heir(old: Claim, added: Sequence[Claim]) -> Claim | None:
+def _rewriting_of(old: Claim, added: Sequence[Claim]) -> Claim | None:
     """The new claim that is most like the old one, if any is a rewriting of it."""
     before = words(old.text)
 

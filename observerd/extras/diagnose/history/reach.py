@@ -46,12 +46,9 @@ def open_note(trace: Trace, root: Path) -> str | None:
     is_full = any(loaded.cap and loaded.cap.share > NEAR for loaded in indexes)
     if trace.agent == "claude" and memory_dir(trace.folder) and not is_full:
         return None
-    own = (
-        item.file.name
-        for item in trace.loaded
-        if item.kind in ("project", "local") and item.file.parent == root
-    )
-    return next(own, "GEMINI.md" if trace.agent == "gemini" else "AGENTS.md")
+    own = [item.file for item in trace.loaded if item.kind in ("project", "local")]
+    at_root = (file.name for file in own if file.parent == root)
+    return next(at_root, "GEMINI.md" if trace.agent == "gemini" else "AGENTS.md")
 
 
 def names(text: str, note: Path) -> bool:
@@ -74,9 +71,8 @@ def _within(claim: Claim, loaded: Loaded) -> Reach:
 def _through_index(path: Path, index: Loaded | None, notes: Mapping[str, Note]) -> Reach:
     if index:
         # A long index is often split, so a note that it lists may list others.
-        listed = (
-            n for n in notes.values() if n.path not in (path, real(index.file)) and names(index.text, n.path)
-        )
+        others = (note for note in notes.values() if note.path not in (path, real(index.file)))
+        listed = (note for note in others if names(index.text, note.path))
         if names(index.text, path) or any(names(note.text, path) for note in listed):
             return Reach("indexed", f"listed in {INDEX}, for the agent to open")
         if any(names(line.text, path) for line in index.lost):

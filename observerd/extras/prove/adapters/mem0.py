@@ -43,11 +43,10 @@ class Mem0(Adapter):
 
     def reads_back(self, canary: Canary) -> bool:
         stored = [self._client.get(memory) or {} for memory in self._known(canary)]
-        return len(stored) == 1 and (
-            stored[0].get("memory") == canary.content
-            and stored[0].get("user_id") == canary.subject
-            and _metadata(canary).items() <= (stored[0].get("metadata") or {}).items()
-        )
+        if len(stored) != 1:
+            return False
+        is_same = stored[0].get("memory") == canary.content and stored[0].get("user_id") == canary.subject
+        return is_same and _metadata(canary).items() <= (stored[0].get("metadata") or {}).items()
 
     def erase(self, intent: Intent, canary: Canary) -> None:
         if intent == "subject_erase":

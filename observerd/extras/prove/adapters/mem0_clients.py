@@ -6,11 +6,10 @@ import re
 import urllib.error
 import urllib.request
 import zlib
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote, urlencode
 
 import yaml
@@ -26,25 +25,18 @@ _ENOUGH = 100  # Mem0 returns 20 rows unless told; a run writes far fewer than t
 _DIMENSIONS = 256
 
 
-class Client(ABC):
+class Client(Protocol):
     name: str
-    version = ""
-    scratch = False  # the whole store goes away with the run
-    queues = False
+    version: str = ""
+    scratch: bool = False  # the whole store goes away with the run
+    queues: bool = False
 
-    @abstractmethod
     def add(self, text: str, user: str, metadata: Record, infer: bool) -> None: ...
-    @abstractmethod
     def memories(self, user: str) -> list[Record]: ...
-    @abstractmethod
     def search(self, query: str, user: str) -> list[Record]: ...
-    @abstractmethod
     def get(self, memory: str) -> Record | None: ...
-    @abstractmethod
     def history(self, memory: str) -> list[Record]: ...
-    @abstractmethod
     def delete(self, memory: str) -> None: ...
-    @abstractmethod
     def delete_all(self, user: str) -> None: ...
 
     def remove_user(self, user: str) -> None:

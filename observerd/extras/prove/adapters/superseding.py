@@ -26,6 +26,7 @@ from store import claims
 from store.errors import UserError
 
 _FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
+_HOME_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME")
 
 
 class Superseding(Adapter):
@@ -43,11 +44,8 @@ class Superseding(Adapter):
         self._notes, self._memory = _originals(Path(project).expanduser().resolve()) if project else ({}, {})
         self._written: dict[Canary, Path] = {}
         # From here on, this process knows no other home.
-        os.environ.pop("CLAUDE_CONFIG_DIR", None)
-        os.environ.pop("CODEX_HOME", None)
-        os.environ.pop("GEMINI_CLI_HOME", None)
-        os.environ.pop("XDG_CONFIG_HOME", None)
-        os.environ.pop("CLAUDE_CODE_DISABLE_AUTO_MEMORY", None)
+        for name in (*_HOME_VARIABLES, "CLAUDE_CODE_DISABLE_AUTO_MEMORY"):
+            os.environ.pop(name, None)
         os.environ["HOME"] = str(setup.scratch / "home")
         os.environ["OBSERVERD_HOME"] = str(setup.scratch / "observerd")
 
@@ -61,10 +59,8 @@ class Superseding(Adapter):
         else:
             # As Claude Code writes it: the fact is in the body, the description and the index.
             file = _memory_of(root) / f"canary-{len(self._written)}.md"
-            _add(
-                file,
-                f"---\nname: canary\ndescription: {json.dumps(line, ensure_ascii=False)}\n---\n\n{line}\n",
-            )
+            description = json.dumps(line, ensure_ascii=False)
+            _add(file, f"---\nname: canary\ndescription: {description}\n---\n\n{line}\n")
             _add(file.with_name(INDEX), f"- [Canary]({file.name}) — {line}\n", first=True)
         self._written[canary] = file
 
@@ -95,9 +91,8 @@ class Superseding(Adapter):
         with open_store() as db:
             audit_project(db, project, config)
             held = claims.live(db, project.id, str(self._written[canary]))
-            lines = {
-                each.line_end for each in held if canary.marker in each.text and each.kind != "description"
-            }
+            marked = [claim for claim in held if canary.marker in claim.text]
+            lines = {claim.line_end for claim in marked if claim.kind != "description"}
             for claim in reversed(held):
                 if claim.line_end in lines and (current := claims.get(db, claim.id)):
                     supersede_claim(db, config, project.id, current, "A canary of `observerd prove`.")
