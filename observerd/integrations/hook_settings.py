@@ -17,6 +17,8 @@ from store.errors import UserError
 
 _MAX_SETTINGS = 16 * 1024 * 1024
 _NEW_FILE = "{}\n"
+_BLANK = re.compile(r"\ufeff?\s*")
+_NO_SETTINGS = re.compile(r"\s*\{\s*\}\s*")  # and no comment
 _CALLS_US = re.compile(r"observerd\S* hook$")
 _BY_HAND = "Correct the file and run this again, or edit its hooks yourself."
 
@@ -34,9 +36,12 @@ def plan(agent: Agent, receipt: Receipt) -> Registration | None:
     """None if the agent runs the hook already."""
     file, command = agent.home() / agent.hooks_file, f"{installed_command()} hook"
     before = _read(file)
-    text = before if before.strip() else _NEW_FILE
-    earlier = receipt.hooks.get(str(file))
-    added = AddedHooks(command, [], earlier.made_file if earlier else not file.exists())
+    text, earlier = before, receipt.hooks.get(str(file))
+    added = AddedHooks(command, [], made_file=not file.exists())
+    if _BLANK.fullmatch(before):
+        text, added.blank = _NEW_FILE, before
+    elif earlier:
+        added.made_file, added.blank = earlier.made_file, earlier.blank
     if earlier and earlier.command != command:  # observerd has been installed elsewhere since
         text = _without(file, text, earlier)
     elif earlier:
@@ -60,12 +65,14 @@ def register(planned: Registration, receipt: Receipt) -> None:
 
 def unregister(file: Path, receipt: Receipt) -> None:
     added, before = receipt.hooks[str(file)], _read(file)
-    if before.strip():
-        after = _without(file, before, added)
-        if added.made_file and not file.is_symlink() and _settings(file, after) == {}:
-            file.unlink()
-        elif after != before:
-            _replace(file, before, after)
+    after = before if _BLANK.fullmatch(before) else _without(file, before, added)
+    is_emptied = _NO_SETTINGS.fullmatch(after)
+    if is_emptied and added.made_file and not file.is_symlink():
+        file.unlink()
+    elif is_emptied and added.blank is not None and not added.made_file:
+        _replace(file, before, added.blank)
+    elif after != before:
+        _replace(file, before, after)
     del receipt.hooks[str(file)]
 
 

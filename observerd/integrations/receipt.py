@@ -14,6 +14,7 @@ class AddedHooks(Struct):
     command: str
     texts: list[str]  # what was put into the settings file, in order
     made_file: bool
+    blank: str | None = None  # what the file held, if that was only white space
 
 
 class Receipt(Struct):

@@ -83,6 +83,28 @@ def test_undo_keeps_what_the_user_has_added_since(world, repo):
     assert (world.home / ".claude/settings.json").read_text() == SETTINGS[".claude/settings.json"]
 
 
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize("blank", [b"", b" \r\n", b"\xef\xbb\xbf"])
+def test_a_blank_settings_file_comes_back_as_it_was(world, blank):
+    file = world.home / ".claude/settings.json"
+    file.parent.mkdir()
+    file.write_bytes(blank)
+    world.run("setup", "--yes", "--no-service")
+    assert set(json.loads(file.read_text())["hooks"]) == {"SessionStart", "Stop"}
+    world.run("setup", "--undo")
+    assert file.read_bytes() == blank
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_comment_in_a_settings_file_that_setup_made_outlives_undo(world):
+    file = world.home / ".gemini/settings.json"
+    file.parent.mkdir()
+    world.run("setup", "--yes", "--no-service")
+    file.write_text("// try the dark theme\n" + file.read_text())
+    world.run("setup", "--undo")
+    assert file.read_text() == "// try the dark theme\n{}\n"
+
+
 def test_a_hook_that_the_user_wrote_is_neither_doubled_nor_removed(world, repo):
     own = {"hooks": [{"type": "command", "command": "observerd hook"}]}
     text = json.dumps({"hooks": {"SessionStart": [own], "Stop": [own]}})
