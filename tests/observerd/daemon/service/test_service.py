@@ -1,4 +1,5 @@
 import plistlib
+import re
 import shutil
 import subprocess
 
@@ -87,6 +88,36 @@ def test_somebody_elses_unit_is_left_alone(world, calls):
         assert "not written by observerd" in world.run("service", verb, "--manager", "systemd", code=2).stderr
     assert systemd.file().read_text() == "[Service]\n"
     assert not calls.exists()
+
+
+@pytest.mark.parametrize("manager", ["systemd", "launchd"])
+def test_an_edited_file_is_not_replaced_and_uninstall_keeps_a_copy(world, calls, manager):
+    file = installing.manager_named(manager).file()
+    for proxy in ("http://127.0.0.1:1", "http://127.0.0.1:2"):  # its own file is replaced without ado
+        assert not world.run("service", "install", "--manager", manager, env={"ALL_PROXY": proxy}).stderr
+    edited = file.read_text().replace("127.0.0.1:2", "127.0.0.1:3")
+    assert edited != file.read_text()
+    file.write_text(edited)
+    calls.unlink()
+
+    assert "has been edited" in world.run("service", "install", "--manager", manager, code=2).stderr
+    assert (file.read_text(), calls.exists()) == (edited, False)
+
+    said = world.run("service", "uninstall", "--manager", manager).stderr
+    [copy] = world.state.glob("*.bak")
+    assert (copy.read_text(), str(copy) in said, file.exists()) == (edited, True, False)
+
+
+def test_a_file_of_the_first_release_is_copied_before_it_is_replaced(world, calls):
+    current = world.run("service", "print", "--manager", "systemd").stdout
+    old = re.sub(r", checksum \w+", "", current).replace("Nice=10", "Nice=19")
+    systemd.file().parent.mkdir(parents=True)
+    systemd.file().write_text(old)
+
+    said = world.run("service", "install", "--manager", "systemd").stderr
+
+    [copy] = world.state.glob("*.bak")
+    assert (copy.read_text(), str(copy) in said, systemd.file().read_text()) == (old, True, current)
 
 
 # As on macOS, the job stays loaded for a while after `bootout`, and `bootstrap` fails until it is gone.
