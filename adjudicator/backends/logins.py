@@ -55,12 +55,11 @@ def _read(path: Path, parse: Callable[[str], object]) -> dict[str, Any]:
     try:
         text = decode(read_bytes(path, MAX_SETTINGS)).text
         settings = parse(text) if text.strip() else {}
+        if not isinstance(settings, dict):
+            raise ValueError("it holds no settings")
     except FileNotFoundError:
         return {}
-    except (ValueError, RecursionError):
-        settings = None
-    if not isinstance(settings, dict):
-        raise UserError(
-            f"{path} is not valid, so the agent's login cannot be read.", hint="Correct that file."
-        )
+    except (ValueError, RecursionError) as error:
+        message = f"{path} is not valid ({error}), so the agent's login cannot be read."
+        raise UserError(message, hint="Correct that file.") from error
     return settings

@@ -159,6 +159,6 @@ def test_settings_that_may_name_the_provider_and_cannot_be_read_stop_the_call(wo
     (world.home / file).parent.mkdir()
     (world.home / file).write_text("{broken")
     install(world, 'touch "$HOME/ran"')
-    with pytest.raises(UserError, match=file):
+    with pytest.raises(UserError, match=f"{file} is not valid.*line 1"):
         ask(db, backend)
     assert not (world.home / "ran").exists()
