@@ -15,6 +15,7 @@ from signals.foreign.times import AmbiguousDate, moment
 from signals.notes.note import MAX_NOTE
 from signals.secrets import redact
 from signals.text.files import well_formed
+from signals.text.spelling import composed
 from store.errors import UserError
 from store.records import Problem
 
@@ -122,9 +123,9 @@ def _admit(export: Export, file: str, name: str, item: Document) -> None:
             id=name,
             file=file,
             line=item.line,
-            text=well_formed(str(text)).strip(),
-            user=_label(fields, "userid") or _label(metadata, "userid"),
-            agent=_label(fields, "agentid") or _label(metadata, "agentid"),
+            text=composed(well_formed(str(text))).strip(),
+            user=composed(_label(fields, "userid") or _label(metadata, "userid")),
+            agent=composed(_label(fields, "agentid") or _label(metadata, "agentid")),
             role=(_label(fields, "role") or _label(metadata, "role")).lower(),
             created=created,
             affirmed=max(times, default=None),

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from signals.text.english import FILLER, word_set
+from signals.text.spelling import composed
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 NEGATIONS = word_set("not no never cannot without avoid dont doesnt isnt 不 没 别 勿 禁")
@@ -34,6 +35,7 @@ class Copy(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     """Lower-case words in order; a Chinese, Japanese or Korean character is a word."""
+    text = composed(text)
     if not text.isascii() and max(text) >= CJK[0]:
         text = re.sub(f"[{CJK}]", r" \g<0> ", text)
     return _WORD.findall(_CONTRACTED.sub(" not", text.casefold()))

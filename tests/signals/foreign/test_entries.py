@@ -2,10 +2,12 @@ import gzip
 import json
 import random
 import sqlite3
+import unicodedata
 from contextlib import closing
 
 import pytest
 
+from signals.foreign.checks import check_entries
 from signals.foreign.detect import is_export
 from signals.foreign.entries import read_export
 from signals.foreign.times import AmbiguousDate, moment
@@ -25,6 +27,12 @@ SHAPES = {
 def read(tmp_path, content, name="store.dat"):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_export(tmp_path / name)
+
+
+def test_accents_spelt_as_two_characters_make_no_other_value_or_owner(tmp_path):
+    entry = json.dumps({"memory": "Lives in Zürich", "user_id": "zoé"}, ensure_ascii=False)
+    export = read(tmp_path, f"[{entry}, {unicodedata.normalize('NFD', entry)}]")
+    assert [signal.rule for _, signal in check_entries(export.entries, now=2e9)] == ["near-duplicate"]
 
 
 def pairs(export):

@@ -1,4 +1,5 @@
 import random
+import unicodedata
 
 import pytest
 
@@ -13,6 +14,7 @@ BASE = "Run the whole test suite with the release profile before you open a pull
     [
         (BASE.format("main"), BASE.format("main, please!").upper(), True),
         ("提交代码之前先运行全部单元测试和检查", "提交代码之前请先运行全部单元测试和检查", True),
+        ("Le café ouvre en été", unicodedata.normalize("NFD", "Le café ouvre en été"), True),
         (BASE.format("port 80"), BASE.format("port 81"), False),
         (BASE.format("`api`"), BASE.format("`web`"), False),
         (BASE.format("Linux"), BASE.format("Windows"), False),
