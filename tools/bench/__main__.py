@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tools import installed
-from tools.bench import changes, commands, latency, resident
+from tools.bench import changes, commands, latency, long_note, resident
 from tools.bench.figure import Figure
 
 
@@ -14,6 +14,7 @@ def main() -> None:
     parts: dict[str, Callable[[], list[Figure]]] = {
         "audits": lambda: commands.audits(options.clones, options.peers),
         "staged": lambda: changes.staged(options.clones, options.peers),
+        "line": long_note.added_line,
         "status": commands.status,
         "latency": latency.latency,
         "idle": resident.idle,

@@ -18,7 +18,8 @@ def audits(clones: Path, peers: Path) -> list[Figure]:
     cases = [_case(case, clones.absolute() / case.name, peers) for case in load_cases(GOLDEN_SET / "cases")]
     first, again, ctxlint, agentslint = map(median, zip(*cases, strict=True))
     return [
-        ratio("First audit of a golden case", first, ctxlint, "ctxlint", 1),
+        ratio("First audit of a golden case", first, agentslint, "agentslint", 3),
+        ratio("The same, against ctxlint", first, ctxlint, "ctxlint", 1),
         ratio("Audit again, nothing changed", again, agentslint, "agentslint", 1),
     ]
 

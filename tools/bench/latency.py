@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from tools import installed, scratch
+from tools.bench import generated
 from tools.bench.figure import Figure
 
 COMMITS = 40
@@ -22,63 +23,21 @@ def latency() -> list[Figure]:
     ]
 
 
-def _path(number: int) -> str:
-    return f"src/area{number // 1000}/unit{number // 50}/module{number}.py"
-
-
-def _source(number: int, *, limit: int = 30, verb: str = "load") -> str:
-    return (
-        f"LIMIT_{number} = {limit}\n\n\ndef {verb}_item_{number}(rows):\n    return rows[:LIMIT_{number}]\n"
-    )
-
-
-def _claim(number: int) -> str:
-    return (
-        f"- Imports go through `{_path(number)}`.\n",
-        f"- Exports are written by `{_path(number)}`.\n",
-        f"- `LIMIT_{number}` is 30.\n",
-        f"- Call `load_item_{number}()` to read a batch.\n",
-    )[number % 4]
-
-
-def build(home: Path, files: int, claims: int) -> scratch.Repository:
-    """Claim N is about file N: a quarter each name a path, another path, a value and a function."""
-    repo = scratch.Repository(home, "large")
-    notes = {
-        f".claude/rules/part{first}.md": "".join(map(_claim, range(first, first + CLAIMS_PER_NOTE)))
-        for first in range(0, claims, CLAIMS_PER_NOTE)
-    }
-    tree = {_path(number): _source(number) for number in range(files)} | notes
-    head = (
-        f"commit refs/heads/main\ncommitter B <b@example.invalid> {int(time.time())} +0000\ndata 5\nStart\n"
-    )
-    entries = (f"M 644 inline {name}\ndata {len(text)}\n{text}\n" for name, text in tree.items())
-    repo.git("fast-import", "--quiet", stdin=head + "".join(entries))
-    repo.git("reset", "--quiet", "--hard")
-    return repo
-
-
-def break_claim(repo: scratch.Repository, number: int) -> None:
-    path = _path(number)
-    if number % 4 == 0:
-        repo.git("mv", path, path.replace("module", "moved"))
-    elif number % 4 == 1:
-        repo.git("rm", "--quiet", path)
-    changes = {2: {path: _source(number, limit=90)}, 3: {path: _source(number, verb="read")}}
-    repo.commit(changes.get(number % 4, {}), f"Change {number}")
-
-
 def _delays(files: int, claims: int) -> list[float]:
     delays = []
     with installed.throwaway_home() as home:
-        repo = build(home, files, claims)
+        notes = {
+            f".claude/rules/part{first}.md": generated.claims(range(first, first + CLAIMS_PER_NOTE))
+            for first in range(0, claims, CLAIMS_PER_NOTE)
+        }
+        repo = generated.build(home, files, notes)
         # The usual case, and the slower: the last commit is so long ago that the worker has gone.
         installed.run(["config", "set", "daemon.worker_idle_seconds", "0"], home)
         with scratch.daemon(home, "--project", repo.root) as daemon:
             scratch.wait_until_idle(home, seconds=900)
             for count in range(1, COMMITS + 1):
                 scratch.wait_for(lambda: not scratch.children(daemon.pid), "the worker to go")
-                break_claim(repo, count * 11)
+                generated.break_claim(repo, count * 11)
                 began = time.perf_counter()
                 scratch.wait_for(partial(_has_queued, home, count), f"alert {count}", every=0.005)
                 delays.append(time.perf_counter() - began)
