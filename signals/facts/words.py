@@ -12,6 +12,7 @@ from signals.git.changes import Difference, differences
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_searched, role
+from signals.symbols.interfaces import MARKERS
 from signals.symbols.tokens import tokens
 from store.cache import Cache
 
@@ -34,12 +35,13 @@ class Words:
 
     def __init__(self, repo: Snapshot, cache: Cache) -> None:
         self._repo, self._cache = repo, cache
-        self._expected = {UNREADABLE}
+        self._expected = {UNREADABLE, *MARKERS}
         self._now: dict[str, list[str]] = {}
         self._then: dict[str, bytes] = {}
         self._old: dict[str, dict[str, list[str]]] = {}  # by commit and blob, the files that differ today
-        self._vocabularies: dict[str, bytes] = {}  # of each old blob: its words, each between spaces
-        self._old_blobs: dict[bytes, set[str]] = {}  # by word, the old blobs that hold it
+        self._unsplit: dict[str, bytes] = {}  # old blobs that no word was found in so far
+        self._vocabularies: dict[str, bytes] = {}  # of the other old blobs: the words, each between spaces
+        self._searched: defaultdict[str, dict[str, bool]] = defaultdict(dict)  # by word and old blob
         self._differences: dict[str, list[Difference]] = {}
 
     def expect(self, words: Iterable[str]) -> None:
@@ -67,20 +69,27 @@ class Words:
             for change in self.since(commit):
                 if change.old and _is_worth_recalling(change.path):
                     paths[change.old].append(change.path)
-            self._read_old(paths.keys() - self._vocabularies.keys())
+            self._read_old(paths.keys() - self._unsplit.keys() - self._vocabularies.keys())
             self._old[commit] = paths
-        needle = word.encode()
-        if needle not in self._old_blobs:
-            spaced = b" %b " % needle
-            self._old_blobs[needle] = {blob for blob, words in self._vocabularies.items() if spaced in words}
-        return [path for blob in self._old_blobs[needle] for path in self._old[commit].get(blob, ())]
+        holds, needle = self._searched[word], word.encode()
+        holds |= {blob: self._old_blob_holds(blob, needle) for blob in self._old[commit] if blob not in holds}
+        return [path for blob, paths in self._old[commit].items() if holds[blob] for path in paths]
 
     def _read_old(self, blobs: Collection[str]) -> None:
         for blob, data in self._contents(blobs):
-            words = set(tokens(data)) if data and len(data) < _LARGE else set()
-            self._vocabularies[blob] = b" %b " % b" ".join(words)
-            for word in self._old_blobs.keys() & words:
-                self._old_blobs[word].add(blob)
+            if data is None or len(data) >= _LARGE:
+                self._vocabularies[blob] = b""
+            elif len(self._unsplit) < _BATCH:
+                self._unsplit[blob] = data
+            else:
+                self._vocabularies[blob] = _vocabulary(data)
+
+    def _old_blob_holds(self, blob: str, word: bytes) -> bool:
+        if blob in self._unsplit:
+            if not _may_hold(self._unsplit[blob], [word]):
+                return False
+            self._vocabularies[blob] = _vocabulary(self._unsplit.pop(blob))
+        return b" %b " % word in self._vocabularies[blob]
 
     def _contents(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
         ids = list(blobs)
@@ -131,10 +140,20 @@ class Words:
         for blob, data in self._contents(paths):
             if data is None:
                 found[UNREADABLE] += [path for path in paths[blob] if extension(path) in SOURCE_EXTENSIONS]
-            elif len(wanted) > _FEW or b"\0" in data[:4] or any(word in data for word in wanted):
+            elif len(wanted) > _FEW or _may_hold(data, wanted):
                 for word in wanted.intersection(tokens(data)):
                     found[word.decode()] += paths[blob]
         return found
+
+
+def _may_hold(data: bytes, words: Iterable[bytes]) -> bool:
+    """Far quicker than splitting the file into words."""
+    is_utf16 = b"\0" in data[:4]
+    return is_utf16 or any(word in data for word in words)
+
+
+def _vocabulary(data: bytes) -> bytes:
+    return b" %b " % b" ".join(set(tokens(data)))
 
 
 def _updated(paths: list[str], changes: list[Difference], fresh: list[str]) -> list[str]:

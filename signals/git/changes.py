@@ -14,9 +14,10 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
 
 
 def differences(repo: Snapshot, old: str, new: str) -> list[Difference]:
+    """The commits are given as full hashes."""
     if old == new:
         return []
-    items = fields(git(repo.root, "diff-tree", "-r", "-z", "--raw", "--no-renames", old, new))
+    items = fields(repo.compare(old, new))
     found = []
     for header, path in zip(items[::2], items[1::2], strict=True):
         old_mode, new_mode, before, after, _ = header.removeprefix(":").split()

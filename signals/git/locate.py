@@ -27,6 +27,12 @@ def git_dir(checkout: Path) -> Path | None:
     return found if os.path.isfile(found / "HEAD") else None
 
 
+def is_shallow(root: Path) -> bool:
+    """Of a checkout, or of a bare repository."""
+    own = git_dir(root) or root
+    return (own / _first_line(own / "commondir") / "shallow").exists()
+
+
 def current_checkout() -> Path | None:
     try:
         return checkout_of(Path.cwd())

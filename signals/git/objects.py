@@ -1,5 +1,6 @@
-"""Reads blobs through one `git cat-file`, which can stay open for many small requests."""
+"""Reads blobs, and compares commits, through git processes that stay open for many small requests."""
 
+import re
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,8 @@ from signals.git.command import GitError, start
 _BATCH = 100  # ids in one write: fewer than the smallest pipe holds, so that neither side can block
 _CHUNK = 1024 * 1024
 _TIMEOUT = 120
+_TWO_HASHES = re.compile("[0-9a-f]{40,64} [0-9a-f]{40,64}")
+_END = b"/\n"  # diff-tree repeats a line that names no commit, and no path starts like this one
 
 _missing: ContextVar[set[str]] = ContextVar("missing")
 
@@ -33,39 +36,76 @@ def note_missing(*names: str) -> None:
 
 
 class ObjectReader:
+    """Each process starts with the first request for it."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._process: subprocess.Popen[bytes] | None = None
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def read(self, ids: Sequence[str], limit: int) -> dict[str, bytes]:
         """Blobs that are missing or over `limit` bytes are left out."""
-        process = self._process or self._start()
+        try:
+            with self._asking("cat-file", "--batch") as process:
+                batches = (ids[at : at + _BATCH] for at in range(0, len(ids), _BATCH))
+                return {blob: data for batch in batches for blob, data in _exchange(process, batch, limit)}
+        except (OSError, EOFError) as error:
+            note_missing(*ids)
+            message = f"git cat-file cannot read some files in {self._root}."
+            raise GitError(message, hint="Check the repository with `git fsck`.") from error
+
+    def compare(self, old: str, new: str) -> bytes:
+        """The output of `git diff-tree --raw -z` for two commits, given as full hashes."""
+        if not _TWO_HASHES.fullmatch(f"{old} {new}"):  # git would ignore what it cannot read
+            raise GitError(f"{old} and {new} are not both full hashes.")
+        flags = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames")
+        try:
+            with self._asking("diff-tree", *flags) as process:
+                return _compare(process, old, new)
+        except (OSError, EOFError) as error:
+            message = f"git diff-tree cannot compare {old[:7]} with {new[:7]} in {self._root}."
+            raise GitError(message, hint="Check the repository with `git fsck`.") from error
+
+    @contextmanager
+    def _asking(self, command: str, *args: str) -> Iterator[subprocess.Popen[bytes]]:
+        process = self._processes.get(command) or self._start(command, *args)
         deadline = threading.Timer(_TIMEOUT, process.kill)
         deadline.daemon = True
         deadline.start()
         try:
-            batches = (ids[at : at + _BATCH] for at in range(0, len(ids), _BATCH))
-            return {blob: data for batch in batches for blob, data in _exchange(process, batch, limit)}
-        except (OSError, EOFError) as error:
-            self.close()
-            note_missing(*ids)
-            message = f"git cat-file cannot read some files in {self._root}."
-            raise GitError(message, hint="Check the repository with `git fsck`.") from error
+            yield process
+        except BaseException:
+            self.close()  # the rest of this answer would be taken for the next
+            raise
         finally:
             deadline.cancel()
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        self._process = start(self._root, "cat-file", "--batch")
-        assert self._process.stderr is not None
+    def _start(self, command: str, *args: str) -> subprocess.Popen[bytes]:
+        process = self._processes[command] = start(self._root, command, *args)
+        assert process.stderr is not None
         # Complaints about damaged objects would fill the pipe, and git would wait.
-        threading.Thread(target=self._process.stderr.read, daemon=True).start()
-        return self._process
+        threading.Thread(target=process.stderr.read, daemon=True).start()
+        return process
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
+        while self._processes:
+            _, process = self._processes.popitem()
             with suppress(OSError), process:
                 process.kill()
+
+
+def _compare(process: subprocess.Popen[bytes], old: str, new: str) -> bytes:
+    assert process.stdin is not None
+    assert process.stdout is not None
+    process.stdin.write(f"{new} {old}\n".encode() + _END)
+    process.stdin.flush()
+    answer = bytearray()
+    while not answer.endswith(b"\0" + _END):
+        line = process.stdout.readline()
+        is_unknown = not answer and line == _END
+        if not line or is_unknown:
+            raise EOFError
+        answer += line
+    return bytes(answer).removesuffix(_END).partition(b"\0")[2]  # it starts with the hash of `new`
 
 
 def _exchange(

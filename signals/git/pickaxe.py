@@ -46,8 +46,15 @@ def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -
 
 
 def _side(hunk: str, sign: str, word: str) -> list[str]:
-    lines = [redact(line[1:])[:400].rstrip() for line in hunk.split("\n")[1:] if line.startswith(sign)]
-    return lines if len(lines) <= _MAX_LINES else [line for line in lines if word in line][:_MAX_LINES]
+    lines = [line[1:] for line in hunk.split("\n")[1:] if line.startswith(sign)]
+    if len(lines) <= _MAX_LINES:
+        return list(map(_shown, lines))
+    shown = (_shown(line) for line in lines if word in line)
+    return [line for line in shown if word in line][:_MAX_LINES]
+
+
+def _shown(line: str) -> str:
+    return redact(line)[:400].rstrip()
 
 
 def removed_lines(repo: Snapshot, paths: list[str]) -> str:

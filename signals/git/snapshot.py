@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
 from signals.git.command import GitError, fields, git, text
+from signals.git.locate import is_shallow
 from signals.git.objects import ObjectReader
 
 MAX_BLOB = 2 * 1024 * 1024
@@ -25,6 +26,7 @@ class Snapshot:
         self.pending = pending  # it is before or after an uncommitted change, so the disk does not count
         self._blobs: dict[str, bytes] = {}
         self._asked: dict[tuple[str, ...], Future[bytes]] = {}
+        self._compared: dict[tuple[str, str], bytes] = {}
         self._reader: ObjectReader | None = None
         self._others: dict[str, Snapshot] = {commit: self}
 
@@ -89,23 +91,31 @@ class Snapshot:
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         """Contents by blob id, in one batch. Blobs that are missing or over `MAX_BLOB` are left out."""
         wanted = set(ids)
-        if unread := wanted - self._blobs.keys():
-            if self._reader:
-                self._blobs |= self._reader.read(list(unread), MAX_BLOB)
-            else:
-                with closing(ObjectReader(self.root)) as reader:
-                    self._blobs |= reader.read(list(unread), MAX_BLOB)
+        if unread := [blob for blob in wanted if blob not in self._blobs]:
+            with self._reading() as reader:
+                self._blobs |= reader.read(unread, MAX_BLOB)
         return {blob: self._blobs[blob] for blob in wanted if blob in self._blobs}
+
+    def compare(self, old: str, new: str) -> bytes:
+        """As `ObjectReader.compare`. The output is kept."""
+        if (old, new) not in self._compared:
+            with self._reading() as reader:
+                self._compared[old, new] = reader.compare(old, new)
+        return self._compared[old, new]
+
+    def _reading(self) -> AbstractContextManager[ObjectReader]:
+        return nullcontext(self._reader) if self._reader else closing(ObjectReader(self.root))
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """Let one git process serve every read inside the block. For one thread only."""
-        reader = self._reader = ObjectReader(self.root)
-        try:
-            yield
-        finally:
-            self._reader = None
-            reader.close()
+        """Let the same git processes serve every read inside the block. For one thread only."""
+        outer = self._reader
+        with self._reading() as reader:
+            self._reader = reader
+            try:
+                yield
+            finally:
+                self._reader = outer
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """Contents by path, in one batch. Files that are absent, unreadable or too large are left out."""
@@ -128,7 +138,7 @@ class Snapshot:
 
     @cached_property
     def shallow(self) -> bool:
-        return git(self.root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+        return is_shallow(self.root)
 
     @cached_property
     def uncommitted(self) -> frozenset[str]:

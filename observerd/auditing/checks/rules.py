@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec import Struct
@@ -129,12 +130,15 @@ def assess_claims(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Ass
     if not claims:
         return {}
     from signals.checkouts import assess_across, weigh_with_namesake
-    from signals.edits.step import with_edits
 
-    results = assess_across(claim_set, claims, claim_set.other_checkouts)
-    for other in claim_set.namesakes:
-        results |= weigh_with_namesake(other, claims, results)
-    results = with_edits(claim_set, claims, results)
+    with claim_set.repo.kept_open() if claim_set.repo else nullcontext():
+        results = assess_across(claim_set, claims, claim_set.other_checkouts)
+        for other in claim_set.namesakes:
+            results |= weigh_with_namesake(other, claims, results)
+        if any(signal.level for result in results.values() for signal in result.signals):
+            from signals.edits.step import with_edits
+
+            results = with_edits(claim_set, claims, results)
     return {key: replace(done, signals=tuple(map(_redacted, done.signals))) for key, done in results.items()}
 
 

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from signals.git.blame import blame
+from signals.git.changes import differences
 from signals.git.command import GitError, git, start, stop_all
 from signals.git.objects import ObjectReader
 from signals.git.snapshot import head
@@ -91,3 +92,19 @@ def test_many_complaints_do_not_block_the_reading_of_blobs(shop):
 
     assert reader.read([bad] * 2000 + [good], 100) == {good: b"one\n"}
     reader.close()
+
+
+def test_one_process_compares_many_commits_and_survives_unknown_ones(shop):
+    first = shop.git("rev-parse", "HEAD")
+    shop.commit({"a.txt": "two\n", "odd\n/\nname": ""})
+    second = shop.git("rev-parse", "HEAD")
+    shop.git("commit", "--allow-empty", "-m", "Nothing")
+    repo, unknown = head(shop.root), "ab" * 20
+
+    with repo.kept_open():
+        assert [change.path for change in differences(repo, first, repo.commit)] == ["a.txt", "odd\n/\nname"]
+        assert differences(repo, second, repo.commit) == []
+        for pair in [(unknown, first), (first, unknown), (f"{second}^", second)]:
+            with pytest.raises(GitError):
+                differences(repo, *pair)
+        assert [bool(change.new) for change in differences(repo, second, first)] == [True, False]
