@@ -35,7 +35,9 @@ class Words:
 
     def __init__(self, repo: Snapshot, cache: Cache) -> None:
         self._repo, self._cache = repo, cache
+        self._namespace = f"words-2:{repo.root}"
         self._expected = {UNREADABLE, *MARKERS}
+        self._uncached: set[str] = set()  # expected words that wait for the next scan
         self._now: dict[str, list[str]] = {}
         self._then: dict[str, bytes] = {}
         self._old: dict[str, dict[str, list[str]]] = {}  # by commit and blob, the files that differ today
@@ -50,8 +52,13 @@ class Words:
 
     def holders(self, word: str) -> list[str]:
         if word not in self._now:
-            self._load({word, *self._expected} - self._now.keys())
+            wanted = {word, *self._expected} - self._now.keys()
             self._expected.clear()
+            self._recall(wanted)
+            self._uncached |= wanted
+        if word not in self._now:
+            self._search(self._uncached - self._now.keys())
+            self._uncached.clear()
         return self._now[word]
 
     def holders_at(self, word: str, commit: str) -> list[str]:
@@ -108,13 +115,12 @@ class Words:
     def save(self) -> None:
         self._cache.put_many("words-then-2", self._then)
 
-    def _load(self, words: set[str]) -> None:
-        namespace = f"words-2:{self._repo.root}"
+    def _recall(self, words: set[str]) -> None:
+        """Take from the cache what it has, and bring that up to this commit."""
         by_commit: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for word, data in self._cache.get_many(namespace, words).items():
+        for word, data in self._cache.get_many(self._namespace, words).items():
             saved = msgspec.msgpack.decode(data, type=_Saved)
             by_commit[saved.commit][word] = saved.paths
-        unsaved = set(words)
         for commit, known in by_commit.items():
             try:
                 changes = self.since(commit)
@@ -122,13 +128,17 @@ class Words:
                 continue  # that commit was rewritten and collected
             fresh = self._scan({change.path: change.new for change in changes if change.new}, known)
             self._now |= {word: _updated(paths, changes, fresh[word]) for word, paths in known.items()}
-            if len(changes) <= _RESAVE_AFTER:
-                unsaved -= known.keys()
-        if unknown := words - self._now.keys():
-            found = self._scan(self._repo.files, unknown)
-            self._now |= {word: sorted(found[word]) for word in unknown}
-        rows = {word: msgspec.msgpack.encode(_Saved(self._repo.commit, self._now[word])) for word in unsaved}
-        self._cache.put_many(namespace, rows)
+            if len(changes) > _RESAVE_AFTER:
+                self._remember(known)
+
+    def _search(self, words: set[str]) -> None:
+        found = self._scan(self._repo.files, words)
+        self._now |= {word: sorted(found[word]) for word in words}
+        self._remember(words)
+
+    def _remember(self, words: Iterable[str]) -> None:
+        rows = {word: msgspec.msgpack.encode(_Saved(self._repo.commit, self._now[word])) for word in words}
+        self._cache.put_many(self._namespace, rows)
 
     def _scan(self, files: Mapping[str, str], words: Collection[str]) -> defaultdict[str, list[str]]:
         """The paths by word, given the blob of each path."""

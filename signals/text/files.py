@@ -5,14 +5,16 @@ import json
 import os
 import re
 import stat
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from store.errors import UserError
 
 MAX_DEPTH = 200  # of nesting, in any format
-# Lines of plain ASCII would outvote the few that show the encoding. One of each run is left as context.
-_ASCII_LINES = re.compile(rb"^(?:[\t -~]*+\r?\n(?=[\t -~]*+\r?\n))++", re.MULTILINE)
+# Lines of plain ASCII would outvote the few that show the encoding. Only the one before such a line is left.
+_ASCII_LINE = rb"[\t -~]*+(?:\r?\n|\Z)"
+_ASCII_LINES = re.compile(rb"^(?:%b(?=%b))++" % (_ASCII_LINE, _ASCII_LINE), re.MULTILINE)
 # Python's "utf-16" would write its own byte order, so a mark is kept apart from the text that follows it.
 _AFTER_MARK = {
     codecs.BOM_UTF8: "utf-8",
@@ -23,8 +25,7 @@ _AFTER_MARK = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Decoded:
+class Decoded(Struct, frozen=True):
     """Text with its line ends as they were. Bytes that fit no character read as U+FFFD."""
 
     text: str
@@ -44,7 +45,7 @@ class Decoded:
 
 
 def decode(data: bytes) -> Decoded:
-    """A file in any encoding. Never fails. The first call takes 0.1 s, to load the detector."""
+    """A file in any encoding. Never fails. The first one beyond ASCII takes 0.1 s, to load the detector."""
     import chardet
 
     detected = chardet.detect(

@@ -23,6 +23,8 @@ RULES = {
 
 
 def run(audit: Audit) -> Result:
+    if not audit.survey.user_level:
+        return Result([])
     raised: dict[str, Alert] = {}
     for claim_set in (each for each in audit.claim_sets if each.name != "shared"):
         for agent in AGENTS:
