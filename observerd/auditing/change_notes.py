@@ -3,9 +3,9 @@
 import os
 import time
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from observerd.auditing import ignores
@@ -21,11 +21,10 @@ from store.ids import digest
 from store.records import Claim, Problem
 
 
-@dataclass
-class NotesAt:
+class NotesAt(Struct):
     survey: Survey
-    claims: list[Claim] = field(default_factory=list)
-    ignored: ignores.Ignores = field(default_factory=dict)
+    claims: list[Claim] = []
+    ignored: ignores.Ignores = {}
 
 
 def notes_at(

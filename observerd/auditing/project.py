@@ -1,9 +1,13 @@
 """Brings the store up to date with one project's notes and commits. No model is called."""
 
+import dataclasses
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from observerd.auditing.checks.check import Audit
 from observerd.auditing.checks.registry import run_checks
@@ -25,8 +29,7 @@ from store.records import Problem, Project
 BLAMED_AHEAD = 4
 
 
-@dataclass(frozen=True)
-class Focus:
+class Focus(Struct, frozen=True):
     """The part of a project that the user asked about: some notes, or one checkout with the shared memory."""
 
     notes: Sequence[Path] = ()
@@ -41,10 +44,9 @@ class Focus:
         return self.checkout is None or found.checkout_of.get(file or "", self.checkout) == self.checkout
 
 
-@dataclass(frozen=True)
-class Audited:
+class Audited(Struct, frozen=True):
     project: Project
-    claim_sets: list[ClaimSet] = field(default_factory=list)  # limited to the focus
+    claim_sets: list[ClaimSet] = []  # limited to the focus
     survey: Survey = field(default_factory=Survey)
     changed: bool = False
     named: tuple[str, ...] = ()  # the notes of the focus
@@ -83,6 +85,7 @@ def audit_project(
         last = last_commits(db, project.id)
         found = survey(project, named, config.projects, last, patient=patient)
 
+        @cache
         def wanted(file: str | None) -> bool:
             return focus is None or focus.takes(file, found)
 
@@ -112,10 +115,12 @@ def audit_project(
         changed = notes_changed or assessments.revision(db, project.id) != revision
         audited = Audited(project, claim_sets, found, changed)
         problems.replace(db, f"audit:{project.id}", audited.lasting_problems)
-    limited = [
-        replace(claim_set, claims=[c for c in claim_set.claims if wanted(c.file)]) for claim_set in claim_sets
-    ]
+    limited = [_limited(claim_set, wanted) for claim_set in claim_sets]
     return replace(audited, claim_sets=limited, named=tuple(map(str, focus.notes)) if focus else ())
+
+
+def _limited(claim_set: ClaimSet, wanted: Callable[[str | None], bool]) -> ClaimSet:
+    return dataclasses.replace(claim_set, claims=[claim for claim in claim_set.claims if wanted(claim.file)])
 
 
 def _read_ahead(found: Survey, files: list[str]) -> None:

@@ -1,6 +1,5 @@
 """What one run of `audit` found."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
@@ -28,23 +27,22 @@ class LineEdit(Struct, frozen=True):
     text: str
 
 
-@dataclass
-class Report:
-    roots: list[str] = field(default_factory=list)
-    revisions: list[Revision] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    kinds: dict[str, str] = field(default_factory=dict)  # of each note
-    left_out: dict[str, str] = field(default_factory=dict)  # notes that were not checked, with the reason
-    claims: dict[str, Claim] = field(default_factory=dict)
-    checked: set[str] = field(default_factory=set)  # claim ids
+class Report(Struct):
+    roots: list[str] = []
+    revisions: list[Revision] = []
+    notes: list[str] = []
+    kinds: dict[str, str] = {}  # of each note
+    left_out: dict[str, str] = {}  # notes that were not checked, with the reason
+    claims: dict[str, Claim] = {}
+    checked: set[str] = set()  # claim ids
     scores: dict[str, float] | None = None  # by claim id, where every claim is to be listed
-    alerts: list[Alert] = field(default_factory=list)
-    unknown: dict[str, int] = field(default_factory=dict)  # why checks could not run, and on how many claims
-    problems: list[Problem] = field(default_factory=list)
-    failures: list[Problem] = field(default_factory=list)  # those that left a part of the job undone
-    edits: dict[str, list[LineEdit]] = field(default_factory=dict)  # by alert id, for SARIF
+    alerts: list[Alert] = []
+    unknown: dict[str, int] = {}  # why checks could not run, and on how many claims
+    problems: list[Problem] = []
+    failures: list[Problem] = []  # those that left a part of the job undone
+    edits: dict[str, list[LineEdit]] = {}  # by alert id, for SARIF
     change: str = ""  # "staged" or "uncommitted", if only that was checked
-    extras: dict[str, object] = field(default_factory=dict)  # JSON keys that only some runs have
+    extras: dict[str, object] = {}  # JSON keys that only some runs have
     gates_on_any_alert: bool = False  # for an export, where little can be proven stale
 
     def give_up(self, *problems: Problem) -> None:

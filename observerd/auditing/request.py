@@ -3,9 +3,10 @@
 import importlib.util
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from adjudicator.settings import BackendName
 from observerd.auditing.project import audit_project
@@ -26,8 +27,7 @@ if TYPE_CHECKING:
     from observerd.auditing.exports import ExportAudit
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
+class Request(Struct, frozen=True, kw_only=True):
     path: Path | None = None
     notes: Sequence[Path] = ()
     repo: Path | None = None

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from observerd.auditing.team_notes import team_notes
 from observerd.base.config import ProjectSettings
@@ -20,24 +21,19 @@ from store.errors import UserError
 from store.records import Problem, Project
 
 
-@dataclass
-class Survey:
-    heads: dict[Path, Snapshot | None] = field(default_factory=dict)  # by checkout, the main one first
-    notes: dict[str, Note] = field(default_factory=dict)  # by file
-    checkout_of: dict[str, Path] = field(default_factory=dict)  # for the notes that lie in one
-    undiscovered: set[str] = field(
-        default_factory=set
-    )  # notes that are here only because the user named them
-    promoted: set[str] = field(
-        default_factory=set
-    )  # skills and documents that were named, and so count in full
-    unreadable: set[str] = field(default_factory=set)
-    user_level: set[str] = field(default_factory=set)  # notes that serve many projects, readable or not
+class Survey(Struct):
+    heads: dict[Path, Snapshot | None] = {}  # by checkout, the main one first
+    notes: dict[str, Note] = {}  # by file
+    checkout_of: dict[str, Path] = {}  # for the notes that lie in one
+    undiscovered: set[str] = set()  # notes that are here only because the user named them
+    promoted: set[str] = set()  # skills and documents that were named, and so count in full
+    unreadable: set[str] = set()
+    user_level: set[str] = set()  # notes that serve many projects, readable or not
     # The claims and alerts of these two kinds of checkout stay as they were.
-    paused: dict[Path, str | None] = field(default_factory=dict)  # with the commit last assessed there
-    failed: list[Path] = field(default_factory=list)  # git could not read them
-    problems: list[Problem] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)  # notes that are not audited, with the reason
+    paused: dict[Path, str | None] = {}  # with the commit last assessed there
+    failed: list[Path] = []  # git could not read them
+    problems: list[Problem] = []
+    left_out: dict[str, str] = {}  # notes that are not audited, with the reason
 
     def is_gone(self, file: str) -> bool:
         """Whether the project no longer has this note. A user-level note is no project's."""

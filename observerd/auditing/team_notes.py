@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from observerd.base import team
 from signals.git.command import git
@@ -14,8 +15,7 @@ from store.records import Problem
 _TEXT = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt")
 
 
-@dataclass(frozen=True)
-class TeamNotes:
+class TeamNotes(Struct, frozen=True):
     sources: list[NoteSource]
     left_out: dict[Path, str]  # with the reason
     problems: list[Problem]

@@ -5,16 +5,16 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from signals.git import locate
 from signals.git.command import GitError, extra_objects, git, text
 from signals.git.snapshot import MAX_BLOB, Snapshot, head, resolve
 
 
-@dataclass(frozen=True)
-class Pending:
+class Pending(Struct, frozen=True):
     repo: Snapshot  # its `ref` says which change it is
     parents: list[Snapshot]  # HEAD, and in a merge the other side
     paths: frozenset[str]  # those that differ from HEAD

@@ -4,8 +4,9 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from signals.git.command import GitError, git
 from signals.git.locate import git_dir
@@ -33,8 +34,7 @@ _FOLDERS_AT_ONCE = 500
 _PROSE = (*MARKDOWN, ".markdown", ".mdx", ".txt", ".rst", "")
 
 
-@dataclass(frozen=True)
-class Discovery:
+class Discovery(Struct, frozen=True):
     sources: list[NoteSource]
     foreign: list[Path]  # notes in vendored and fixture folders, which are left out
 

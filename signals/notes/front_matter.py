@@ -2,9 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
+
+from msgspec import Struct
 
 _OPEN = re.compile(r"---[ \t]*(?:\r\n|\r|\n)")
 _CLOSE = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
@@ -14,10 +15,9 @@ _BLOCK_INDICATOR = re.compile(r"[|>][+-]?")
 _MAX_SIZE = 64 * 1024
 
 
-@dataclass(frozen=True, slots=True)
-class FrontMatter:
+class FrontMatter(Struct, frozen=True):
     end: int = 0  # where the body starts; 0 if the note has no front matter
-    fields: dict[str, Any] = field(default_factory=dict)
+    fields: dict[str, Any] = {}
     error: str | None = None  # why it is not valid YAML; `fields` then has the plain `key: value` lines
 
     def get(self, key: str) -> str | None:

@@ -1,8 +1,9 @@
 """The lines of a `MEMORY.md` index, and `[[links]]` between notes."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from signals.notes.markup import lines_of, prose_only, without_comments
 
@@ -12,8 +13,7 @@ _ENTRY = re.compile(r"\[([^\[\]]{0,300})\]\(<?([^()<>#:]{1,300}\.md)(?:#[^()]{0,
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#]{1,200})(?:[|#][^\[\]]{0,200})?\]\]")
 
 
-@dataclass(frozen=True, slots=True)
-class IndexLine:
+class IndexLine(Struct, frozen=True):
     line: int
     title: str
     target: str  # relative to the index
@@ -21,8 +21,7 @@ class IndexLine:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class WikiLink:
+class WikiLink(Struct, frozen=True):
     line: int
     name: str
 

@@ -1,10 +1,11 @@
 """A note: where it is, and what it says now."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from signals.notes.locations import ON_REQUEST, Kind
 from signals.text.files import Decoded, decode, read_bytes
@@ -22,15 +23,13 @@ _PATTERN_KEY = re.compile(rb"\n(?:paths|globs|applyTo|fileMatchPattern):")
 Scope = Literal["checkout", "shared", "global"]
 
 
-@dataclass(frozen=True, slots=True)
-class NoteSource:
+class NoteSource(Struct, frozen=True):
     path: Path
     scope: Scope
     kind: Kind = "instructions"
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True, dict=True):
     path: Path
     scope: Scope
     data: bytes

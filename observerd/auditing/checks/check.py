@@ -5,7 +5,8 @@ name, and `run(audit) -> Result`. One line in `registry.py` says when it runs.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from observerd.auditing.survey import Survey
 from observerd.base.config import Config
@@ -15,8 +16,7 @@ from store.db import Store, transaction
 from store.records import Alert, Project
 
 
-@dataclass(frozen=True, kw_only=True)
-class Audit:
+class Audit(Struct, frozen=True, kw_only=True):
     """One project as it is now."""
 
     db: Store
@@ -27,8 +27,7 @@ class Audit:
     wanted: Callable[[str | None], bool]  # whether the user asked about a note; costly work may skip others
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     """These alerts take the place of the check's earlier ones. Other checks' alerts are left alone."""
 
     alerts: Collection[Alert]

@@ -1,9 +1,10 @@
 """Every check, in the order in which they run. A check's module is imported only when it is due."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+
+from msgspec import Struct
 
 from observerd import __version__
 from observerd.auditing.checks.check import Audit, record
@@ -24,8 +25,7 @@ from store.ids import digest
 Input = Callable[[Audit], str]
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     name: str  # of its module, and the `origin` of its alerts
     inputs: Sequence[Input] = ()  # it runs when one of them has changed; with none, in every audit
     needs: Input | None = None  # one more input, without which there is nothing to check
