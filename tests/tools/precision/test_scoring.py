@@ -1,5 +1,6 @@
 """Matching alerts to labels, the figures, and taking answers in."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -133,6 +134,14 @@ def test_new_repositories_are_split_by_name_whatever_its_case():
     assert parts == [held_out_part(f"Owner/Name{number}") for number in range(2000)]
 
 
+def test_the_owner_of_a_held_out_repository_has_no_other_repository_or_case():
+    repositories = load_repositories(DATA)
+    owners = Counter(each.repo.split("/")[0].lower() for each in repositories)
+    owners.update(case.stem.split("+")[0].lower() for case in (DATA.parent / "cases").iterdir())
+    held_out = [each.repo for each in repositories if each.part != "tune"]
+    assert [repo for repo in held_out if owners[repo.split("/")[0].lower()] > 1] == []
+
+
 def test_the_committed_data_keeps_the_split():
     held_out = [each for each in load_repositories(DATA) if each.part != "tune"]
     assert [each for each in held_out if each.part != held_out_part(each.repo)] == []
@@ -140,5 +149,5 @@ def test_the_committed_data_keeps_the_split():
 
 @pytest.mark.parametrize("part", PARTS)
 def test_the_committed_labels_lie_in_their_repositorys_part(part):
-    names = {each.repo for each in load_repositories(DATA) if each.part == part}
+    names = {each.repo for each in load_repositories(DATA, part)}
     assert {each.repo for each in load_labels(DATA, part)} <= names
