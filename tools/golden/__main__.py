@@ -59,6 +59,7 @@ def score(
     settings: Annotated[list[str] | None, Option("--set", help="A setting, KEY=VALUE; repeatable.")] = None,
     base_url: Annotated[str | None, Option(help="Loopback model address; {case} is the case.")] = None,
     relay: Annotated[Path | None, Option(help="Ask the model through a relay in this folder.")] = None,
+    audits: Annotated[int, Option(min=1, help="Audits of each case in a row; the last is scored.")] = 1,
     jobs: Annotated[int | None, Option(min=1, help="Cases at once: 1, or all with --relay.")] = None,
     save: Annotated[Path | None, Option(help="Keep the run for `report` and `compare`.")] = None,
     form: Format = "text",
@@ -77,7 +78,7 @@ def score(
             cases = load_cases(case_folder or GOLDEN_SET / "cases", wanted or ())
         else:
             raise ToolError("Give --clones FOLDER (`python -m tools.golden clone` makes it) or --scripted.")
-        product = Product(audit_arguments or (), settings or (), base_url)
+        product = Product(audit_arguments or (), settings or (), base_url, audits)
         checker: Checker = Peer(peer, peers) if peer else product
         if relay:
             checker = stack.enter_context(through_relay(product, relay, cases))

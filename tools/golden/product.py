@@ -9,7 +9,7 @@ import msgspec
 
 from tools import installed
 from tools.golden.cases import Case
-from tools.golden.runs import Checker, Output
+from tools.golden.runs import Checker, Output, total_spend
 from tools.installed import ToolError
 from tools.relay.folder import Folder
 from tools.relay.server import serving
@@ -24,6 +24,7 @@ class Product:
     arguments: Sequence[str] = ()
     settings: Sequence[str] = ()
     base_url: str | None = None
+    audits: int = 1  # in a row, on one store. The last is scored, with the spending of all
 
     def __call__(self, case: Case, repo: Path) -> Output:
         notes = [word for name in case.files for word in ("--note", str(repo / name))]
@@ -31,11 +32,12 @@ class Product:
         with installed.throwaway_home() as home:
             for setting in self.settings:
                 self._run(["config", "set", *setting.split("=", 1)], case, home)
-            printed = self._run([*audit, *self.arguments], case, home)
+            printed = [self._run([*audit, *self.arguments], case, home) for _ in range(self.audits)]
         try:
-            return msgspec.json.decode(printed, type=Output)
+            outputs = [msgspec.json.decode(report, type=Output) for report in printed]
         except msgspec.DecodeError as error:
             raise ToolError(f"observerd printed no audit report: {error}") from error
+        return msgspec.structs.replace(outputs[-1], spend=total_spend(outputs))
 
     def _run(self, arguments: list[str], case: Case, home: Path) -> str:
         model = (

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from tools.golden.runs import Run, Spend
+from msgspec.structs import asdict
+
+from tools.golden.runs import Run, Spend, total_spend
 from tools.golden.scoring import FalseAlarm, Score, StaleClaim, ratio, score_case, score_run
 
 COLUMNS = ("Stale", "Caught", "Recall", "False alarms", "Precision", "Top third")
@@ -28,7 +30,7 @@ def figures(run: Run) -> dict[str, Any]:
         "mean_per_case": {key: _mean(row[key] for row in cases.values()) for key in ("recall", "precision")},
         "note_lines": note_lines,
         "seconds": round(sum(each.seconds for each in run.cases), 2),
-        "spend": _spend([each.output.spend for each in run.cases if each.output.spend], note_lines),
+        "spend": _spend(total_spend([each.output for each in run.cases]), note_lines),
         "cases": cases,
         "kinds": {kind: _counts(score.of_kind(kind)) for kind in sorted(kinds)},
         "rules": {
@@ -53,11 +55,10 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _spend(spends: Sequence[Spend], note_lines: int) -> dict[str, float] | None:
-    total = {key: sum(getattr(spend, key) for spend in spends) for key in Spend.__struct_fields__}
-    if not total["calls"]:
+def _spend(spend: Spend, note_lines: int) -> dict[str, float] | None:
+    if not spend.calls:
         return None
-    return total | {"input_tokens_per_100_lines": round(100 * total["input_tokens"] / note_lines)}
+    return asdict(spend) | {"input_tokens_per_100_lines": round(100 * spend.input_tokens / note_lines)}
 
 
 def tables(run: Run) -> Iterator[str]:

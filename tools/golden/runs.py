@@ -62,6 +62,11 @@ class Run(msgspec.Struct, frozen=True):
 Checker = Callable[[Case, Path], Output]
 
 
+def total_spend(outputs: Sequence[Output]) -> Spend:
+    spends = [msgspec.structs.astuple(output.spend) for output in outputs if output.spend]
+    return Spend(*map(sum, zip(*spends, strict=True)))
+
+
 def run_cases(checker: Checker, cases: Sequence[Case], clones: Path, jobs: int = 1) -> list[CaseRun]:
     pool = ThreadPoolExecutor(jobs)
     try:

@@ -128,6 +128,19 @@ def test_the_product_gets_its_arguments_and_none_of_the_users_environment(setup,
     assert not Path(env["HOME"]).exists()
 
 
+def test_of_several_audits_the_last_is_scored_and_all_are_paid_for(setup):
+    second_catches = """
+store = os.environ["HOME"] + "/store"
+alert = {"file": sys.argv[sys.argv.index("--note") + 1], "line_start": 2, "rule": "gone"}
+alerts = [alert] if os.path.exists(store) else []
+open(store, "w").close()
+print(json.dumps({"alerts": alerts, "spend": {"calls": 3, "input_tokens": 100}}))
+"""
+    write_program(setup.program, second_catches)
+    found = setup.score("--audits", 2)
+    assert (found["total"]["caught"], found["spend"]["calls"], found["spend"]["input_tokens"]) == (1, 6, 200)
+
+
 def test_a_model_address_must_be_loopback(setup):
     error = setup.score("--base-url", "http://model.invalid", code=1)["cases"]["dev+shop"]["error"]
     assert "not a loopback address" in error
