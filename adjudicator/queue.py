@@ -42,11 +42,8 @@ def room(settings: ModelSettings) -> int:
 
 def weight(case: Case) -> int:
     """The most characters that one claim adds to a batch."""
-    signals = sum(bool(signal.level) for signal in case.assessment.signals)
-    share = case.evidence + sizes.OUTLINE_PER_CLAIM
-    return (
-        len(case.claim.text) + len(case.dispute) + brief.MARGIN + min(signals, 2) * brief.MAX_SIGNAL + share
-    )
+    shown = len(case.claim.text) + len(case.dispute) + brief.MARGIN + len(case.leads) * brief.MAX_SIGNAL
+    return shown + case.evidence + sizes.OUTLINE_PER_CLAIM
 
 
 def batches(

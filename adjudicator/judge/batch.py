@@ -8,19 +8,24 @@ from adjudicator.judge.protocol import ROUNDS, SYSTEM, Reply
 from adjudicator.probes.prober import Prober
 from adjudicator.replies import schema_of
 from adjudicator.settings import ModelSettings
+from signals import policy
 from signals.loading.records import CHARACTERS_PER_TOKEN
-from store.records import Assessment, Claim
+from store.records import Assessment, Claim, Signal
 from store.verdicts import Verdict, VerdictState
 
 # Characters. These set the price of a sweep; docs/measurements.md has what they buy.
-BASE_EVIDENCE = 3_500
-EVIDENCE_PER_CHARACTER, MOST_EVIDENCE_PER_CLAIM = 0.55, 200  # a longer claim has more to check
-EVIDENCE_PER_ALERT = 380  # where the rules find rot, there is usually more that only a model can find
+BASE_EVIDENCE = 3_300
+EVIDENCE_PER_CHARACTER, MOST_EVIDENCE_PER_CLAIM = 0.5, 200  # a longer claim has more to check
+EVIDENCE_PER_ALERT = 300  # where the rules find rot, there is usually more that only a model can find
+EVIDENCE_PER_HINT = 160
 LEAST_EVIDENCE = 5_000  # for a few claims, where the model's context has room for it
-BASE_OUTLINE, OUTLINE_PER_CLAIM = 400, 6
+BASE_OUTLINE, OUTLINE_PER_CLAIM = 400, 4
 FRAMING = 700  # fences and the words between rounds
 BASE_OUTPUT, OUTPUT_PER_CLAIM = 8_000, 64  # tokens, thinking included
 INSTRUCTIONS = len(SYSTEM) + len(json.dumps(schema_of(Reply)))
+
+STRONG_HINT = 0.5  # a claim with a lower score is false hardly more often than any other
+MAX_LEADS = 2
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,24 @@ class Case:
     dispute: str = ""  # the user's words, if they told an agent that the claim is wrong
 
     @property
+    def leads(self) -> list[Signal]:
+        """The signals that the model is told: alerts, or else hints that something is not there or not so."""
+        signals = self.assessment.signals
+        alerts = [signal for signal in signals if signal.level]
+        refuting = [signal for signal in signals if signal.strength and signal.proof in policy.REFUTING]
+        return (alerts or refuting)[:MAX_LEADS]
+
+    @property
+    def is_hinted(self) -> bool:
+        return bool(self.leads) or self.assessment.score >= STRONG_HINT
+
+    @property
     def evidence(self) -> int:
         """The characters of results that it adds to its batch's allowance."""
         by_length = min(int(len(self.claim.text) * EVIDENCE_PER_CHARACTER), MOST_EVIDENCE_PER_CLAIM)
-        doubted = any(signal.level for signal in self.assessment.signals)
-        return by_length + (EVIDENCE_PER_ALERT if doubted else 0)
+        if any(signal.level for signal in self.leads):
+            return by_length + EVIDENCE_PER_ALERT
+        return by_length + (EVIDENCE_PER_HINT if self.is_hinted else 0)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from store.records import Claim, Signal
 
 MARGIN = 160  # characters of the note that are shown on each side of a claim
 MAX_SIGNAL = 170
-HINTED_SHARE = 0.15  # of a batch; most claims have some hint, so only the strongest are worth naming
 _COMMIT = re.compile(r' in [0-9a-f]{7,} \(".{0,100}?"\)')  # a probe cannot use it
 
 
@@ -84,18 +83,14 @@ def _after(text: str, position: int) -> str:
 def _signals(cases: Mapping[int, Case], prober: Prober) -> Iterable[str]:
     """Each message once, with the numbers of its claims."""
     numbers: dict[str, list[int]] = {}
-    hinted = []
     for number, case in cases.items():
-        messages = [_message(signal, prober) for signal in case.assessment.signals if signal.level][:2]
+        messages = [_message(signal, prober) for signal in case.leads]
         if case.dispute:
             messages.append(f"The user said of this claim: “{' '.join(case.dispute.split())}”")
+        if case.is_hinted and not messages:
+            messages.append("What these are about has changed since they were written.")
         for message in dict.fromkeys(messages):
             numbers.setdefault(message, []).append(number)
-        if case.assessment.signals and not messages:
-            hinted.append(number)
-    hinted.sort(key=lambda number: -cases[number].assessment.score)
-    if strongest := hinted[: int(len(cases) * HINTED_SHARE)]:
-        numbers["What these are about has changed since they were written."] = sorted(strongest)
     return (f"[{','.join(map(str, group))}] {message}" for message, group in numbers.items())
 
 

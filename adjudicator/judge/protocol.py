@@ -24,9 +24,9 @@ Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
 - log: commits that touched `path`, or added or removed `pattern`
 Room for results is tight: ask for the deciding lines, and test many claims with one short `a|b|c` pattern. \
 Spend it where rot is likely: behaviour, values, commands, status, known issues, and beside claims that \
-proved false. A name that exists may not do what is \
-claimed: see that it is still called, and that a command's flags do the job. Searches skip notes. In \
-results, … is the probe's folder.
+proved false. Once any has, use the last round on facts that no result has touched. A name that exists may \
+not do what is claimed: see that it is still called, and that a command's flags do the job. Searches skip \
+notes. In results, … is the probe's folder.
 
 Verdicts
 - stale: results show that any part is false now: a name is gone (or left only in comments, docs or tests), \
@@ -36,17 +36,16 @@ states, repeats or depends on the false thing. `evidence`: one or two probes, ea
 exact words from one result line, or "" for what a result lacks. `false_part`: the fewest false words, \
 copied exactly. `correction`: words to put in their place, or "" if no short ones make it true. `reason`: \
 what is true, in a dozen words.
-- holds: group claims by the probes whose results would change if they became false. `reason` is "" unless \
-you overrule a rule signal.
+- holds: group claims by the probes whose results would change if they became false. To overrule a rule \
+signal, probe its name and give a `reason`; else that is "".
 - unverifiable: states no fact that a repository could settle.
 - unchecked: states one that your results did not settle.
 A false alarm costs more than a miss. Not stale: advice, examples, placeholders, history, lists that merely \
-omit, overviews with a side case, rough counts, file sizes, line numbers, \
-paths that resolve from a heading or package, \
-ignored or generated files, other software's names. A dated snapshot is history, except for what it leaves \
-open or calls current. A convention that some code breaks is advice, but "all" or "only" about named code is \
-a fact. A command that works only in a sub-folder is stale unless the note points there. A CUT result proves \
-no absence. Rule signals are leads, not evidence."""
+omit, overviews with a side case, rough counts, file sizes, line numbers, paths that resolve from a heading \
+or package, ignored or generated files, other software's names. A dated snapshot is history, except for what \
+it leaves open or calls current. A convention that some code breaks is advice, but "all" or "only" about \
+named code is a fact. A command that works only in a sub-folder is stale unless the note points there. A CUT \
+result proves no absence. Rule signals are leads, not evidence."""
 LAST_WORD = "No more probes. Give a verdict on every claim."
 
 

@@ -283,6 +283,21 @@ def test_results_name_a_folder_once_and_spend_no_room_on_files_that_exist(sweepe
     assert [alert.evidence[0].line for alert in sweeper.alerts] == [2]
 
 
+def test_the_model_is_told_of_a_name_that_the_rules_could_not_find_and_of_no_weak_hint(world, db, model):
+    note = "- Jobs in `jobs.py` run in order.\n- A failed job waits for `backOffDelay` seconds.\n"
+    repo = world.repo({"CLAUDE.md": note, "jobs.py": "RETRIES = 5\n"})
+    repo.commit({"jobs.py": "RETRIES = 6\n"})
+    sweeper = Sweeper(db, repo)
+    [batch] = sweeper.plan().batches
+    assert [[signal.level for signal in case.assessment.signals] for case in batch.cases] == [[None], [None]]
+    model.respond = Judge(GREP)
+    sweeper.sweep()
+    assert model.requests[0].text.split('"rule signals">\n')[1].splitlines()[:2] == [
+        "[2] backOffDelay is nowhere in the code, nor was it when this was written.",
+        "</data>",
+    ]
+
+
 def test_a_match_that_has_gone_from_another_file_may_be_what_made_the_claim_true(world, db, model):
     repo = world.repo({"CLAUDE.md": NOTE, "jobs.py": "RETRIES = 5\n", "site.py": "RETRIES = 3\n"})
     repo.commit({"site.py": None})
