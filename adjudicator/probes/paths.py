@@ -108,11 +108,11 @@ def require_visible(repo: Snapshot, name: str) -> None:
         raise ProbeError(f"{name} is ignored by git, so a build or a run may make it")
 
 
-def nothing_at(repo: Snapshot, selection: Selection, *, past: bool) -> Result:
+def nothing_at(repo: Snapshot, selection: Selection) -> Result:
     """The result for a selection with no file in it."""
     if any(re.search(r"[|!\\]|\{.*\{", name) for name in selection.names if " " not in name):
         raise ProbeError("that is not a path or a plain glob")
-    for name in () if past else selection.names:
+    for name in selection.names:
         require_visible(repo, name)
     ends = tuple(f"/{name.rpartition('/')[2].lower()}" for name in selection.names)
     alike = sorted(path for path in (*repo.files, *repo.folders) if f"/{path}".lower().endswith(ends))

@@ -53,8 +53,6 @@ class Prober:
 
     def run(self, probe: Probe) -> Result:
         """Never raises: a probe that cannot run has a result marked `failed`."""
-        if probe.commit and probe.commit != self.repo.commit:
-            return self.at(probe.commit).run(probe)
         if probe not in self._results:
             try:
                 self._results[probe] = self._measure(probe)
@@ -75,7 +73,7 @@ class Prober:
             return history.log(self.repo, probe.pattern, selection)
         path, selected = paths.inside(probe.path), selection.of(self.repo.files)
         if not selected:
-            return paths.nothing_at(self.repo, selection, past=bool(probe.commit))
+            return paths.nothing_at(self.repo, selection)
         if probe.tool == "read" and path in self.repo.files:
             return tree.read(self.repo, path, probe.start, probe.end)
         if probe.tool in ("read", "list"):
@@ -133,7 +131,7 @@ class Prober:
         absent, unknown = [], []
         for name in names:
             try:
-                state = self._path_state(posixpath.join(base, name.lstrip("/")), past=bool(probe.commit))
+                state = self._path_state(posixpath.join(base, name.lstrip("/")))
             except ProbeError as error:
                 unknown.append(f"{name} is unknown: {error}")
                 continue
@@ -147,11 +145,11 @@ class Prober:
             remark="; ".join(absent) or "none is missing", aside="; ".join(unknown), lacks=bool(absent)
         )
 
-    def _path_state(self, path: str, *, past: bool) -> str:
+    def _path_state(self, path: str) -> str:
         selection = paths.Selection(path)
         if selection.of(self.repo.files):
             return ""
-        elsewhere = paths.nothing_at(self.repo, selection, past=past).aside
+        elsewhere = paths.nothing_at(self.repo, selection).aside
         return f"no such path, {elsewhere}" if elsewhere else "no such path"
 
     def _word_state(self, name: str, readable: Collection[str], selection: paths.Selection) -> str:
@@ -163,7 +161,7 @@ class Prober:
 
     def keep(self, probe: Probe, shown: int) -> Measurement:
         """What a verdict remembers of a probe, of whose result the model saw so many lines."""
-        result, probe = self.run(probe), replace(probe, commit="")
+        result = self.run(probe)
         if probe.tool == "read" and shown and result.lines and result.lines[0].number:
             shown = min(shown, len(result.lines))
             if result.whole_file and shown == len(result.lines):

@@ -117,7 +117,7 @@ def test_probes_read_the_pinned_commit_or_a_past_one_and_never_the_work_tree(rep
     repo.write({"src/cart.py": "LIMIT = 9"})
 
     assert texts(pinned.run(Probe("grep", "LIMIT"))) == ["LIMIT = 5"]
-    assert texts(pinned.run(Probe("grep", "LIMIT", commit=first))) == ["LIMIT = 3"]
+    assert texts(pinned.at(first).run(Probe("grep", "LIMIT"))) == ["LIMIT = 3"]
     [line] = texts(pinned.run(Probe("log", "LIMIT = 5")))
     assert line.startswith(second[:9])
     assert line.endswith("Raise the limit [M src/cart.py]")
