@@ -12,7 +12,7 @@ from typer import Argument, Option
 from tools.installed import ToolError, errors_reported
 from tools.relay.desk import Desk
 from tools.relay.folder import Folder
-from tools.relay.replies import content_blocks
+from tools.relay.replies import check_reply
 from tools.relay.server import serving
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -58,13 +58,11 @@ def reply(
     if exchange.reply() is not None and not exchange.file("pending").exists():
         raise ToolError(f"{request_id} already has a reply. Remove {exchange.file('reply')} to replace it.")
     text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-    content_blocks(exchange.request(), text)
+    check_reply(exchange.request(), text)
     exchange.answer(text)
     print(f"Accepted {request_id}.", flush=True)
-    if desk := Desk.showing(Folder(folder), exchange):
-        desk.remember_reply(exchange, text)
-        if wait:
-            print(desk.next_page(timeout))
+    if wait and (desk := Desk.showing(Folder(folder), exchange)):
+        print(desk.next_page(timeout))
 
 
 @app.command()

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tools.installed import ToolError, printable
 from tools.relay.folder import Exchange, Folder, Lane, checked_name, write_atomically
-from tools.relay.prompt import Part, block_text, parts
-from tools.relay.replies import content_blocks, expected_form
+from tools.relay.prompt import Part, parts
+from tools.relay.replies import expected_form
 
 POLL_SECONDS = 0.3
 WORTH_OMITTING = 300  # Characters; a shorter repeat is easier to read again than to look up.
@@ -50,11 +50,6 @@ class Desk:
     def save(self) -> None:
         state = {key: value for key, value in asdict(self).items() if key != "folder"}
         write_atomically(self.folder.path / ".desks" / self.name, json.dumps(state))
-
-    def remember_reply(self, exchange: Exchange, text: str) -> None:
-        for block in content_blocks(exchange.request(), text):
-            self.seen.setdefault(block_text(block), f"your reply to {exchange.id}")
-        self.save()
 
     def next_page(self, timeout: float) -> str:
         """Wait for work and return its next page. Shells for models cut long output, hence pages."""

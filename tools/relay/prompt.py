@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,10 +19,10 @@ class Part:
 
 
 def parts(request: Json) -> list[Part]:
-    """Tools, reply schema, system prompt and messages: the order in which prefixes are cached."""
-    found = [Part("tool", _compact(tool), _marked(tool)) for tool in request.get("tools") or []]
+    """Reply schema, system prompt and messages: the order in which prefixes are cached."""
+    found = []
     if schema := reply_schema(request):
-        found.append(Part("reply schema", _compact(schema)))
+        found.append(Part("reply schema", json.dumps(schema, ensure_ascii=False, separators=(",", ":"))))
     found += _content("system", request.get("system") or [])
     for message in request["messages"]:
         found += _content(message["role"], message["content"])
@@ -41,7 +40,7 @@ def readable(request: Json) -> str:
 
 
 def request_id(lane: str, request: Json) -> str:
-    """Equal for requests that a model cannot tell apart: streaming, limits and cache marks play no part."""
+    """Equal for requests that a model cannot tell apart: limits and cache marks play no part."""
     content = [(part.title, part.text) for part in parts(request)]
     effort = (request.get("output_config") or {}).get("effort")
     return digest([lane, request["model"], effort, request.get("tool_choice"), content])
@@ -59,25 +58,10 @@ def input_tokens(request: Json) -> int:
     return tokens(sum(len(part.text) for part in parts(request)))
 
 
-def block_text(block: Json) -> str:
-    return str(block["text"]) if block["type"] == "text" else _compact(block)
-
-
-def _content(title: str, content: str | list[Json]) -> Iterator[Part]:
+def _content(title: str, content: str | list[Json]) -> list[Part]:
     blocks: list[Json] = [{"type": "text", "text": content}] if isinstance(content, str) else content
-    for block in blocks:
-        if block["type"] == "tool_result":
-            text = "\n".join(part.text for part in _content(title, block.get("content") or []))
-            outcome = "error" if block.get("is_error") else "result"
-            yield Part(f"{outcome} of {block['tool_use_id']}", text, _marked(block))
-        else:
-            yield Part(title, block_text(block), _marked(block))
+    return [Part(title, block["text"], _marked(block)) for block in blocks]
 
 
 def _marked(block: Json) -> bool:
     return bool(block.get("cache_control"))
-
-
-def _compact(block: Json) -> str:
-    content = {key: value for key, value in block.items() if key != "cache_control"}
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))

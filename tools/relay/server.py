@@ -13,10 +13,10 @@ from urllib.parse import unquote, urlsplit
 from tools.installed import ToolError
 from tools.relay.cache import MAX_MARKS, PromptCache, input_usage
 from tools.relay.folder import NAME, Exchange, Folder, write_atomically
-from tools.relay.prompt import Json, digest, input_tokens, parts
-from tools.relay.replies import content_blocks, event_stream, message
+from tools.relay.prompt import Json, digest, parts
+from tools.relay.replies import check_reply, message
 
-ROUTE = re.compile(rf"(?:/(?P<lane>{NAME.pattern}))?/v1/messages(?P<count>/count_tokens)?")
+ROUTE = re.compile(rf"(?:/(?P<lane>{NAME.pattern}))?/v1/messages")
 POLL_SECONDS = 0.2
 
 
@@ -73,72 +73,63 @@ class Handler(BaseHTTPRequestHandler):
             if route is None:
                 self._refuse(404, "not_found_error", "The relay serves [/LANE]/v1/messages.")
                 return
-            request = _checked(json.loads(body), counting=bool(route["count"]))
+            request = _checked(json.loads(body))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             self._refuse(400, "invalid_request_error", f"Not a Messages API request: {error!r}")
             return
-        if route["count"]:
-            self._respond(200, {"input_tokens": input_tokens(request)})
-        else:
-            with suppress(ConnectionError):  # The request stays pending; its reply will serve a rerun.
-                self._relay(route["lane"] or "default", request)
+        with suppress(ConnectionError):  # The request stays pending; its reply will serve a rerun.
+            self._relay(route["lane"] or "default", request)
 
     def _relay(self, lane: str, request: Json) -> None:
         cache = self.server.open_lane(lane)
         exchange = self.server.folder.lane(lane).record(request)
         usage = input_usage(request, _cache_read(cache, exchange, request))
-        streaming = request.get("stream")
-        self._start(200, "text/event-stream" if streaming else "application/json")
-        # JSON may start with white space, so both forms can keep a client's read time-out at bay.
-        blocks = self._wait(
-            exchange, request, b'event: ping\ndata: {"type": "ping"}\n\n' if streaming else b" "
-        )
-        if blocks:
+        self._start(200)
+        if text := self._wait(exchange, request):
             cache.write(request)
-            reply = message(request, exchange.id, blocks, usage)
-            self.wfile.write((event_stream(reply) if streaming else json.dumps(reply)).encode())
+            self.wfile.write(json.dumps(message(request, exchange.id, text, usage)).encode())
 
-    def _wait(self, exchange: Exchange, request: Json, keep_alive: bytes) -> list[Json] | None:
+    def _wait(self, exchange: Exchange, request: Json) -> str | None:
         refused, last_sent = None, monotonic()
         if exchange.reply() is None:
             exchange.file("pending").touch()
         while True:
-            if (text := exchange.reply()) not in (None, refused):
+            text = exchange.reply()
+            if text is not None and text != refused:
                 try:
-                    blocks = content_blocks(request, text or "")
+                    check_reply(request, text)
                 except ToolError as error:
                     refused = text
                     exchange.file("pending").touch()
                     print(f"{exchange.file('reply')}: {error} Still waiting.", file=sys.stderr)
                 else:
                     exchange.file("pending").unlink(missing_ok=True)
-                    return blocks
+                    return text.strip()
             if self.server.stopping.wait(POLL_SECONDS):
                 return None
             if monotonic() - last_sent >= self.server.keep_alive_seconds:
-                self.wfile.write(keep_alive)
+                self.wfile.write(b" ")  # JSON may start with white space; this holds off a read time-out
                 last_sent = monotonic()
 
-    def _start(self, status: int, content_type: str) -> None:
+    def _start(self, status: int) -> None:
         self.send_response(status)
-        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
 
-    def _respond(self, status: int, body: Json) -> None:
-        self._start(status, "application/json")
-        self.wfile.write(json.dumps(body).encode())
-
     def _refuse(self, status: int, kind: str, reason: str) -> None:
-        self._respond(status, {"type": "error", "error": {"type": kind, "message": reason}})
+        self._start(status)
+        self.wfile.write(json.dumps({"type": "error", "error": {"type": kind, "message": reason}}).encode())
 
     def log_message(self, format: str, *args: object) -> None:
         """The folder is the log."""
 
 
-def _checked(request: Json, *, counting: bool) -> Json:
+def _checked(request: Json) -> Json:
     if not isinstance(request["model"], str) or not request["messages"]:
         raise ValueError("model and messages are required")
-    if not counting and request["max_tokens"] < 1:
+    if request.get("tools") or request.get("stream"):
+        raise ValueError("the relay serves neither tools nor streams, which observerd does not use")
+    if request["max_tokens"] < 1:
         raise ValueError("max_tokens must be positive")
     if sum(part.cache_mark for part in parts(request)) > MAX_MARKS:
         raise ValueError(f"at most {MAX_MARKS} blocks may have cache_control")

@@ -38,15 +38,12 @@ class Bench:
         url = f"{self.relay.url}/{lane}"
         return anthropic.Anthropic(base_url=url, api_key="a-dummy-key", max_retries=0, timeout=timeout)
 
-    def ask(self, text="Is it so?", lane="a", stream=False, timeout=60, **fields):
+    def ask(self, text="Is it so?", lane="a", timeout=60, **fields):
         request = {"model": "claude-sonnet-5-6", "max_tokens": 500, "messages": [user(text)]} | fields
 
         def call():
             with self.client(lane, timeout) as client:
-                if not stream:
-                    return client.messages.create(**request)
-                with client.messages.stream(**request) as events:
-                    return events.get_final_message()
+                return client.messages.create(**request)
 
         return self.pool.submit(call)
 
@@ -76,9 +73,8 @@ def shown_id(printed):
     return re.search(r"REQUEST (\w+)", printed)[1]
 
 
-@pytest.mark.parametrize("stream", [False, True])
-def test_a_request_is_held_until_a_reply_file_appears(bench, stream):
-    asked = bench.ask("Ist das wahr? ☃", stream=stream, **AS_JSON)
+def test_a_request_is_held_until_a_reply_file_appears(bench):
+    asked = bench.ask("Ist das wahr? ☃", **AS_JSON)
     [exchange] = bench.pending()
     assert "Ist das wahr? ☃" in exchange.file("txt").read_text()
     assert not asked.done()
@@ -91,18 +87,11 @@ def test_a_request_is_held_until_a_reply_file_appears(bench, stream):
     assert not any(b"a-dummy-key" in path.read_bytes() for path in exchange.lane.iterdir())
 
 
-@pytest.mark.parametrize("stream", [False, True])
-def test_a_tool_call_reaches_the_client(bench, stream):
-    reply = bench.answered('{"tool": "submit", "input": {"holds": false}}', stream=stream, **TOOLS)
-    assert (reply.stop_reason, reply.content[0].name) == ("tool_use", "submit")
-    assert reply.content[0].input == {"holds": False}
-
-
 def test_a_rerun_is_replayed_but_another_question_or_model_is_not(bench):
     first = bench.answered("yes")
     with serving(bench.relay.folder) as again:
         rerun = Bench(again, bench.pool)
-        assert rerun.ask(stream=True, max_tokens=9).result().content[0].text == first.content[0].text
+        assert rerun.ask(max_tokens=9).result().content[0].text == first.content[0].text
         assert rerun.answered("no", text="Is it not?").content[0].text == "no"
         assert rerun.answered("maybe", model="claude-haiku-5-5").content[0].text == "maybe"
 
@@ -135,9 +124,6 @@ def test_a_waiting_client_keeps_receiving_bytes(bench):
     [
         (AS_JSON, "```json\n{}\n```", "not JSON"),
         (AS_JSON, '{"holds": "yes"}', r"\$\.holds"),
-        (TOOLS, '{"tool": "other", "input": {}}', "no tool named"),
-        (TOOLS, '{"tool": "submit", "input": {}}', "required"),
-        (TOOLS, '{"holds": true}', "wrong form"),
         ({}, " \n", "empty"),
     ],
 )
@@ -156,12 +142,12 @@ def test_a_recorded_reply_is_not_overwritten(bench):
 
 
 def test_an_answerer_reads_only_what_is_new_and_a_fresh_one_reads_all(bench):
-    note, answer = "The note. " * 50, json.dumps({"holds": True, "because": "of this " * 50})
+    note, answer = "The note. " * 50, json.dumps({"holds": True})
 
     def converse():
-        reply = bench.ask(note, system=RULES, **AS_JSON).result()
-        turns = [user(note), {"role": "assistant", "content": reply.content[0].text}, user("Probe results.")]
-        bench.ask(messages=turns, system=RULES, **AS_JSON).result()
+        bench.ask(note, system=RULES, **AS_JSON).result()
+        parts = [{"type": "text", "text": text} for text in (note, "Probe results.")]
+        bench.ask(parts, system=RULES, **AS_JSON).result()
         bench.ask(note + "It has grown.", system=RULES, **AS_JSON).result()
         bench.command("finish", "a")
 
@@ -173,7 +159,7 @@ def test_an_answerer_reads_only_what_is_new_and_a_fresh_one_reads_all(bench):
 
     second = bench.command("reply", shown_id(first), stdin=answer)
     assert "Probe results." in second
-    assert not any(old in second for old in (RULES, note, answer))
+    assert not any(old in second for old in (RULES, note))
 
     third = bench.command("reply", shown_id(second), stdin=answer)
     assert "It has grown." in third
@@ -217,7 +203,7 @@ def billed(reply):
 
 def test_a_marked_prefix_is_written_once_and_then_read_within_its_lane(bench):
     assert billed(bench.answered("ok", text="1234567", system=CACHED_RULES)) == (3, 2720, 0)
-    assert billed(bench.answered("ok", text="7654321", system=CACHED_RULES, stream=True)) == (3, 0, 2720)
+    assert billed(bench.answered("ok", text="7654321", system=CACHED_RULES)) == (3, 0, 2720)
     assert billed(bench.answered("ok", text="1234567", system=CACHED_RULES, lane="b")) == (3, 2720, 0)
 
 
@@ -257,6 +243,8 @@ def test_bad_requests_get_the_errors_of_the_api(bench):
         bench.ask(system=CACHED_RULES * 5).result()
     with pytest.raises(anthropic.BadRequestError):
         bench.ask(messages=[{"role": "user"}]).result()
+    with pytest.raises(anthropic.BadRequestError, match="neither tools nor streams"):
+        bench.ask(**TOOLS).result()
     with pytest.raises(anthropic.NotFoundError):
         bench.ask(lane="%2E%2E").result()
     assert list(bench.path.parent.rglob("*.json")) == []
@@ -271,7 +259,6 @@ def test_the_command_serves_until_it_is_stopped_and_then_finishes_its_lanes(tmp_
         try:
             client = anthropic.Anthropic(base_url=server.stdout.readline().strip(), api_key="none")
             assert client.messages.create(max_tokens=9, **request).content[0].text == "recorded"
-            assert client.messages.count_tokens(**request).input_tokens == 3
         finally:
             server.send_signal(signal.SIGTERM)
     assert server.returncode == 0
