@@ -1,8 +1,8 @@
 """Brings the stored notes and claims into line with the files and the findings."""
 
 import time
-from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -10,7 +10,8 @@ from observerd.auditing import ignores
 from observerd.auditing.redactions import carry_rejections
 from observerd.auditing.survey import Survey
 from signals.notes.note import Note
-from signals.secrets import MARK, Secret, find_secrets, redact
+from signals.secrets import Secret, find_secrets, redact, within
+from signals.secrets.spans import marked
 from signals.watches import note_key, subject_keys
 from store import alerts, assessments, claims, findings, notes
 from store.db import Store, transaction
@@ -79,7 +80,7 @@ def split_notes(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, li
             if note.is_on_request:
                 claims_found = list(filter(is_measurable, claims_found))
             split[file] = _redacted(claims_found, note.text, secrets) if secrets else claims_found
-            texts[file] = redact(note.text) if secrets else note.text
+            texts[file] = marked(note.text, secrets)
         except UserError as error:
             del found.notes[file]
             found.unreadable.add(file)
@@ -89,16 +90,15 @@ def split_notes(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, li
 
 def _redacted(split: list[Claim], text: str, secrets: list[Secret]) -> list[Claim]:
     """Secrets are sought in the whole note, since one (a private key, say) may run over many claims."""
-    starts, ends = [secret.start for secret in secrets], [secret.end for secret in secrets]
-    masked = []
-    for claim in split:
-        parts, position = [], claim.start
-        for secret in secrets[bisect_right(ends, claim.start) : bisect_left(starts, claim.end)]:
-            parts += [text[position : secret.start], f"{MARK}{secret.kind}]"]
-            position = secret.end
-        kept = redact("".join([*parts, text[position : claim.end]]))
-        masked.append(replace(claim, text=kept, context=tuple(map(redact, claim.context))))
-    return masked
+    redact_label = cache(redact)  # claims share their headings
+    return [
+        replace(
+            claim,
+            text=redact(text[claim.start : claim.end], within(secrets, claim.start, claim.end)),
+            context=tuple(map(redact_label, claim.context)),
+        )
+        for claim in split
+    ]
 
 
 def _identities(placed: Sequence[Claim]) -> set[tuple[str, str | None]]:

@@ -10,8 +10,8 @@ from signals.notes.markup import prose_only
 
 MAX_HOPS = 4
 
-# It may open bold or italic text, or the label of a link.
-_IMPORT = re.compile(r"(?<![^\s*_\[])(?<!\w[*_\[])@((?:\\ |[^\s\\\0]){1,1000})")
+# It may open bold or italic text, or the label of a link. With `@` first, `re` skips to the next one.
+_IMPORT = re.compile(r"@(?<![^\s*_\[]@)(?<!\w[*_\[]@)((?:\\ |[^\s\\\0]){1,1000})")
 _CLOSING = ".,:;!?)*_"  # what ends a sentence or the mark-up around an import
 
 
