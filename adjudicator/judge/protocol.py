@@ -15,7 +15,7 @@ for up to {ROUNDS} rounds, then with no probes and a verdict on every claim.
 
 Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
 - grep: lines matching the PCRE `pattern`; `lines` "6" adds context
-- files, count: the matching files; the number of lines
+- files, count: grep for just the files, or the number of lines
 - missing: which space-separated names and paths in `pattern` exist nowhere. Cheapest
 - read: `lines` "10-40" of a file
 - list: a folder or glob

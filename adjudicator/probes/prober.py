@@ -76,7 +76,8 @@ class Prober:
             return paths.nothing_at(self.repo, selection)
         if probe.tool == "read" and path in self.repo.files:
             return tree.read(self.repo, path, probe.start, probe.end)
-        if probe.tool in ("read", "list"):
+        wants_every_file = probe.tool == "files" and not probe.pattern
+        if probe.tool in ("read", "list") or wants_every_file:
             folder = not path or path in self.repo.folders
             return tree.listing(self.repo, path) if folder else tree.matches(selected, selection.names)
         if probe.tool == "missing":

@@ -109,6 +109,10 @@ def test_missing_tells_absent_from_merely_uncommitted(repo, prober):
     assert "dist/a.js is ignored" in result.aside
 
 
+def test_files_without_a_pattern_lists_them(prober):
+    assert "cart.py" in texts(prober().run(Probe("files", path="src")))
+
+
 def test_probes_read_the_pinned_commit_or_a_past_one_and_never_the_work_tree(repo, prober):
     first = repo.git("rev-parse", "HEAD")
     second = repo.commit({"src/cart.py": CART.replace("= 3", "= 5")}, "Raise the limit")
