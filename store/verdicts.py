@@ -23,7 +23,6 @@ class Probe(Struct, frozen=True, omit_defaults=True):
     context: int = 0
     start: int = 0
     end: int = 0
-    commit: str = ""  # empty: whichever commit the claim is being judged against
     wide: bool = False  # a search shows more of its matches than usual
 
 
