@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from signals.claim_set import ClaimSet
 from signals.loading.records import Trace
@@ -19,8 +20,7 @@ _MEMORY_FOLDER = re.compile(
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fault:
+class Fault(Struct, frozen=True, kw_only=True):
     """One thing that is wrong with a note. With an action it is also a proposal."""
 
     file: str
@@ -35,8 +35,7 @@ class Fault:
     evidence: tuple[Evidence, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProjectNotes:
+class ProjectNotes(Struct, frozen=True, kw_only=True):
     """All the notes that agents read in one project, global ones included."""
 
     notes: Mapping[str, Note]  # by real path

@@ -1,14 +1,14 @@
 """Every hygiene rule, by its public name."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from signals.hygiene import dates, directives, duplicates, index, limits, neglect, poison, unloaded
 from signals.hygiene.project_notes import Fault, ProjectNotes
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     summary: str
     check: Callable[[ProjectNotes], Iterable[Fault]] | None = None  # None: it is for exports
     on_by_default: bool = True

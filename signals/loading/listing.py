@@ -1,8 +1,9 @@
 """Skills, subagents and commands: an agent is sent a list of them, and a body only when it is used."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from signals.loading.records import AGENT_NAMES, Agent, Listed, ListedKind
 from signals.loading.tracer import Tracer, children, real, strings
@@ -13,8 +14,7 @@ _CLAUDE_WIDTH = 1536  # characters of a description
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """What one agent makes of a file's front matter."""
 
     name: str

@@ -1,8 +1,9 @@
 """What a trace is made of."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from store.records import Problem
 
@@ -13,14 +14,12 @@ ListedKind = Literal["skill", "subagent", "command"]
 CHARACTERS_PER_TOKEN = 2.5  # of current Claude models; most others fit more
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     number: int  # in the file
     text: str  # with its line end
 
 
-@dataclass(frozen=True, slots=True)
-class Cap:
+class Cap(Struct, frozen=True):
     """How much of a limit a file needs. For a shared limit, `used` includes what was taken `before` it."""
 
     used: int
@@ -37,8 +36,7 @@ class Cap:
         return f"{self.used:,} of {self.limit:,} {self.unit}{shared}"
 
 
-@dataclass(frozen=True, slots=True)
-class Cut:
+class Cut(Struct, frozen=True):
     """A text after a cap: what is sent, and the lines that are lost in whole or in part."""
 
     text: str
@@ -46,8 +44,7 @@ class Cut:
     cap: Cap | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Loaded:
+class Loaded(Struct, frozen=True, kw_only=True):
     file: Path  # as the agent names it: it may be a symbolic link
     kind: Kind
     text: str  # as the agent gets it
@@ -69,8 +66,7 @@ class Loaded:
         return round(len(self.text) / CHARACTERS_PER_TOKEN)
 
 
-@dataclass(frozen=True, slots=True)
-class Listed:
+class Listed(Struct, frozen=True):
     """A file of which the name and the description are sent at the start, and the body when it is used."""
 
     file: Path
@@ -83,23 +79,21 @@ class Listed:
         return round(len(f"- {self.name}: {self.description}") / CHARACTERS_PER_TOKEN)
 
 
-@dataclass(frozen=True, slots=True)
-class Unloaded:
+class Unloaded(Struct, frozen=True):
     """A file that is not sent at the start."""
 
     file: Path
     reason: str
 
 
-@dataclass(slots=True)
-class Trace:
+class Trace(Struct):
     agent: Agent
     folder: Path
-    loaded: list[Loaded] = field(default_factory=list)  # in the order sent
-    listed: list[Listed] = field(default_factory=list)
-    on_demand: list[Unloaded] = field(default_factory=list)
-    not_loaded: list[Unloaded] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    loaded: list[Loaded] = []  # in the order sent
+    listed: list[Listed] = []
+    on_demand: list[Unloaded] = []
+    not_loaded: list[Unloaded] = []
+    problems: list[Problem] = []
 
     @property
     def tokens(self) -> int:
