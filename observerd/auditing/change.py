@@ -14,7 +14,7 @@ from observerd.auditing import ignores
 from observerd.auditing.change_notes import NotesAt, notes_at
 from observerd.auditing.change_reach import reached
 from observerd.auditing.checks import rules
-from observerd.auditing.open_alerts import LEVELS, apply_settings
+from observerd.auditing.open_alerts import apply_settings, gravest_first
 from observerd.auditing.report import Report, Revision
 from observerd.auditing.team_notes import team_notes
 from observerd.base import identity, team
@@ -74,9 +74,7 @@ def _check(
             old = _old_faults(config, _claim_set(db, project, parent, before), before, unsure)
             alerts = [alert for alert in alerts if alert not in unsure or _fault(alert) not in old]
 
-    report.alerts = sorted(
-        (_named(alert, repo) for alert in alerts), key=lambda alert: LEVELS.index(alert.level)
-    )
+    report.alerts = gravest_first(_named(alert, repo) for alert in alerts)
     report.notes = list(now.survey.notes)
     report.kinds = {file: note.kind for file, note in now.survey.notes.items()}
     report.checked = {claim_id for claim_id, result in results.items() if result.checked}

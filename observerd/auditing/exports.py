@@ -194,8 +194,7 @@ def _against_code(claim_set: ClaimSet, report: Report) -> Iterator[Alert]:
     for claim_id, result in results.items():
         if result.unknown and not result.checked:
             report.checked.discard(claim_id)
-        for reason in result.unknown:
-            report.unknown[reason] = report.unknown.get(reason, 0) + 1
+        report.unknown.update(result.unknown)
         for signal in result.signals:
             # That rule would compare the entries of different users; `check_entries` keeps them apart.
             if signal.level and signal.rule != "notes-disagree":

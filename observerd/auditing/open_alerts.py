@@ -1,7 +1,7 @@
 """The alerts as the user sees them: every check's view of a claim merged, and the settled ones dropped."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -41,6 +41,10 @@ def open_alerts(db: Store, project_id: str, config: Config) -> list[Alert]:
         return LEVELS.index(alert.level), *weight, alert.file or "", alert.line_start or 0, alert.id
 
     return sorted(merged, key=rank)
+
+
+def gravest_first(found: Iterable[Alert]) -> list[Alert]:
+    return sorted(found, key=lambda alert: LEVELS.index(alert.level))
 
 
 def apply_settings(raised: Sequence[Alert], config: Config) -> list[Alert]:

@@ -1,15 +1,14 @@
 """Brings the store up to date with one project's notes and commits. No model is called."""
 
-import dataclasses
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
-from observerd.auditing.checks.check import Audit
+from observerd.auditing.checks.check import Audit, Wanted
 from observerd.auditing.checks.registry import run_checks
 from observerd.auditing.checks.rules import last_commits
 from observerd.auditing.claim_sets import claim_sets_of
@@ -24,7 +23,7 @@ from signals.git.history import ask_log
 from signals.notes.note import Note
 from store import assessments, cursors, problems, projects
 from store.db import Store
-from store.records import Problem, Project
+from store.records import Claim, Problem, Project
 
 BLAMED_AHEAD = 4
 
@@ -52,6 +51,10 @@ class Audited(Struct, frozen=True):
     named: tuple[str, ...] = ()  # the notes of the focus
 
     @property
+    def claims(self) -> dict[str, Claim]:
+        return {claim.id: claim for claim_set in self.claim_sets for claim in claim_set.claims}
+
+    @property
     def notes(self) -> list[Note]:
         return list(self.survey.notes.values())
 
@@ -72,11 +75,12 @@ def audit_project(
     db: Store, project: Project, config: Config, *, focus: Focus | None = None, patient: bool = False
 ) -> Audited:
     """A `patient` audit leaves a checkout alone during a rebase, a bisect or a visit to an old commit."""
+    asked = tuple(map(str, focus.notes)) if focus else ()
     present = identity.current(db, project)
     if present is None:
         projects.mark_missing(db, project.id)
         problems.replace(db, f"audit:{project.id}", [])
-        return Audited(project)
+        return Audited(project, named=asked)
     project, config = present, team.with_levels(config, present.root)
     with locks.exclusive(f"audit-{project.id}"):
         projects.remember(db, project)
@@ -94,33 +98,28 @@ def audit_project(
         _keep_named(db, project.id, known, found)
         revision = assessments.revision(db, project.id)
         notes_changed = take_in(db, project.id, found)
-        claim_sets: list[ClaimSet] = []
-        try:
-            claim_sets = claim_sets_of(db, project, found)
-            if claim_sets:
-                run_checks(
-                    Audit(
-                        db=db,
-                        config=config,
-                        project=project,
-                        survey=found,
-                        claim_sets=claim_sets,
-                        wanted=wanted,
-                    )
-                )
-        except GitError as error:
-            found.problems.append(Problem(project.root, error.message, error.hint))
-            found.failed += found.heads
-            claim_sets = []
+        claim_sets = _checked(db, config, project, found, wanted)
         changed = notes_changed or assessments.revision(db, project.id) != revision
-        audited = Audited(project, claim_sets, found, changed)
+        audited = Audited(project, [_limited(each, wanted) for each in claim_sets], found, changed, asked)
         problems.replace(db, f"audit:{project.id}", audited.lasting_problems)
-    limited = [_limited(claim_set, wanted) for claim_set in claim_sets]
-    return replace(audited, claim_sets=limited, named=tuple(map(str, focus.notes)) if focus else ())
+    return audited
 
 
-def _limited(claim_set: ClaimSet, wanted: Callable[[str | None], bool]) -> ClaimSet:
-    return dataclasses.replace(claim_set, claims=[claim for claim in claim_set.claims if wanted(claim.file)])
+def _checked(db: Store, config: Config, project: Project, found: Survey, wanted: Wanted) -> list[ClaimSet]:
+    """The project's claims, once the checks have run on them. Empty if git fails."""
+    try:
+        claim_sets = claim_sets_of(db, project, found)
+        if claim_sets:
+            run_checks(Audit(db, config, project, found, claim_sets, wanted))
+    except GitError as error:
+        found.problems.append(Problem(project.root, error.message, error.hint))
+        found.failed += found.heads
+        return []
+    return claim_sets
+
+
+def _limited(claim_set: ClaimSet, wanted: Wanted) -> ClaimSet:
+    return replace(claim_set, claims=[claim for claim in claim_set.claims if wanted(claim.file)])
 
 
 def _read_ahead(found: Survey, files: list[str]) -> None:

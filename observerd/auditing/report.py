@@ -1,8 +1,9 @@
 """What one run of `audit` found."""
 
+from collections import Counter
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from observerd.auditing.open_alerts import LEVELS
 from store.records import Alert, Claim, Problem
@@ -37,7 +38,7 @@ class Report(Struct):
     checked: set[str] = set()  # claim ids
     scores: dict[str, float] | None = None  # by claim id, where every claim is to be listed
     alerts: list[Alert] = []
-    unknown: dict[str, int] = {}  # why checks could not run, and on how many claims
+    unknown: Counter[str] = field(default_factory=Counter)  # claims, by why a check could not run
     problems: list[Problem] = []
     failures: list[Problem] = []  # those that left a part of the job undone
     edits: dict[str, list[LineEdit]] = {}  # by alert id, for SARIF

@@ -55,7 +55,7 @@ def _unread(audited: Audited, focus: Focus) -> Iterator[Problem]:
 def _half_read(db: Store, audited: Audited, focus: Focus) -> Iterator[Problem]:
     found, ignored = audited.survey, ignores.load(db, audited.project.id)
     cut_off = Counter[str | None]()
-    for claim in (claim for claim_set in audited.claim_sets for claim in claim_set.claims):
+    for claim in audited.claims.values():
         cut_off[claim.file] += max(0, len(claim.text) - MAX_CLAIM)
     for file, note in found.notes.items():
         if note.scope == "global" or note.is_on_request or not focus.takes(file, found):

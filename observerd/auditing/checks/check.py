@@ -15,8 +15,10 @@ from store import alerts
 from store.db import Store, transaction
 from store.records import Alert, Project
 
+Wanted = Callable[[str | None], bool]  # whether the user asked about a note; costly work may skip others
 
-class Audit(Struct, frozen=True, kw_only=True):
+
+class Audit(Struct, frozen=True):
     """One project as it is now."""
 
     db: Store
@@ -24,7 +26,7 @@ class Audit(Struct, frozen=True, kw_only=True):
     project: Project
     survey: Survey
     claim_sets: Sequence[ClaimSet]
-    wanted: Callable[[str | None], bool]  # whether the user asked about a note; costly work may skip others
+    wanted: Wanted
 
 
 class Result(Struct, frozen=True):

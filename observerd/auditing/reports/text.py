@@ -137,7 +137,7 @@ def _summary(report: Report) -> None:
         f"{len(report.checked):,} checked; {len(report.claims) - len(report.checked):,} could not be checked."
     )
     _coverage(report)
-    for reason, count in sorted(report.unknown.items(), key=lambda item: -item[1])[:3]:
+    for reason, count in report.unknown.most_common(3):
         say((f"  unknown for {plural(count, 'claim')}: {one_line(reason)}", "dim"))
 
 
