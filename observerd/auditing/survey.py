@@ -72,8 +72,9 @@ def survey(
 
     for checkout in filter(wanted, checkouts):
         for source in _visit(project, checkout, last_commits.get(str(checkout)), patient, found):
-            found.left_out |= {} if wanted(source.path) else {str(source.path): "excluded by your settings"}
-            if wanted(source.path) and not is_personal(source.path):
+            if not wanted(source.path):
+                found.left_out[str(source.path)] = "excluded by your settings"
+            elif not is_personal(source.path):
                 sources[source.path] = source
                 found.checkout_of[str(source.path)] = checkout
     for source in notes_beside(project):
@@ -159,7 +160,7 @@ def _shortcomings(project: Project, checkout: Path, repo: Snapshot | None) -> li
         hint = "Give each project a repository of its own, and keep HOME outside it."
     elif repo is None:
         cause, hint = "has no commit yet, so its claims cannot be checked", "Make a first commit."
-    elif Path(project.common_dir, "shallow").exists():
+    elif repo.shallow:
         cause, hint = "is a shallow clone, so older changes cannot be seen", gaps.SHALLOW.remedy
     else:
         return []

@@ -194,12 +194,8 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
     from observerd.base.display import plural
     from observerd.base.own_backends import suggested_backend
 
-    if (
-        not used_model
-        and not report.incomplete
-        and report.revisions
-        and len(report.checked) < len(report.claims)
-    ):
+    is_complete = report.revisions and not report.incomplete
+    if is_complete and not used_model and len(report.checked) < len(report.claims):
         lines = len({(claim.file, claim.line_start) for claim in report.claims.values()})
         guess = first_sweep(lines, len(report.notes), settings.model)
         backend = suggested_backend(settings.model)
@@ -208,11 +204,12 @@ def _suggest(report: "Report", settings: "Config", *, used_model: bool) -> None:
             f"`observerd audit --backend {backend}` would take about {plural(guess.calls, 'call')} "
             f"and ${guess.usd:.2f}."
         )
-    if any(alert.action in ("correct", "supersede") and alert.level != "suspect" for alert in report.alerts):
+    firm = {alert.action for alert in report.alerts if alert.level != "suspect"}
+    if firm & {"correct", "supersede"}:
         say("Next: ", ("observerd fix", "bold"), " for the known edits, `observerd review` for the rest.")
-    elif any(alert.action and alert.level != "suspect" for alert in report.alerts):
+    elif any(firm):
         say("Next: ", ("observerd review", "bold"))
     elif any(alert.action for alert in report.alerts):
         say("Next: ", ("observerd review --all", "bold"), " goes through the suspects.")
-    elif report.revisions and not report.incomplete:
+    elif is_complete:
         say("Next: ", ("observerd setup", "bold"), " can have it checked after every commit.")

@@ -23,10 +23,14 @@ class Edit(msgspec.Struct, frozen=True, array_like=True):
     added: list[str]
 
 
+def escaped(word: str) -> str:
+    """For an extended regular expression, which refuses some of the escapes of `re.escape`."""
+    return re.sub(r"[.\[\]\\(){}*+?^$|]", r"\\\g<0>", word)
+
+
 def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -> list[Edit]:
     """Newest first. With no paths, in all files."""
-    escaped = re.sub(r"[.\[\]\\(){}*+?^$|]", r"\\\g<0>", word)
-    pattern = f"(^|[^A-Za-z0-9_]){escaped}([^A-Za-z0-9_]|$)"
+    pattern = f"(^|[^A-Za-z0-9_]){escaped(word)}([^A-Za-z0-9_]|$)"
     flags = ("-p", "-U0", "--no-renames", "--no-prefix", "--format=%x00%H", f"-{_MAX_COMMITS}")
     output = text(
         git(repo.root, "log", *flags, f"-G{pattern}", f"{since}..{until}", "--", *paths, timeout=20)

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -74,8 +73,7 @@ class Reply(Struct):
     remarks: list[Remark]
 
 
-@dataclass(frozen=True)
-class _Item:
+class _Item(Struct, frozen=True):
     key: str
     claim: Claim
 
@@ -205,18 +203,14 @@ def _tidy(text: str) -> str:
 
 
 def _signal(claim_set: ClaimSet, claim: Claim, remark: Remark) -> Signal | None:
-    rule: str
-    subject: str
     if remark.kind in _JUNK:
-        rule, subject, message = "junk", remark.kind, f"this looks like {_JUNK[remark.kind]}. {remark.reason}"
+        rule, subject = "junk", str(remark.kind)
+        message = f"this looks like {_JUNK[remark.kind]}. {remark.reason}"
     elif remark.kind == "overgeneralized":
         if not _ABSOLUTE.search(claim.text):
             return None
-        rule, subject, message = (
-            remark.kind,
-            "rule",
-            f"this rule seems to rest on one incident. {remark.reason}",
-        )
+        rule, subject = "overgeneralized", "rule"
+        message = f"this rule seems to rest on one incident. {remark.reason}"
     elif _is_missing(claim_set, claim, remark):
         where = "on PATH" if remark.kind == "program" else "by a lookup"
         rule, subject = "not-found", remark.name

@@ -1,7 +1,6 @@
 """Asks a model whether claims on one subject contradict each other, and which the code bears out."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypeVar
 
@@ -16,6 +15,7 @@ from adjudicator.probes.prober import Prober
 from observerd.auditing.checks.denials import quoted, statements
 from signals import policy
 from signals.claim_set import ClaimSet
+from signals.git.pickaxe import escaped
 from signals.hygiene.pairs import on_one_subject
 from signals.hygiene.project_notes import excerpt
 from signals.secrets import redact
@@ -116,7 +116,7 @@ class Contradictions:
     def _found(self, clash: Clash) -> list[Evidence]:
         if self._prober is None:
             return []
-        results = (self._prober.run(Probe("grep", _literal(word))) for word in clash.search)
+        results = (self._prober.run(Probe("grep", escaped(word))) for word in clash.search)
         lines = (line for result in results for line in result.lines[:_LINES] if line.number)
         return list(dict.fromkeys(Evidence(line.path, line.number, line.text.strip()) for line in lines))
 
@@ -211,7 +211,3 @@ def _clean(clash: Clash) -> Clash:
     return Clash(
         clash.pair, tidy(clash.reason), [tidy(word) for word in clash.search[:_SEARCHES] if word.strip()]
     )
-
-
-def _literal(word: str) -> str:
-    return re.sub(r"[.\[\]\\(){}*+?^$|]", r"\\\g<0>", word)

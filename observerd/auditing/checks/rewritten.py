@@ -68,11 +68,9 @@ def run(audit: Audit) -> Result:
     db, project_id, claim_sets = audit.db, audit.project.id, audit.claim_sets
     approvals = decisions.in_force(db, "approve", project_id)
     gone = [(decision, *pair) for decision in approvals for pair in false_rewrites(decision)]
-    present = (
-        [(c, c.text.casefold()) for claim_set in claim_sets for c in claim_set.claims if c.file]
-        if gone
-        else []
-    )
+    if not gone:
+        return Result([])
+    present = [(c, c.text.casefold()) for claim_set in claim_sets for c in claim_set.claims if c.file]
     found: dict[str, Alert] = {}
     for decision, alert, rewrite in gone:
         # The rarest-looking word spares nearly every claim the full comparison.

@@ -1,22 +1,16 @@
 """An audit as JSON."""
 
-import msgspec
+from msgspec.structs import asdict
 
 from observerd.auditing.report import Report
+from store.records import Alert
 
 
 def payload(report: Report) -> dict[str, object]:
     total, checked = len(report.claims), len(report.checked)
     result: dict[str, object] = {
         "coverage": {"claims": total, "checked": checked, "unchecked": total - checked},
-        "alerts": [
-            {
-                key: value
-                for key, value in msgspec.structs.asdict(alert).items()
-                if key not in ("origin", "project_id")
-            }
-            for alert in report.alerts
-        ],
+        "alerts": list(map(_alert, report.alerts)),
         "notes": report.notes,
         "kinds": report.kinds,
         "left_out": report.left_out,
@@ -41,3 +35,7 @@ def payload(report: Report) -> dict[str, object]:
             for claim in report.claims.values()
         ]
     return result | report.extras
+
+
+def _alert(alert: Alert) -> dict[str, object]:
+    return {key: value for key, value in asdict(alert).items() if key not in ("origin", "project_id")}

@@ -60,14 +60,9 @@ def _place(about: Alert | Claim) -> str:
     if about.finding_id:
         return f"finding {about.finding_id}"
     file = short_path(about.file or "")
-    place = (
-        f"{file} entry {about.entry_id}"
-        if about.entry_id
-        else f"{file}:{about.line_start}"
-        if about.line_start
-        else file
-    )
-    return one_line(place, 400)
+    if about.entry_id:
+        return one_line(f"{file} entry {about.entry_id}", 400)
+    return one_line(f"{file}:{about.line_start}" if about.line_start else file, 400)
 
 
 def _diagnostic(alerts: list[Alert], report: Report) -> None:
