@@ -7,7 +7,7 @@ import msgspec
 
 from store import cursors
 from store.db import Store, transaction
-from store.records import Assessment
+from store.records import Anchor, Assessment
 
 _decode = msgspec.json.Decoder(Assessment).decode
 
@@ -72,3 +72,9 @@ def unknown(db: Store, project_id: str) -> list[tuple[str, str]]:
     query = """SELECT claim_id, value FROM assessments, json_each(CAST(data AS TEXT), '$.unknown')
         WHERE project_id = ?"""
     return db.execute(query, (project_id,)).fetchall()
+
+
+def anchors(db: Store, project_id: str) -> list[tuple[str, Anchor]]:
+    """What each claim that is in a note now names, with the id of the claim."""
+    query = "SELECT claim_id, kind, value FROM placements JOIN anchors USING (claim_id) WHERE project_id = ?"
+    return [(claim_id, Anchor(kind, value)) for claim_id, kind, value in db.execute(query, (project_id,))]

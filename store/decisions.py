@@ -179,3 +179,13 @@ def arrived_at(db: Store, claim_id: str) -> float:
     """When the claim last entered its note."""
     query = "SELECT max(at) FROM claim_events WHERE claim_id = ? AND event != 'superseded'"
     return float(db.execute(query, (claim_id,)).fetchone()[0] or 0)
+
+
+def extend_rejection(db: Store, decision_id: str, proposal_id: str, evidence_hash: str) -> None:
+    """Let it cover further grounds."""
+    db.execute(
+        """INSERT INTO decision_proposals (decision_id, proposal_id, evidence_hash) SELECT ?1, ?2, ?3
+        EXCEPT SELECT decision_id, proposal_id, evidence_hash FROM decision_proposals
+        WHERE decision_id = ?1""",
+        (decision_id, proposal_id, evidence_hash),
+    )

@@ -13,7 +13,7 @@ from signals.git.command import git
 from signals.git.pending import Pending
 from signals.symbols.files import is_searched, may_be_build_file
 from signals.symbols.tokens import tokens, words_in
-from store import anchors, assessments
+from store import assessments
 from store.db import Store
 from store.records import Claim
 
@@ -31,7 +31,7 @@ def reached(db: Store, project_id: str, pending: Pending, claims: Sequence[Claim
     names = {watches.name_key(part) for one in changed for part in one.path.split("/")}
     near_changed_files = assessments.watching(db, project_id, names)
     altered, dropped = _changed_words(pending, changed)
-    for claim_id, anchor in anchors.of_project(db, project_id):
+    for claim_id, anchor in assessments.anchors(db, project_id):
         if anchor.kind == "path":
             continue
         words = dropped if anchor.kind in ("symbol", "command") else altered

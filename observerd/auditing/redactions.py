@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from signals.secrets import MARK, without_marks
-from store import decisions, rejections
+from store import decisions
 from store.db import Store
 from store.records import Alert, Claim
 
@@ -22,7 +22,7 @@ def carry_rejections(db: Store, project_id: str, before: Sequence[Claim], after:
         for proposal in decision.proposals:
             if proposal.alert and proposal.claim and proposal.claim.id in changed:
                 alert = _reworded(proposal.alert, proposal.claim.text, changed[proposal.claim.id])
-                rejections.extend(db, decision.id, proposal.id, alert.evidence_hash)
+                decisions.extend_rejection(db, decision.id, proposal.id, alert.evidence_hash)
 
 
 def _reworded(alert: Alert, old: str, new: str) -> Alert:

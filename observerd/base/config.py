@@ -11,7 +11,6 @@ from msgspec import Meta, Struct
 
 from adjudicator.settings import ModelSettings
 from observerd.base import home
-from observerd.base.observer_settings import ObserverSettings
 from observerd.base.review_settings import ReviewSettings
 from signals.settings import RuleSettings
 from signals.text.files import read_bytes, unicode_text
@@ -39,6 +38,12 @@ class ProjectSettings(Struct, frozen=True, forbid_unknown_fields=True):
         except UserError:
             return False
         return root in {expand(path) for path in now.allowed}
+
+
+class ObserverSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    read_headless: bool = False
+    propose_additions: bool = True
+    small_calls_per_hour: Annotated[int, Meta(ge=0, le=1_000)] = 3
 
 
 class DaemonSettings(Struct, frozen=True, forbid_unknown_fields=True):

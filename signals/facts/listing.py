@@ -8,6 +8,7 @@ from functools import cached_property
 
 from signals import watches
 from signals.facts.reads import Reads
+from signals.git.snapshot import folders_of
 from signals.text.spelling import composed
 
 # After one commit only a few names are looked up, and searching for them is far quicker than indexing all.
@@ -32,14 +33,7 @@ class Listing:
 
     @cached_property
     def _folders(self) -> set[str]:
-        """With "", the top one, unless there are no files."""
-        found: set[str] = set()
-        for parent in {path.rpartition("/")[0] for path in self.files}:
-            folder = parent
-            while folder not in found:
-                found.add(folder)
-                folder = folder.rpartition("/")[0]
-        return found
+        return folders_of(self.files)
 
     def alike(self, path: str) -> list[str]:
         """The files and folders of the same name, letter case and extensions aside."""

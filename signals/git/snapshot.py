@@ -80,13 +80,7 @@ class Snapshot:
 
     @cached_property
     def folders(self) -> frozenset[str]:
-        found: set[str] = set()
-        for parent in {path.rpartition("/")[0] for path in self.files} | self.submodules:
-            folder = parent
-            while folder and folder not in found:
-                found.add(folder)
-                folder = folder.rpartition("/")[0]
-        return frozenset(found)
+        return frozenset(folders_of(self.files) | folders_of(top + "/" for top in self.submodules)) - {""}
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         """Contents by blob id, in one batch. Blobs that are missing or over `MAX_BLOB` are left out."""
@@ -159,6 +153,17 @@ class Snapshot:
         config = {f"{driver}.{name}": value for driver in drivers for name, value in blank.items()}
         flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
         return frozenset(entry[3:] for entry in fields(git(self.root, "status", *flags, config=config)))
+
+
+def folders_of(files: Iterable[str]) -> set[str]:
+    """At every depth. With "", the top one, unless there are no files."""
+    found: set[str] = set()
+    for parent in {path.rpartition("/")[0] for path in files}:
+        folder = parent
+        while folder not in found:
+            found.add(folder)
+            folder = folder.rpartition("/")[0]
+    return found
 
 
 def resolve(root: Path, revision: str) -> str | None:

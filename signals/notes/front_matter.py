@@ -84,12 +84,12 @@ def _quoted(line: re.Match[str]) -> str:
     return f"{line[1]}: {json.dumps(value, ensure_ascii=False)}"
 
 
-def value_span(text: str, key: str) -> tuple[int, int] | None:
-    """Where the text of a top-level field lies, without its quotes or block indicator."""
+def description_span(text: str) -> tuple[int, int] | None:
+    """Where the text of the top-level `description` lies, without its quotes or block indicator."""
     end = body_start(text)
     fields = list(_FIELD.finditer(text, 0, end))
     for found, following in zip(fields, [*fields[1:], None], strict=False):
-        if found[1] == key:
+        if found[1] == "description":
             stop = following.start() if following else len(text[:end].rstrip()) - 3
             raw = text[found.end(1) + 1 : stop].rstrip()
             value = re.sub(r"\A[|>][+-]?\s+", "", raw.lstrip())

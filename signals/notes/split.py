@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from signals.notes import trees
 from signals.notes.blocks import block_tokens
 from signals.notes.conflicts import conflict_spans
-from signals.notes.front_matter import body_start, value_span
+from signals.notes.front_matter import body_start, description_span
 from signals.notes.markup import blank, blanked, lines_of, without_comments
 from signals.notes.patterns import pattern_spans
 from store.ids import digest
@@ -47,7 +47,7 @@ def split_claims(text: str, file: str) -> list[Claim]:
     visible = _TAG_LINE.sub(lambda tag: blank(tag[0]), without_comments(markdown))
     spans: list[Span] = [("pattern", *span, ()) for span in pattern_spans(text)]
     spans += [("conflict", *span, ()) for span in conflicts]
-    if description := value_span(text, "description"):
+    if description := description_span(text):
         spans.append(("description", *description, ()))
     spans += _Blocks(visible).spans(file)
     claims, repeats = [], Counter[str]()

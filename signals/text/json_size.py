@@ -18,9 +18,9 @@ def has_more_values(data: bytes | str, limit: int = MAX_VALUES) -> bool:
         if b'"' in chunk or chunk.endswith(b"\\"):
             chunk = chunk.replace(b"\\\\", b"").replace(b'\\"', b"")
         escape = b"\\" if chunk.endswith(b"\\") else b""
-        claim_parts = chunk.split(b'"')
-        outside = b"".join(claim_parts[in_string::2])
-        in_string ^= len(claim_parts) % 2 == 0
+        pieces = chunk.split(b'"')
+        outside = b"".join(pieces[in_string::2])
+        in_string ^= len(pieces) % 2 == 0
         values += len(outside.translate(None, _OTHERS))
         if values > limit:
             return True
