@@ -1,7 +1,7 @@
 """Looks at a project as it is now: its checkouts, their commits, and every note."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -80,6 +80,21 @@ def survey(
     for source in notes_beside(project):
         found.checkout_of.pop(str(source.path), None)
         sources[source.path] = source
+    _add_named(project, named, is_personal, sources, found)
+    found.user_level = {str(path) for path, source in sources.items() if source.scope == "global"}
+    for source in sources.values():
+        _read(source, found)
+    found.problems += [problem for checkout in found.heads for problem in _links_out(checkout, found)]
+    return found
+
+
+def _add_named(
+    project: Project,
+    named: Sequence[Path],
+    is_personal: Callable[[Path], bool],
+    sources: dict[Path, NoteSource],
+    found: Survey,
+) -> None:
     for path in named:
         if path in sources and sources[path].scope != "global":
             continue
@@ -89,11 +104,6 @@ def survey(
             sources[path] = _adopt(path, found)
     found.promoted = {str(path) for path in named if sources[path].kind in ON_REQUEST}
     sources |= {Path(file): NoteSource(Path(file), "checkout") for file in found.promoted}
-    found.user_level = {str(path) for path, source in sources.items() if source.scope == "global"}
-    for source in sources.values():
-        _read(source, found)
-    found.problems += [problem for checkout in found.heads for problem in _links_out(checkout, found)]
-    return found
 
 
 def _visit(
