@@ -78,12 +78,14 @@ class ObjectReader:
             raise
         finally:
             deadline.cancel()
+            deadline.join()  # threads that overlap each reserve 72 MB of address space
 
     def _start(self, command: str, *args: str) -> subprocess.Popen[bytes]:
         process = self._processes[command] = start(self._root, command, *args)
         assert process.stderr is not None
-        # Complaints about damaged objects would fill the pipe, and git would wait.
-        threading.Thread(target=process.stderr.read, daemon=True).start()
+        # Complaints about damaged objects would fill the pipe, and git would wait. diff-tree exits instead.
+        if command == "cat-file":
+            threading.Thread(target=process.stderr.read, daemon=True).start()
         return process
 
     def close(self) -> None:
