@@ -16,7 +16,7 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.neighbours import Neighbours
 from signals.facts.runtime import search_word
-from signals.facts.setting import setting_of
+from signals.facts.setting import is_followed, setting_of
 from signals.facts.sight import GuardedCache, Sight
 from signals.git.command import GitError
 from signals.git.objects import noting_missing
@@ -89,9 +89,8 @@ def _checks(facts: ClaimFacts) -> Sequence[Callable[[ClaimFacts], Iterator[Signa
 def _judged(facts: ClaimFacts, signal: Signal) -> Signal:
     setting = setting_of(facts, signal) if policy.depends_on_setting(signal.proof) else policy.Setting.PLAIN
     line = facts.line_at(signal.span[0] if signal.span else 0) if facts.claim.file else None
-    return policy.in_file(
-        policy.judged(structs.replace(signal, line=line), setting), setting, facts.file_kind
-    )
+    judged = policy.judged(structs.replace(signal, line=line), setting)
+    return policy.in_file(judged, setting, facts.file_kind, is_followed(facts, signal))
 
 
 def _assessment(facts: ClaimFacts, found: tuple[Signal, ...]) -> Assessment:

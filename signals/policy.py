@@ -14,9 +14,9 @@ class Setting(Enum):
     INVENTORY = 0  # an entry of a list, table or tree whose other entries were real when it was written
     ENTRY = 1  # any other entry, in a note that is well grounded
     PLAIN = 2
-    HEDGED = 3  # worded as an example, a condition or the past
-    TENTATIVE = 4  # a code sample, an illustration, a step of a plan, or a name that the note knows is gone
-    UNGROUNDED = 5  # few of the anchors around it resolved when it was written
+    HEDGED = 3  # worded as a condition or the past; or an example whose new name is known
+    TENTATIVE = 4  # a step of a plan, an example taken from this code, or a name that the note knows is gone
+    UNGROUNDED = 5  # few of the anchors around it resolved when it was written; or any other example
     RECORD = 6  # a log, a plan or the record of one piece of work
     DENIED = 7  # the words right beside it say that it is absent
 
@@ -27,7 +27,7 @@ _TABLE = """
 broke            stale      stale    stale    stale    suspect    hint        hint    -
 contradicted     stale      stale    stale    hint     hint       hint        hint    -
 predates         stale      stale    suspect  hint     hint       hint        -       -
-never            stale      stale    suspect  -        -          -           -       -
+never            stale      suspect  suspect  -        -          -           -       -
 never-by-name    stale      hint     hint     -        -          -           -       -
 probably-broke   suspect    suspect  suspect  hint     hint       hint        -       -
 probably-never   suspect    hint     hint     -        -          -           -       -
@@ -83,8 +83,11 @@ def judged(signal: Signal, setting: Setting = Setting.PLAIN) -> Signal:
     return replace(signal, level=_LEVELS.get(cell), strength=0 if cell == "-" else signal.strength)
 
 
-def in_file(signal: Signal, setting: Setting, kind: Kind) -> Signal:
-    """The judged signal, held to the highest level that it can have in this kind of file."""
+def in_file(signal: Signal, setting: Setting, kind: Kind, is_followed: bool) -> Signal:
+    """The judged signal, held to the highest level that it can have in this kind of file.
+
+    `is_followed`: the agent will run or open the very thing.
+    """
     if signal.level is None or signal.proof in _IN_ANY_FILE:
         return signal
     # Kiro's steering files also lay out what is yet to be built.
@@ -92,12 +95,12 @@ def in_file(signal: Signal, setting: Setting, kind: Kind) -> Signal:
         return replace(signal, level=disputed(signal.level))
     if kind not in ON_REQUEST:
         return signal
-    # What is read on request is often borrowed, and full of examples. Too few of its alerts are right for
-    # `stale`, and enough for `suspect` only where a commit broke a plain statement.
+    # What is read on request is often borrowed, full of examples, or a record of finished work.
     is_broken = signal.proof == "broke" and signal.broke_in is not None
     is_stated = setting in (Setting.INVENTORY, Setting.ENTRY, Setting.PLAIN)
-    is_reported = is_stated and (is_broken or signal.proof == "misplaced")
-    return replace(signal, level=disputed(signal.level) if is_reported else None)
+    if not is_stated or not (is_broken or signal.proof == "misplaced"):
+        return replace(signal, level=None)
+    return signal if is_broken and is_followed else replace(signal, level=disputed(signal.level))
 
 
 def disputed(level: Level) -> Level:

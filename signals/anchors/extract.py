@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from signals.anchors.commands import Command, commands_in, tasks_in
+from signals.anchors.commands import Command, commands_in, is_run, tasks_in
 from signals.anchors.figures import count_mentions, value_mentions, version_mentions
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.names import commit_mentions, symbol_mentions
@@ -34,6 +34,10 @@ class Reading:
     def stance(self, mention: Mention) -> Stance:
         """Worked out on demand: most mentions are found to hold, and then it does not matter."""
         return self._stance | stance_at(mention, self.claim_parts)
+
+    def runs(self, path: Mention) -> bool:
+        """Whether a command of the claim starts that script."""
+        return path.form == "argument" and any(is_run(command, path) for command in self.commands)
 
     @cached_property
     def _stance(self) -> Stance:

@@ -65,13 +65,22 @@ def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
         stance |= Stance.DENIED
     if re.search(r"(?i)\bif\b", clause) and re.match(r"\W{0,3}(?:\w+ ){0,2}(?:exists?|is present)\b", after):
         stance |= Stance.DENIED  # it holds either way
-    if cues.EXAMPLE.search(before):
+    if _is_in_an_example(before):
         stance |= Stance.EXAMPLE
     if _governs(cues.CREATES_NEXT, clause) or re.match(r"(?i)\W{0,6}(?:new\b|を?(?:作成|新規))", after):
         stance |= Stance.TENTATIVE
     if _illustrates_a_pattern(claim_parts.text[mention.start : mention.end], claim_parts):
         stance |= Stance.TENTATIVE
     return stance
+
+
+def _is_in_an_example(before: str) -> bool:
+    """An example ends with its sentence, or with the bracket in which it began."""
+    found = cues.EXAMPLE.last(before)
+    if found is None:
+        return False
+    between = before[found.end() :]
+    return between.count(")") <= between.count("(") and not re.search(r"[;。]|\S\s*\. | \. ", between)
 
 
 def _illustrates_a_pattern(name: str, claim_parts: ClaimParts) -> bool:

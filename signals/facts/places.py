@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from signals.anchors.mention import Mention
-from signals.anchors.paths import has_extension
+from signals.anchors.paths import has_extension, is_placeholder
 from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
@@ -154,6 +154,8 @@ def _in_tree(facts: ClaimFacts, entry: str) -> str:
     if parent.startswith(("~", "$")):
         return parent + entry
     top, _, rest = parent.partition("/")
+    if is_placeholder(top) and not _is_known(facts, rest.partition("/")[0] or entry.strip("/")):
+        return parent + entry  # some other project's tree
     if not top:
         return entry
     child = (rest + entry).partition("/")[0]

@@ -1,18 +1,22 @@
 """What kind of text an anchor stands in."""
 
 import posixpath
+import re
 
 from signals.anchors.mention import Mention, Stance
+from signals.anchors.paths import has_extension
 from signals.facts import grounding
 from signals.facts.claim import ClaimFacts
+from signals.facts.names import may_define
 from signals.policy import Setting
-from signals.symbols.files import SOURCE_EXTENSIONS, extension
-from store.records import Signal
+from signals.symbols.tokens import find_word
+from store.records import Claim, Signal
 
 _FEW = 5  # anchors; fewer say nothing about a text
 _GROUNDED = 0.5  # the share of them that must have resolved
 _WELL_GROUNDED = 0.65
 _INVENTORY = 0.85
+_ARCHIVE = re.compile(r"(?i)(?:^|/)[._]?(?:archive[sd]?|backups?)/")
 
 
 def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
@@ -20,34 +24,98 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
     stance = facts.stance(Mention(signal.kind or "value", signal.subject, start, end, "prose"))
     if Stance.DENIED in stance:
         return Setting.DENIED
-    if Stance.RECORD in stance:
+    if Stance.RECORD in stance or _is_put_away(facts):
         return Setting.RECORD
     if not facts.has_code:
         return Setting.PLAIN
     if _is_ungrounded(facts, signal):
         return Setting.UNGROUNDED
-    if _is_sample(facts, signal) or Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal):
+    if Stance.EXAMPLE in stance and not _misleads_as_an_example(signal):
+        return Setting.TENTATIVE if _is_taken_from_this_code(facts, signal) else Setting.UNGROUNDED
+    if Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal):
         return Setting.TENTATIVE
+    if Stance.GENERATED in stance and _is_deleted_folder(facts, signal):
+        return Setting.TENTATIVE  # a run may make it again
     if signal.kind != "path" or signal.broke_in:
         stance &= ~Stance.GENERATED
     if stance:
         return Setting.HEDGED
-    if not signal.kind or not facts.opens_entry(start) or signal.proof == "broke":
+    if signal.proof == "broke":
         return Setting.PLAIN
+    return _of_entry(facts, signal, start) or _of_statement(facts, signal)
+
+
+def _of_entry(facts: ClaimFacts, signal: Signal, start: int) -> Setting | None:
+    if not signal.kind or not facts.opens_entry(start):
+        return None
     others = grounding.of_list(facts, signal.kind).without(signal.subject)
     enough = 2 if signal.broke_in else 3  # other entries
     if others.size >= enough and others.share >= _INVENTORY:
         return Setting.INVENTORY
     note = grounding.of_note(facts).without(signal.subject)
     is_well_grounded = note.size >= _FEW and note.share >= _WELL_GROUNDED
-    return Setting.ENTRY if is_well_grounded and signal.kind == "path" else Setting.PLAIN
+    return Setting.ENTRY if is_well_grounded and signal.kind == "path" else None
 
 
-def _is_sample(facts: ClaimFacts, signal: Signal) -> bool:
-    """A dead name in a sample may still make its point. A path, or a name that was respelt, misleads."""
-    if facts.claim.kind != "code" or signal.kind in ("path", "command"):
+def _of_statement(facts: ClaimFacts, signal: Signal) -> Setting:
+    """A slip comes alone, whereas a plan names many things that never were."""
+    if signal.proof != "never":
+        return Setting.PLAIN
+    others = grounding.of_section(facts).without(signal.subject).unresolved
+    return Setting.UNGROUNDED if len(others) > 1 else Setting.PLAIN
+
+
+def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
+    """A command or a link; or, in what is written for an agent, the whole path of a file."""
+    if signal.kind == "command":
+        return True
+    mention = next((m for m in facts.reading.of_kind("path") if (m.start, m.end) == signal.span), None)
+    if mention is None:
         return False
-    return signal.kind != "symbol" or signal.replacement is None
+    if mention.form == "link" or facts.reading.runs(mention):
+        return True
+    if facts.file_kind == "document" or mention.form not in ("span", "argument") or facts.stance(mention):
+        return False
+    return "/" in mention.value and has_extension(mention.value)
+
+
+def _is_put_away(facts: ClaimFacts) -> bool:
+    return facts.has_code and bool(_ARCHIVE.search(facts.note_path or ""))
+
+
+def _misleads_as_an_example(signal: Signal) -> bool:
+    """A dead name in an example still makes its point. A command, or a name that was respelt, does not."""
+    if signal.kind in ("path", "symbol"):
+        return signal.replacement is not None
+    return signal.kind in ("command", "count")
+
+
+def _is_taken_from_this_code(facts: ClaimFacts, signal: Signal) -> bool:
+    """Whether an example shows the project's own thing, and does not just happen to share its name."""
+    if signal.kind == "path":
+        return "/" in signal.subject.strip("/") or f"`{signal.subject}`" in facts.claim.text
+    if signal.kind != "symbol":
+        return False
+    others = [
+        other
+        for other in facts.neighbours.of_note(facts.claim.file or "")
+        if find_word(other.text, signal.subject) >= 0
+    ]
+    if any(_states(facts, other, signal.subject) for other in others):
+        return True
+    if any(may_define(other.text, signal.subject) for other in others):
+        return False
+    return f"{signal.subject}(" in facts.claim.text
+
+
+def _states(facts: ClaimFacts, claim: Claim, name: str) -> bool:
+    reading = facts.neighbours.reading(claim)
+    named = (mention for mention in reading.of_kind("symbol") if mention.value == name)
+    return any(Stance.EXAMPLE not in reading.stance(mention) for mention in named)
+
+
+def _is_deleted_folder(facts: ClaimFacts, signal: Signal) -> bool:
+    return signal.rule == "path-deleted" and facts.code.gone.has_folder(signal.was_in or "")
 
 
 def _is_ungrounded(facts: ClaimFacts, signal: Signal) -> bool:
@@ -55,8 +123,6 @@ def _is_ungrounded(facts: ClaimFacts, signal: Signal) -> bool:
         return True  # a list of commands for several kinds of project
     if signal.kind == "command":
         return False  # the build files have the last word on what can be run
-    if signal.proof == "broke" and extension(signal.subject) in SOURCE_EXTENSIONS:
-        return False  # no borrowed text names a source file that the project had
     is_note_low = _is_low(grounding.of_note(facts).without(signal.subject))
     # An anchor that held is proof in itself, and a list of things to do names what is not there yet.
     if not is_note_low and signal.proof in ("broke", "probably-done"):

@@ -12,6 +12,7 @@ from signals.facts.builds import by_alias, requirements, squeezed
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.names import names
+from signals.facts.places import places
 from signals.facts.usage import candidates, cut_from, uses
 from signals.manifests.dependencies import is_manifest
 from signals.manifests.versions import allows, numbers, size_of_difference
@@ -64,8 +65,20 @@ def _removed(facts: ClaimFacts, mention: Mention, alias: str) -> Signal | None:
     message = f"{what}{since(commit)}, and nothing uses {package} now."
     was_true = held(facts, mention, true_in, commit)
     # A program may be installed by other means.
-    proof = proof_of_loss(was_true, is_sure=was_true or mention.form == "prose")
+    is_sure = (was_true or mention.form == "prose") and not _has_another_meaning(code, mention, package)
+    proof = proof_of_loss(was_true, is_sure)
     return observed("dependency-removed", proof, mention, message, commit, [code.evidence(path)], was_in=path)
+
+
+def _has_another_meaning(code: Codebase, mention: Mention, package: str) -> bool:
+    """The word is only the end of the package's name, or the product still has it for something else."""
+    word = mention.value
+    if mention.form != "prose" or not word.isalpha():
+        return False
+    if word.islower():
+        return word != package.lower()
+    sources = [path for path in candidates(code, word) if extension(path) in SOURCE_EXTENSIONS]
+    return any(uses(code, word, sources))
 
 
 def _is_still_used(code: Codebase, package: str, alias: str) -> bool:
@@ -89,11 +102,20 @@ def check_versions(facts: ClaimFacts) -> Iterator[Signal]:
         if not now:
             continue
         facts.checked = True
-        if _agrees(mention, now) or facts.code.is_being_edited(*now):
+        if _agrees(mention, now) or facts.code.is_being_edited(*now) or _is_in_a_named_file(facts, mention):
             continue
         if found := _mismatch(facts, mention, now):
             builds.require_well_formed(facts.code)
             yield found
+
+
+def _is_in_a_named_file(facts: ClaimFacts, mention: Mention) -> bool:
+    """The claim may give the version that some tool's settings ask for."""
+    if "." not in mention.value:
+        return False
+    paths = [place.path for place in facts.once(places) if place.state == "present"]
+    texts = (facts.code.text(path) for path in paths if not builds.is_build_file(path))
+    return any(find_word(text, mention.value) >= 0 for text in texts)
 
 
 def _asked(code: Codebase, mention: Mention, commit: str | None) -> dict[str, str]:
@@ -157,7 +179,8 @@ def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Pr
     is_before_noun = bool(_BEFORE_NOUN.match(prose, mention.end))
     if was_true:
         is_since = is_before_noun and mention.value.endswith("+")  # it says which version brought the thing
-        return proof_of_loss(held=True, is_sure=size == "major" and not is_since)
+        is_late = len(_WORD.findall(prose[: mention.start])) > _SHORT * 2
+        return proof_of_loss(held=True, is_sure=size == "major" and not is_since and not is_late)
     if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
         return "changed"  # some other number may follow the name
     is_aside = is_before_noun or len(_WORD.findall(prose)) > _SHORT

@@ -136,6 +136,8 @@ def _dead_import(facts: ClaimFacts, mention: Mention) -> Signal | None:
     target = relative(target_of(note, name), code.repo.root)
     if target is None and not meant and not facts.is_private:
         return None  # it may be on its writer's machine
+    if not meant and posixpath.basename(name).startswith("."):
+        return None  # a tool keeps its state in hidden files, and writes them when it runs
     message = f"@{name} loads nothing: there is no {target or target_of(note, name)}."
     new = _from_note(facts, from_top[:1] or meant or _namesakes(code, name))
     if new:

@@ -5,7 +5,6 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from signals.anchors.commands import is_run
 from signals.anchors.mention import Mention
 from signals.anchors.names import is_compound
 from signals.anchors.paths import has_extension, is_placeholder
@@ -23,6 +22,7 @@ from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
 from store.records import Proof, Signal
 
 _RECENT = 30 * 86_400  # seconds
+_MAX_MATCHES = 40
 
 
 def check_paths(facts: ClaimFacts) -> Iterator[Signal]:
@@ -45,8 +45,8 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
     if may_be_untracked and not new:
         return
     proof = proof_of_loss(held, is_sure=not may_be_untracked and _is_unmistakable(facts, place, held))
-    if proof == "predates" and facts.claim.kind == "command" and _holds_source(code.gone.below(old)):
-        proof = "contradicted"  # a command is there to be run, and tells no history
+    if proof == "predates" and _is_to_be_used(facts, place):
+        proof = "contradicted"
     if not new and is_tool_state(code.gone.below(old)):
         proof = "unseen"
     if new:
@@ -62,6 +62,14 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
         facts.unknown.append(f"This clone lacks the contents to say whether {old} was moved")
     evidence = [code.evidence(old, text=f"deleted in {commit.short}")]
     yield observed("path-deleted", proof, mention, message, commit, evidence, was_in=old)
+
+
+def _is_to_be_used(facts: ClaimFacts, place: Place) -> bool:
+    """A link is there to be followed and a command to be run, so neither tells history."""
+    mention = place.mention
+    if mention.form == "link" or facts.reading.runs(mention):
+        return True
+    return facts.claim.kind == "command" and _holds_source(facts.code.gone.below(place.path))
 
 
 def _is_coincidence(facts: ClaimFacts, place: Place) -> bool:
@@ -148,8 +156,10 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
         return "never-by-name" if _is_described_package(facts, place) else "unseen"
     if suffix not in SOURCE_EXTENSIONS | PROSE_EXTENSIONS:
         return "probably-never"  # a run may make it
-    if mention.form == "argument" and not any(is_run(command, mention) for command in facts.reading.commands):
+    if mention.form == "argument" and not facts.reading.runs(mention):
         return "probably-never"  # the command may write it
+    if mention.form == "argument" and "/" in place.tail:
+        return "contradicted"
     return "never" if "/" in place.tail else "never-by-name"
 
 
@@ -192,8 +202,13 @@ def _unmatched(facts: ClaimFacts, mention: Mention, glob: str) -> Iterator[Signa
     if last is None or last[0] in code.ignores:
         return
     path, commit = last
-    is_file_type = glob.replace("**/", "").startswith("*.") and glob.count(".") == 1
-    proof = proof_of_loss(facts.held_until(commit, mention), is_sure=not is_file_type)
+    written = facts.written(mention).sha
+    held = any(code.existed(match, written) for match in code.gone.matching(glob)[:_MAX_MATCHES])
+    # A pattern with no folder may be a naming convention, which holds until its files get other names.
+    has_folder = "/" in glob.replace("**/", "")
+    is_file_type = not has_folder and glob.count(".") == 1 and "*." in glob
+    was_given_up = not is_file_type and code.once(successor, path, commit) is not None
+    proof = proof_of_loss(held, is_sure=has_folder or was_given_up)
     message = f"{glob} matches no file. The last one, {path}, went in {cite(commit)}."
     yield observed("glob-empty", proof, mention, message, commit, [code.evidence(path)], was_in=path)
 

@@ -55,8 +55,9 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
     """Whether the words mean a name of the project's, and not a library's or an ordinary word."""
     mention, word, definition = name.mention, name.mention.value, name.definition
     if word.isupper() and "_" in word:
-        return definition is not None or _was_read_by_the_project(facts, name)
-    if word.islower() and not is_compound(word) and not mention.is_call:
+        return _was_read_by_the_project(facts, name)
+    is_ordinary_word = (word.islower() or word.isupper()) and not is_compound(word)
+    if is_ordinary_word and not mention.is_call:
         return False
     if Stance.EXAMPLE in facts.stance(mention) and role(use.path) != "code":
         return False
@@ -73,15 +74,24 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
 
 
 def _was_read_by_the_project(facts: ClaimFacts, name: Name) -> bool:
-    """Other programs read variables too: those of a sample `.env`, and those that bear a package's name."""
+    """Other programs read variables too: those that the project only sets, or that bear a package's name."""
     assert name.seen_in is not None
+    assert name.use is not None
     code, word = facts.code, name.mention.value
     holders = code.holders(word, name.seen_in.sha)
+    if name.definition and extension(name.use.path) != "sh":
+        return True
+    if all(_sets(use.text, word) for use in uses(code, word, holders, name.seen_in.sha)):
+        return False
     if any(map(may_be_build_file, holders)):
         return True
     if is_placeholder(word) or not any(extension(path) in SOURCE_EXTENSIONS for path in holders):
         return False
     return code.once(package_words).isdisjoint(part for part in parts_of(word)[:-1] if len(part) > 4)
+
+
+def _sets(line: str, variable: str) -> bool:
+    return bool(re.search(rf"""(?<![${{]){variable}["']?\]?\s*=(?!=)""", line))
 
 
 def _missing(facts: ClaimFacts, mention: Mention) -> Iterator[Signal]:
@@ -103,6 +113,8 @@ def _proof_of_absence(facts: ClaimFacts, mention: Mention) -> Proof:
     code = facts.code
     if code.repo.submodules or code.words.holders(UNREADABLE):
         return "unseen"  # it may be in code that cannot be read here
+    if code.holders(mention.value):
+        return "unseen"  # the note may mean the comment that has it
     if mention.value.isupper():
         return "never" if _is_own_variable(facts, mention.value) else "unseen"
     if _has_plain_owner(facts, mention):

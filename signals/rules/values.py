@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from signals.anchors.figures import NUMBER, literals_in, normal
 from signals.anchors.mention import Mention
@@ -47,7 +48,9 @@ def check_values(facts: ClaimFacts) -> Iterator[Signal]:
 
 def _said(facts: ClaimFacts, symbol: Mention) -> list[Mention]:
     """The value that is said of the name, or else any literal between it and the next name."""
-    is_sample = facts.claim.kind == "code"  # there, a caller may pass any value
+    before = facts.claim.text[: symbol.start].rpartition("`")[2]
+    is_passed = symbol.form == "snippet" and before.count("(") > before.count(")")
+    is_sample = facts.claim.kind == "code" or is_passed  # a caller may pass any value
     if not symbol.value.isupper() and (is_sample or not is_compound(symbol.value)):
         return []
     stated = [mention for mention in facts.reading.of_kind("value") if mention.owner == symbol.value]
@@ -154,8 +157,10 @@ def check_literals(facts: ClaimFacts) -> Iterator[Signal]:
         )
         if mention.owner == "port":
             found = (use for use in found if re.search(r"(?i)port|host|\d:\d", use.text))
-        if (use := next(found, None)) is None:
+        former = list(islice(found, _MAX_HOLDERS))
+        if not former or any(_is_attribute(use, literal) for use in former):
             continue
+        use = former[0]
         code.text(use.path)  # unknown, if today's version cannot be read
         cut = code.once(removal, literal, written, use.path)
         commit = cut.commit if cut else None
@@ -163,6 +168,11 @@ def check_literals(facts: ClaimFacts) -> Iterator[Signal]:
         proof = proof_of_loss(held=True, is_sure=not _may_be_assembled(code, mention.value))
         evidence = [code.evidence(use.path, text=use.text)]
         yield observed("literal-removed", proof, mention, message, commit, evidence, was_in=use.path)
+
+
+def _is_attribute(use: Use, literal: str) -> bool:
+    """An attribute of an element, such as `aria-label`, is the platform's name and not the project's."""
+    return bool(re.search(rf"(?<![\w\"'-]){re.escape(literal)}=[\"'{{]", use.text))
 
 
 def _literal(mention: Mention) -> str:

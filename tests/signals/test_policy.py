@@ -68,12 +68,38 @@ def test_a_file_that_never_existed_is_stale_among_real_ones_but_not_in_a_recipe(
     assert verdicts(repo.root, db) == [("path-missing", "stale", "src/gift.py")]
 
 
-def test_an_entry_of_a_well_grounded_note_is_stale_without_a_breaking_commit_and_a_sentence_is_not(world, db):
-    said = note(*(f"See `{path}`." for path in REAL))
-    said += "# More\n- `src/gift.py` wraps\n\nWe decided against `src/refund.py`.\n"
+@pytest.mark.parametrize(("count", "expected"), [(1, 1), (3, 0)])
+def test_a_slip_comes_alone_and_a_plan_names_many_files_that_never_were(world, db, count, expected):
+    said = note(*(f"See `{path}`." for path in (*REAL, *(f"src/step{n}.py" for n in range(count)))))
     repo = world.repo({path: path for path in REAL} | {"CLAUDE.md": said})
 
-    assert [signal.level for signal in alarms(repo.root, db)] == ["stale", "suspect"]
+    assert [signal.level for signal in alarms(repo.root, db)] == ["suspect"] * expected
+
+
+@pytest.mark.parametrize(
+    ("said", "deleted", "renamed"),
+    [
+        ("Totals are in `src/cart.py`.", ["stale"], ["stale"]),
+        ("Use nouns (e.g. `tax`), as `src/cart.py` does.", ["stale"], ["stale"]),
+        ("Use nouns, e.g. `src/cart.py`.", ["suspect"], ["stale"]),
+        ("Use nouns, e.g. cart.py", [], ["stale"]),
+    ],
+)
+def test_a_dead_example_still_makes_its_point(world, db, said, deleted, renamed):
+    repo = world.repo({"src/cart.py": "TOTAL = 1\n", "CLAUDE.md": note(said)})
+    repo.rename("src/cart.py", "src/basket.py")
+    assert [signal.level for signal in alarms(repo.root, db)] == renamed
+
+    repo.commit({"src/basket.py": None})
+    assert [signal.level for signal in alarms(repo.root, db)] == deleted
+
+
+@pytest.mark.parametrize(("folder", "is_stale"), [("docs/_archive/shop", False), ("docs/shop", True)])
+def test_a_note_that_was_put_away_is_a_record(world, db, folder, is_stale):
+    repo = world.repo({REAL[0]: "1", f"{folder}/AGENTS.md": note(f"Totals are in `{REAL[0]}`.")})
+    repo.commit({REAL[0]: None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", REAL[0])] * is_stale
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from store.ids import digest
 from store.records import Alert, Assessment, Claim, Signal, alert_on
 
 RULES = summaries.RULES
-_RULES_REVISION = "5"  # raise it when stored assessments lack something that is now relied on
+_RULES_REVISION = "6"  # raise it when stored assessments lack something that is now relied on
 
 
 class Progress(Struct, frozen=True):

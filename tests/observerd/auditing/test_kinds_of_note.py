@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from signals.notes.locations import IN_A_PROJECT, ON_REQUEST, kind_of
+from signals.notes.locations import IN_A_PROJECT
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -23,10 +23,25 @@ def test_a_dead_path_is_found_in_every_place_of_the_table(world):
     files = {place.replace("*", "code") + "deck/a.md" * place.endswith("/") for place in places}
     repo = world.repo(DECK | dict.fromkeys(files, HEAD + SAYS))
     repo.commit({"slides/index.html": None})
-    on_request = {file for file in files if kind_of(file) in ON_REQUEST}
-    assert {SKILL.replace("SKILL", "a"), "SKILL.md"} <= on_request
-    assert files_of(repo, repo.alerts(level="suspect")) == on_request
-    assert files_of(repo, repo.alerts(level="stale")) == files - on_request
+    assert {SKILL.replace("SKILL", "a"), "SKILL.md"} <= files
+    assert files_of(repo, repo.alerts(level="stale")) == files
+
+
+@pytest.mark.parametrize(
+    ("said", "stale_in"),
+    [
+        ("Run `python tools/deck.py`.", {SKILL, "docs/deck.md"}),
+        ("The builder is `tools/deck.py`.", {SKILL}),
+        ("The builder is in `tools/`.", set()),
+    ],
+)
+def test_what_is_read_on_request_is_stale_only_in_what_the_agent_will_follow(world, said, stale_in):
+    notes = {SKILL: f"{HEAD}{said}\n", "docs/deck.md": f"{said}\n"}
+    repo = world.repo(notes | {"tools/deck.py": "1", "CLAUDE.md": "Read [this](docs/deck.md).\n"})
+    repo.git("rm", "tools/deck.py")
+    repo.commit({})
+    assert files_of(repo, repo.alerts(level="stale")) == stale_in
+    assert files_of(repo, repo.alerts(level="suspect")) == notes.keys() - stale_in
 
 
 def test_a_steering_file_is_stale_only_by_a_commit(world):

@@ -111,3 +111,31 @@ def test_a_long_sentence_without_spaces_is_as_doubtful_as_one_with(world, db):
     repo = world.repo({"package.json": package(react="^18.3.1"), "CLAUDE.md": text})
 
     assert verdicts(repo.root, db) == [("version-mismatch", "suspect", "React 19")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said", "expected"),
+    [
+        ({"a.jsx": '<a data-test="x" />'}, {"a.jsx": "<a />"}, "Prefer `data-test`.", []),
+        ({"a.js": 'emit("data-test")'}, {"a.js": "emit()"}, "Prefer `data-test`.", ["stale"]),
+        ({"a.py": "max_size = 30\n"}, {"a.py": "max_size = 50\n"}, "Call `cut(max_size=30)`.", []),
+        (
+            {".ruby-version": "3.3.0\n", ".rubocop.yml": "Target: 3.3\n"},
+            {".ruby-version": "4.0.0\n"},
+            "`.rubocop.yml` targets Ruby 3.3.",
+            [],
+        ),
+        ({".ruby-version": "3.3.0\n"}, {".ruby-version": "4.0.0\n"}, "We target Ruby 3.3.", ["stale"]),
+        (
+            {"requirements.txt": "ollama\n", "a.py": 'NAME = "Ollama"\n'},
+            {"requirements.txt": "litellm\n"},
+            "It talks to Ollama.",
+            ["suspect"],
+        ),
+    ],
+)
+def test_words_that_may_mean_something_else_are_not_stale(world, db, before, after, said, expected):
+    repo = world.repo(before | {"CLAUDE.md": note(said)})
+    repo.commit(after)
+
+    assert [signal.level for signal in alarms(repo.root, db)] == expected

@@ -90,7 +90,8 @@ def test_a_path_that_never_existed_is_suspect_only_where_the_note_surely_means_t
         "It is read/write, on `origin/main`, at `/api/carts`, from `example.com/shop/cart.go`.",
         "Each site has a `src/site.py`.",
     )
-    files = {"src/cart.py": 'load("src/site.py")\n', ".gitignore": "build/\n", "CLAUDE.md": notes}
+    apart = notes.replace("\n", "\n# Next\n")
+    files = {"src/cart.py": 'load("src/site.py")\n', ".gitignore": "build/\n", "CLAUDE.md": apart}
 
     assert verdicts(world.repo(files).root, db) == [("path-missing", "suspect", "src/refund.py")]
 
@@ -127,14 +128,63 @@ def test_lookalikes_of_deleted_files_raise_nothing(world, db):
 
 
 def test_a_glob_is_stale_once_its_last_match_goes(world, db):
-    notes = note("Handlers are `*.server.ts`.", "Specs go in `specs/**/*.ts`.")
-    repo = world.repo({"a/x.server.ts": "1", "b/y.server.ts": "2", "CLAUDE.md": notes})
-    repo.commit({"a/x.server.ts": None})
+    notes = note("Handlers are `api/*.server.ts`.", "Specs go in `specs/**/*.ts`.")
+    repo = world.repo({"api/x.server.ts": "1", "api/y.server.ts": "2", "CLAUDE.md": notes})
+    repo.commit({"api/x.server.ts": None})
     assert verdicts(repo.root, db) == []
 
-    commit = repo.commit({"b/y.server.ts": None})
+    commit = repo.commit({"api/y.server.ts": None})
 
     assert [(s.rule, s.level, s.broke_in) for s in alarms(repo.root, db)] == [("glob-empty", "stale", commit)]
+
+
+@pytest.mark.parametrize(("new", "level"), [({}, "suspect"), ({"a/x.api.ts": CART}, "stale")])
+def test_a_naming_convention_is_stale_only_once_its_files_get_other_names(world, db, new, level):
+    repo = world.repo({"a/x.server.ts": CART, "CLAUDE.md": note("Handlers are `*.server.ts`.")})
+    repo.commit({"a/x.server.ts": None} | new)
+
+    assert verdicts(repo.root, db) == [("glob-empty", level, "*.server.ts")]
+
+
+def test_a_pattern_that_matched_nothing_when_it_was_written_only_prescribes(world, db):
+    repo = world.repo({"a.ts": "", "CLAUDE.md": note("Entities are `*.entity.ts`.")})
+    repo.commit({"a/x.entity.ts": "1"})
+    repo.commit({"a/x.entity.ts": None})
+
+    assert verdicts(repo.root, db) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "level"),
+    [
+        ("Run `python scripts/seed.py`.", "stale"),
+        ("See [the seed](scripts/seed.py).", "stale"),
+        ("The data came from `scripts/seed.py`.", "suspect"),
+    ],
+)
+@pytest.mark.parametrize("old", [{}, {"scripts/seed.py": CART}])
+def test_what_is_to_be_run_or_followed_needs_no_breaking_commit(world, db, said, level, old):
+    repo = world.repo({"scripts/a.py": ""} | old)
+    repo.commit(dict.fromkeys(old) | {"scripts/a.py": "1"})
+    repo.commit({"CLAUDE.md": note(said)})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [level]
+
+
+def test_a_deleted_folder_of_generated_files_may_come_back(world, db):
+    repo = world.repo({"api/client/a.ts": "1", "CLAUDE.md": note("`api/client/` is generated.")})
+    repo.git("rm", "api/client/a.ts")
+    repo.commit({})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "suspect", "api/client/")]
+
+
+@pytest.mark.parametrize(("top", "expected"), [("shop", ["own.vue"]), ("your-project", [])])
+def test_the_tree_of_the_readers_project_is_not_this_one(world, db, top, expected):
+    tree = f"```\n{top}/\n└── parts/\n" + "".join(f"    ├── {name}.vue\n" for name in ("a", "b", "c", "own"))
+    repo = world.repo({f"base/parts/{name}.vue": "" for name in "abc"} | {"CLAUDE.md": f"{tree}```\n"})
+
+    assert [signal.subject for signal in alarms(repo.root, db)] == expected
 
 
 def test_a_package_that_is_named_like_a_deleted_folder_is_stale(world, db):
@@ -231,7 +281,7 @@ def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
     tree = "```\nsrc/\n├── a.py\n├── b.py\n├── c.py\n├── d.py\n└── steps/  # future\n    └── pay/\n```\n"
     repo = world.repo({f"src/{name}.py": "" for name in "abc"} | {"CLAUDE.md": tree})
 
-    assert verdicts(repo.root, db) == [("path-missing", "stale", "d.py")]
+    assert verdicts(repo.root, db) == [("path-missing", "suspect", "d.py")]
 
 
 @pytest.mark.parametrize(("heading", "expected"), [("Web best practices", []), ("Layout", ["styles.js"])])

@@ -165,3 +165,29 @@ def test_a_variable_that_a_dependency_reads_by_itself_is_not_stale(world, db):
     repo.commit({"app.ts": "init();\n"})
 
     assert verdicts(repo.root, db) == [("symbol-removed", "suspect", "SENTRY_DSN")]
+
+
+@pytest.mark.parametrize(
+    ("sample", "prose", "levels"),
+    [
+        ("new Shop(loadOrders);", "", []),
+        ("function loadOrders() {}\nloadOrders();", "", []),
+        ("new Shop(loadOrders);", "Call `loadOrders` first.", ["stale", "suspect"]),
+    ],
+)
+def test_a_sample_may_just_happen_to_share_a_name(world, db, sample, prose, levels):
+    code = {"src/a.js": "export function loadOrders() {}\n"}
+    repo = world.repo(code | {"CLAUDE.md": f"{prose}\n\n```js\n{sample}\n```\n"})
+    repo.commit({"src/a.js": "export {}\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == levels
+
+
+@pytest.mark.parametrize(
+    ("script", "is_stale"), [("GPU_HOME=/usr make\n", False), ('cd "$GPU_HOME"\n', True)]
+)
+def test_a_variable_that_the_project_only_set_is_another_programs(world, db, script, is_stale):
+    repo = world.repo({"run.sh": script, "CLAUDE.md": note("Set `GPU_HOME` first.")})
+    repo.commit({"run.sh": "make\n"})
+
+    assert (("symbol-removed", "stale", "GPU_HOME") in verdicts(repo.root, db)) == is_stale
