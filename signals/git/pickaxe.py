@@ -42,15 +42,16 @@ def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -
             header, *hunks = file.split("\n@@ ")
             names = re.findall(r"^(?:---|\+\+\+) (?!/dev/null)([^\t\n]+)", header, re.MULTILINE)
             for hunk in hunks if names else ():
-                if find_word(hunk.partition("\n")[2], word) >= 0:
+                lines = hunk.split("\n")[1:]
+                if any(find_word(line[1:], word) >= 0 for line in lines if word in line):
                     found.append(
-                        Edit(commit.strip(), names[-1], _side(hunk, "-", word), _side(hunk, "+", word))
+                        Edit(commit.strip(), names[-1], _side(lines, "-", word), _side(lines, "+", word))
                     )
     return found
 
 
-def _side(hunk: str, sign: str, word: str) -> list[str]:
-    lines = [line[1:] for line in hunk.split("\n")[1:] if line.startswith(sign)]
+def _side(hunk: list[str], sign: str, word: str) -> list[str]:
+    lines = [line[1:] for line in hunk if line.startswith(sign)]
     if len(lines) <= _MAX_LINES:
         return list(map(_shown, lines))
     shown = (_shown(line) for line in lines if word in line)

@@ -7,6 +7,7 @@ from signals.git.blame import blame
 from signals.git.changes import differences
 from signals.git.command import GitError, git, start, stop_all
 from signals.git.objects import ObjectReader
+from signals.git.pickaxe import edits
 from signals.git.snapshot import head
 
 
@@ -108,3 +109,12 @@ def test_one_process_compares_many_commits_and_survives_unknown_ones(shop):
             with pytest.raises(GitError):
                 differences(repo, *pair)
         assert [bool(change.new) for change in differences(repo, second, first)] == [True, False]
+
+
+def test_a_hyphenated_word_is_found_at_the_start_of_a_removed_line(shop):
+    shop.commit({"Makefile": "db-up:\nlint:\n"})
+    before = shop.git("rev-parse", "HEAD")
+    shop.commit({"Makefile": "lint:\n"})
+    repo = head(shop.root)
+
+    assert [edit.removed for edit in edits(repo, "db-up", before, repo.commit, [])] == [["db-up:"]]
