@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.model import Model
@@ -21,6 +22,8 @@ from store.db import Store, transaction
 from store.errors import UserError
 from store.records import Problem, Project
 
+T = TypeVar("T")
+
 MAX_REPLY_TOKENS = 5_000
 # After this many unusable replies in a row the fault is the model's, not the turns'.
 MAX_BAD_REPLIES = 3
@@ -37,15 +40,10 @@ class Extracted:
 
 
 def extract(
-    db: Store,
-    config: Config,
-    model: Model,
-    project_ids: Iterable[str],
-    backfill: bool = False,
-    patient: bool = True,
+    db: Store, config: Config, model: Model, project_ids: Iterable[str], patient: bool = True
 ) -> list[Problem]:
     """The daemon's pass. A `patient` one rations calls that are not full, so short turns may wait."""
-    done = read_turns(db, config, model, project_ids, backfill=backfill, patient=patient)
+    done = read_turns(db, config, model, project_ids, backfill=False, patient=patient)
     stopped = [Problem(model.label, done.stopped.message, done.stopped.hint)] if done.stopped else []
     return done.problems + stopped
 
@@ -112,18 +110,21 @@ class _Job:
     def _ask_for_merges(self, project: Project, comparison: merging.Comparison) -> list[Merge]:
         self._count_small_call()
         try:
-            reply = self._model.ask(
-                system=merging.SYSTEM,
-                messages=[comparison.message()],
-                reply=merging.Merges,
-                purpose="observe",
-                project_id=project.id,
-                max_tokens=MAX_REPLY_TOKENS,
-            )
+            return self._call(project, merging.SYSTEM, [comparison.message()], merging.Merges).merged
         except BadReply:
             return []  # the findings stay as they are, and the question is not paid for again
+
+    def _call(self, project: Project, system: str, messages: list[str], shape: type[T]) -> T:
+        reply = self._model.ask(
+            system=system,
+            messages=messages,
+            reply=shape,
+            purpose="observe",
+            project_id=project.id,
+            max_tokens=MAX_REPLY_TOKENS,
+        )
         self.result.project_ids.add(project.id)
-        return reply.merged
+        return reply
 
     def _count_small_call(self) -> None:
         if self._patient:
@@ -141,14 +142,7 @@ class _Job:
     def _ask(self, project: Project, batch: Batch, state: State, checker: Checker) -> None:
         question = state.question(batch.excerpts, batch.earlier)
         try:
-            reply = self._model.ask(
-                system=SYSTEM,
-                messages=question.messages(),
-                reply=Reply,
-                purpose="observe",
-                project_id=project.id,
-                max_tokens=MAX_REPLY_TOKENS,
-            )
+            reply = self._call(project, SYSTEM, question.messages(), Reply)
         except BadReply as error:
             self._commit(project, batch, None)
             self._bad_replies += 1
@@ -162,7 +156,6 @@ class _Job:
             self.result.problems.append(Problem(path, message, hint))
         else:
             self._bad_replies = 0
-            self.result.project_ids.add(project.id)
             self._commit(project, batch, checker.accept(reply, question))
 
     def _commit(self, project: Project, batch: Batch, accepted: Accepted | None) -> None:

@@ -60,13 +60,10 @@ class Harvester:
         )
 
     def instructions(self, span: Span, noticed: Noticed, home: Home, tail: Tail) -> Iterator[Finding]:
-        found = _finder(span, home, tail)
+        found, headless = _finder(span, home, tail), span.context.headless
         for message, line in noticed.messages:
-            headless = span.context.headless
-            if not any(
-                instructions_in(message, headless=headless)
-            ):  # redacting costs more than looking twice
-                continue
+            if not any(instructions_in(message, headless=headless)):
+                continue  # redacting costs more than looking twice
             for text, quote in instructions_in(redact(message), headless=headless):
                 if not may_hold_secret(text) and not self._echoes(text, home.project, tail):
                     finding_id = findings.id_of(home.project.id, " ".join(words(text)))
