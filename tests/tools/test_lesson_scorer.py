@@ -48,11 +48,13 @@ def test_a_conversation_is_drawn_from_its_branch_and_observed_in_a_fresh_clone(w
     chat = Claude(world, "/Users/someone/shop").turn("Hello.").turn("Never use tabs.")
     repo.git("switch", "-qc", BRANCH)
     about = json.dumps({"session_id": "s1"})
-    repo.commit({"0/full.jsonl": chat.path.read_text(), "0/metadata.json": about})
+    without_line_end = chat.path.read_text().rstrip()  # as the branch holds many
+    repo.commit({"0/full.jsonl": without_line_end, "0/metadata.json": about})
     repo.git("switch", "-q", "-")
 
     [conversation] = draw(repo.root.parent, "own/name", 10)
     report, [finding] = observe(repo.root.parent, [conversation], None)
 
+    assert not list(draw(repo.root.parent, "own/name", 10, used=[conversation]))
     assert conversation.turns == report["turns"] == 2
     assert (finding["text"], finding["session"], finding["line"]) == ("Never use tabs.", "s1", 4)

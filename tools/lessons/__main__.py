@@ -43,9 +43,10 @@ def _print_cost(project: str, report: Json, tokens: list[int]) -> None:
 
 
 @app.command()
-def draw(clones: Clones, project: str, turns: int = 150) -> None:
-    """Print the lines of conversations.jsonl for a new project, with about TURNS in each half."""
-    for conversation in conversations.draw(clones, project, turns):
+def draw(clones: Clones, project: str, turns: int = 95) -> None:
+    """Print new `test` lines for conversations.jsonl: about TURNS, from conversations that it lacks."""
+    used = [*_samples("tune").get(project, []), *_samples("test").get(project, [])]
+    for conversation in conversations.draw(clones, project, turns, used):
         print(json.dumps(asdict(conversation)))
 
 

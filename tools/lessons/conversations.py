@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
-from collections import Counter
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +14,7 @@ from tools.installed import ToolError, environment
 from tools.lessons.readable import records, turn_count
 
 BRANCH = "entire/checkpoints/v1"
-HALVES = ("tune", "test")
-MAX_TURNS = 40  # of one conversation, so that none fills a half alone
+MAX_TURNS = 40  # of one conversation, so that none fills a sample alone
 
 
 @dataclass(frozen=True)
@@ -55,26 +55,30 @@ def _longest_copies(source: Path) -> dict[str, str]:
     return {session: blob for session, (_, blob) in longest.items()}
 
 
-def draw(clones: Path, project: str, turns: int) -> Iterator[Conversation]:
-    """About this many turns for each half. A hash of the session's id gives its half and its order."""
+def draw(clones: Path, project: str, turns: int, used: Sequence[Conversation] = ()) -> Iterator[Conversation]:
+    """About this many turns for `test`, in the order of a hash of the session's id.
+
+    A conversation that shares a record with a `used` or drawn one is passed over.
+    """
     source = repository(clones, project)
     commit = git(source, "rev-parse", "HEAD").strip()
     copies = _longest_copies(source)
-    hashes = {session: hashlib.sha256(session.encode()).digest() for session in copies}
-    drawn: Counter[str] = Counter()
     seen: set[str] = set()
-    for session in sorted(copies, key=lambda session: hashes[session]):
-        half = HALVES[hashes[session][-1] % 2]
-        if drawn[half] >= turns:
-            continue
+    for conversation in used:
+        seen |= _record_ids(git(source, "cat-file", "blob", conversation.blob))
+    for session in sorted(copies, key=lambda session: hashlib.sha256(session.encode()).digest()):
+        if turns <= 0:
+            return
         text = git(source, "cat-file", "blob", copies[session])
-        ids = {record["uuid"] for _, record in records(text) if record.get("uuid")}
-        count = turn_count(text)
-        is_fork = not ids.isdisjoint(seen)
-        if 0 < count <= MAX_TURNS and not is_fork:
+        ids, count = _record_ids(text), turn_count(text)
+        if 0 < count <= MAX_TURNS and ids.isdisjoint(seen):
             seen |= ids
-            drawn[half] += count
-            yield Conversation(project, commit, session, copies[session], half, count)
+            turns -= count
+            yield Conversation(project, commit, session, copies[session], "test", count)
+
+
+def _record_ids(text: str) -> set[str]:
+    return {record["uuid"] for _, record in records(text) if record.get("uuid")}
 
 
 def everything(clones: Path, project: str) -> list[Conversation]:
@@ -96,4 +100,8 @@ def lay_out(clones: Path, conversations: Sequence[Conversation], home: Path) -> 
         text = git(source, "cat-file", "blob", conversation.blob)
         if folders := re.findall(r'"cwd": ?"([^"]+)"', text):
             moved = text.replace(min(folders, key=len), str(root))
-            (folder / f"{conversation.session}.jsonl").write_text(moved, encoding="utf-8")
+            file = folder / f"{conversation.session}.jsonl"
+            file.write_text(moved, encoding="utf-8")
+            # A copy often stops in the middle of a turn. In a new file, the observer would await the rest.
+            yesterday = time.time() - 86_400
+            os.utime(file, (yesterday, yesterday))
