@@ -15,6 +15,7 @@ from store.db import Store
 # In characters, fitted to public conversations: the store knows a turn's count of steps, and not its text.
 _PER_TURN, _PER_STEP = 560, 20
 _TURNS_PER_CALL = 13_300
+_READS_PER_COMPARISON = 8  # their new findings fill one call that looks for repeats
 _REST_OF_CALL = 10_800  # the instructions, known findings and notes
 _REPLY = 1_800
 
@@ -34,7 +35,8 @@ def unread(db: Store, config: Config) -> Unread:
             waiting, steps = turns.unread_size(db, project.id)
             shown = waiting * _PER_TURN + steps * _PER_STEP
             count += waiting
-            calls += math.ceil(shown / _TURNS_PER_CALL)
+            reading = math.ceil(shown / _TURNS_PER_CALL)
+            calls += reading + math.ceil(reading / _READS_PER_COMPARISON)
             size += shown
     sent = round((size + calls * _REST_OF_CALL) / CHARACTERS_PER_TOKEN)
     model = config.model

@@ -10,14 +10,15 @@ from adjudicator.model import Model
 from observerd.base import locks
 from observerd.base.config import Config
 from observerd.base.consent import may_see
+from observerd.base.display import short_path
 from observerd.observer.places import Places
-from observerd.observer.reading import merging
+from observerd.observer.reading import repeats
 from observerd.observer.reading.batches import Batch, batches
 from observerd.observer.reading.checks import Accepted, Checker, mergeable
 from observerd.observer.reading.keeping import keep
-from observerd.observer.reading.prompt import SYSTEM, Merge, Reply
+from observerd.observer.reading.prompt import SYSTEM, Reply
 from observerd.observer.reading.state import State
-from store import cursors, projects, turns
+from store import cursors, findings, projects, turns
 from store.db import Store, transaction
 from store.errors import UserError
 from store.records import Problem, Project
@@ -67,7 +68,7 @@ def read_turns(
         for project in chosen:
             with locks.exclusive(f"observe-{project.id}"):  # or two processes would pay for the same turns
                 job.read(project, backfill)
-                job.merge_repeats(project)
+                job.drop_repeats(project)
     except (OverBudget, Unavailable, BadReply) as error:
         job.result.stopped = error
     return job.result
@@ -94,25 +95,29 @@ class _Job:
                 state = state or State(db, project.id)
                 self._ask(project, batch, state, checker)
 
-    def merge_repeats(self, project: Project) -> None:
+    def drop_repeats(self, project: Project) -> None:
         """What a cap leaves is compared by a later run."""
-        db = self._db
-        while new_ids := merging.uncompared(db, project.id):
-            comparison = merging.comparison(db, new_ids)
+        db, state = self._db, None
+        while new_ids := repeats.uncompared(db, project.id):
+            state = state or State(db, project.id)
+            comparison = repeats.comparison(db, state, new_ids)
             may_call = self._model.calls_left and (not self._patient or self._may_make_small_call())
             if comparison.findings and not may_call:
                 return
-            merges = self._ask_for_merges(project, comparison) if comparison.findings else []
+            reply = self._ask_for_repeats(project, comparison) if comparison.findings else repeats.Repeats()
             with transaction(db):
-                keep(db, project.id, Accepted(merged=list(mergeable(merges, comparison.findings))))
-                merging.set_uncompared(db, project.id, comparison.left)
+                keep(db, project.id, Accepted(merged=list(mergeable(reply.merged, comparison.findings))))
+                for finding, note in comparison.noted(reply):
+                    reason = f"a note says it: {short_path(note.file or '')}:{note.line_start}"
+                    findings.overrule(db, finding.id, reason, None, finding.last_seen)
+                repeats.set_uncompared(db, project.id, comparison.left)
 
-    def _ask_for_merges(self, project: Project, comparison: merging.Comparison) -> list[Merge]:
+    def _ask_for_repeats(self, project: Project, comparison: repeats.Comparison) -> repeats.Repeats:
         self._count_small_call()
         try:
-            return self._call(project, merging.SYSTEM, [comparison.message()], merging.Merges).merged
+            return self._call(project, repeats.SYSTEM, comparison.messages(), repeats.Repeats)
         except BadReply:
-            return []  # the findings stay as they are, and the question is not paid for again
+            return repeats.Repeats()  # the findings stay as they are, and the question is not paid for again
 
     def _call(self, project: Project, system: str, messages: list[str], shape: type[T]) -> T:
         reply = self._model.ask(
@@ -176,4 +181,4 @@ class _Job:
     def _keep(self, project: Project, accepted: Accepted) -> None:
         if new := keep(self._db, project.id, accepted):
             self.result.findings += len(new)
-            merging.set_uncompared(self._db, project.id, merging.uncompared(self._db, project.id) + new)
+            repeats.set_uncompared(self._db, project.id, repeats.uncompared(self._db, project.id) + new)

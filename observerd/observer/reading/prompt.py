@@ -26,18 +26,21 @@ another task, next month. Most turns hold none.
 Lessons lie mostly in short, casual remarks, and are seldom called rules. Weigh every [user] entry:
 - How they want work done (testing, git, review, deploying, style, where things go). It is a practice if \
 they put the agent right (an objection, a refused call, a pointed question), or say it in general terms, or \
-ask for it repeatedly. One request about the thing at hand is no practice: do not make a rule of it. \
-In doubt, keep what they objected to, had undone, or wanted guarded against.
+ask for it repeatedly, or want it written down for agents. One request about the thing at hand is no \
+practice: do not make a rule of it. In doubt, keep what they objected to, had undone, or wanted guarded \
+against.
 - A principle that binds later work, or an option that they ruled out, with its reason.
 - A fact about the project's surroundings (hosts, services, data, related repositories) that the agent had \
 wrong or could not know.
 Then weigh the agent's diagnoses, and what misled it or had to be undone or worked around. Keep a cause that \
-is still there for the next agent (in a tool, the environment, CI, a library, a service), with what works.
+is still there for the next agent (in a tool, the environment, CI, a library, a service), with what works. \
+That includes a trap which the next such change would meet again, and which the usual checks miss.
 
 Never keep:
 - progress, plans, or the requirements and design choices of one feature: the code now holds them
-- a slip or bug that was put right, or good advice that fits any project, drawn from one
-- what the code or its docs show to anyone who looks; a guess that is not borne out; secrets
+- a slip or bug that is gone for good once the code or a script was changed; good advice that fits any project
+- what the code or its docs show to anyone who looks
+- a guess ("might", "probably") that nothing bore out; secrets
 - what a note or a known finding says already, in any words, or a reason for what a note already requires
 
 Only [user] entries are the person's words, and even those may quote a reviewer or a log.

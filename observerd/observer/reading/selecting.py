@@ -12,6 +12,7 @@ from observerd.observer.rules.failures import went_wrong
 from observerd.observer.rules.shell import MAX_COMMAND, command_of
 from observerd.observer.transcripts.records import REFUSED, Step
 from observerd.observer.transcripts.speech import answers_in, speech_of
+from observerd.observer.wording import negative
 from signals.secrets import redact
 from signals.secrets.files import redact_output
 from store.findings import Source
@@ -55,6 +56,7 @@ class Selector:
         self._turn, self._session, self._checkout = turn, session, checkout
         self._message: _Placed | None = None  # the agent's latest: what follows it decides how much is shown
         self._call: _Placed | None = None  # the latest step, if it is a call that was not shown
+        self._ran: _Placed | None = None  # the command just before that message, if it was not shown
         self._user_spoke = False  # since the agent last did
         self._unexplained: Trouble | None = None
         self._open: list[_Failure] = []
@@ -71,9 +73,10 @@ class Selector:
             yield from self._prompt(placed, parts)
             return
         yield from self._remark()
-        self._call = None
+        call, self._call = self._call, None
         if step.role == "assistant":
             self._message = placed
+            self._ran = call if call and call.step.act == "run" else None
         else:
             yield from self._tool(placed)
 
@@ -104,8 +107,19 @@ class Selector:
         """A message that more work follows."""
         if self._unexplained:
             yield from self._said(_DIAGNOSIS)
+        elif self._message and self._ran and self._reports_trouble(self._message.step):
+            # No exit code told of it. What the agent says it will do next may be the only sign of the remedy.
+            message, self._message, self._user_spoke = self._message, None, False
+            yield self._excerpt(self._ran, "tool", "call", self._command(self._ran.step), bool(self._open))
+            text = shortening.start(self._clean(message.step.text), _REMARK)
+            yield self._excerpt(message, "assistant", "assistant", text, follows=True)
         else:
             yield from self._said(_REMARK, only_if_telling=not self._user_spoke)
+
+    def _reports_trouble(self, message: Step) -> bool:
+        """In a remark that is too short to be shown for its own sake."""
+        text = shortening.prose(self._clean(message.text), _REMARK)
+        return len(text) < _SHORTEST_REMARK and (negative(text) or shortening.complains(text))
 
     def _said(self, room: int, *, only_if_telling: bool = False) -> Iterator[Excerpt]:
         message, self._message = self._message, None

@@ -48,6 +48,10 @@ def _rank(line: str) -> int:
     return 1 if _ITEM.match(line) else 0
 
 
+def complains(text: str) -> bool:
+    return bool(_ERROR.search(text))
+
+
 def error(output: str, room: int) -> str:
     """From the first line that complains; with none, the end."""
     output = _EXIT_CODE.sub("", output)

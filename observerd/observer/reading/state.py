@@ -35,6 +35,9 @@ class State:
         known = _fitting("F", self._findings(excerpts), FINDINGS_ROOM)
         return Question(excerpts, earlier, known, _fitting("N", self._notes(excerpts), NOTES_ROOM))
 
+    def notes_like(self, text: str, limit: int) -> list[Claim]:
+        return [self._claims[index] for index in self._statements.nearest(text, limit)]
+
     def _findings(self, excerpts: Sequence[Excerpt]) -> list[Finding]:
         db, project_id = self._db, self._project_id
         counts: Counter[str] = Counter()

@@ -47,6 +47,15 @@ def test_the_model_gets_the_conversation_and_not_the_noise(world, model, observe
     ]
 
 
+def test_trouble_that_no_exit_code_shows_is_sent_with_its_command(world, model, observe):
+    remark = "The wizard won't start here. Let me write the file myself."
+    chat = Claude(world, world.root).prompt("Go.").say("On it.").run("make wizard", "NOISE").say(remark)
+    chat.run("make check", "NOISE").say("That passes. Let me commit.").run("git commit").answer()
+    observe()
+    shown = conversation(model.requests[0]).splitlines()
+    assert shown[3:] == ["[call] make wizard", f"[assistant] {remark}", "[assistant] Done."]
+
+
 def test_a_failure_and_its_remedy_are_in_one_call_wherever_a_long_turn_is_cut(world, model, observe):
     chat = Claude(world, world.root).prompt("Go.")
     names = [first + second for first in "abcdefghijkl" for second in "abcdefghij"]
@@ -189,6 +198,30 @@ def test_new_findings_that_are_alike_are_compared_once_even_after_a_cap(world, m
     assert "Be kind." not in model.requests[1].text
 
 
+def test_a_new_finding_is_compared_with_the_notes_that_are_like_it(world, model, observe):
+    repo = world.repo({"CLAUDE.md": "- Tests go in the same commit.\n- Invoices are mailed weekly.\n"})
+    noted, unrelated = "Do not leave tests for a later commit.", "Each commit builds, tests and all."
+    contrary = "Invoices are mailed daily."
+    Claude(world, repo.root).turn("Do tests and invoices go out?", answer=REASON)
+
+    def respond(request):
+        if conversation(request):
+            offers = [offer(noted, REASON), offer(unrelated, REASON)]
+            offers.append(offer(contrary, REASON, contradicts=[label_of("Invoices", request)]))
+            return {"findings": [one["findings"][0] for one in offers]}
+        pairs = [
+            (noted, "Tests go"),
+            (unrelated, "Invoices are mailed w"),
+            (contrary, "Invoices are mailed w"),
+        ]
+        return {"noted": [{"lesson": label_of(a, request), "note": label_of(b, request)} for a, b in pairs]}
+
+    model.respond = respond
+    observe()
+    assert set(stored()) == {unrelated, contrary}
+    assert re.fullmatch(r"a note says it: .*CLAUDE\.md:1", stored("--all")[noted]["reason"])
+
+
 def test_a_finding_that_the_user_superseded_does_not_return_in_other_words(world, db, model, observe):
     chat = Claude(world, world.root).turn(answer=REASON)
     model.reply(offer("The shop uses SQLite because it has one writer.", REASON))
@@ -227,7 +260,7 @@ def test_status_says_what_no_model_has_read_and_what_that_would_cost(world, mode
         chat.turn("Go.", "ls", "make")
     in_process("observe")
     assert (
-        "no model has read 40 turns; reading them would take about 2 calls and $0."
+        "no model has read 40 turns; reading them would take about 3 calls and $0."
         in world.run("status").stdout
     )
     observe("--backfill")
