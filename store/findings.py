@@ -53,7 +53,7 @@ class Sighting(NamedTuple):
     by_user: bool = False
 
 
-class Toll(NamedTuple):
+class Tally(NamedTuple):
     """How often a finding came up, and what that cost."""
 
     turns: int
@@ -131,10 +131,10 @@ def _survivor(db: Store, finding_id: str) -> str:
 _SIGHTED_TURNS = "sightings LEFT JOIN turns ON turns.id = turn_id"
 
 
-def toll(db: Store, finding_id: str) -> Toll:
+def tally(db: Store, finding_id: str) -> Tally:
     query = f"""SELECT count(*), max(1, count(DISTINCT transcript)), total(failures), total(by_user)
         FROM {_SIGHTED_TURNS} WHERE finding_id = ?"""
-    return Toll(*map(int, db.execute(query, (finding_id,)).fetchone()))
+    return Tally(*map(int, db.execute(query, (finding_id,)).fetchone()))
 
 
 def agents_of(db: Store, finding: Finding) -> set[Agent]:

@@ -10,7 +10,7 @@ from observerd.observer.personal import is_personal
 from observerd.observer.transcripts.registry import FORMATS
 from store import findings, projects
 from store.db import Store
-from store.findings import Finding, Toll
+from store.findings import Finding, Tally
 
 _SOURCES = {
     "user": "the user",
@@ -31,28 +31,32 @@ def origin(finding: Finding) -> str:
     return ", ".join(parts)
 
 
-def toll_in_words(toll: Toll) -> str:
+def tally_in_words(tally: Tally) -> str:
     """How often a lesson came up, and what it cost."""
     often = (
-        "once" if toll.turns == 1 else f"{toll.turns:,} times in {plural(toll.conversations, 'conversation')}"
+        "once"
+        if tally.turns == 1
+        else f"{tally.turns:,} times in {plural(tally.conversations, 'conversation')}"
     )
     costs = []
-    if toll.failures:
-        costs.append(plural(toll.failures, "failed call"))
-    if toll.said_by_user:
-        costs.append(f"{plural(toll.said_by_user, 'message')} from you")
+    if tally.failures:
+        costs.append(plural(tally.failures, "failed call"))
+    if tally.said_by_user:
+        costs.append(f"{plural(tally.said_by_user, 'message')} from you")
     return f"It came up {often}" + (f", and cost {' and '.join(costs)}." if costs else ".")
 
 
 def show(db: Store, found: Sequence[Finding], *, searched: bool, as_json: bool) -> None:
     roots = {p.id: p.root for p in (*projects.known(db), *projects.known(db, missing=True))}
     if as_json:
-        say_json({"findings": [_as_json(f, findings.toll(db, f.id), roots.get(f.project_id)) for f in found]})
+        say_json(
+            {"findings": [_as_json(f, findings.tally(db, f.id), roots.get(f.project_id)) for f in found]}
+        )
         return
     for project_id in dict.fromkeys(finding.project_id for finding in found):
         say((short_path(roots.get(project_id, project_id)), "bold"))
         for finding in (finding for finding in found if finding.project_id == project_id):
-            _print(finding, findings.toll(db, finding.id))
+            _print(finding, findings.tally(db, finding.id))
     if found:
         say(f"{plural(len(found), 'finding')}.")
     elif findings.count(db):
@@ -61,17 +65,17 @@ def show(db: Store, found: Sequence[Finding], *, searched: bool, as_json: bool) 
         say("No findings yet. `observerd observe` reads your agents' transcripts.")
 
 
-def _print(finding: Finding, toll: Toll) -> None:
+def _print(finding: Finding, tally: Tally) -> None:
     say("  ", (finding.id, "yellow"), f"  {finding.kind}: {finding.text}")
     if finding.superseded is not None:
         say("      ", (f"superseded: {one_line(finding.superseded)}", "red"))
     say(f"      “{one_line(finding.quote, 300)}”")
-    say("      ", (f"{origin(finding)}. {toll_in_words(toll)}", "dim"))
+    say("      ", (f"{origin(finding)}. {tally_in_words(tally)}", "dim"))
     say("      ", (f"{short_path(finding.transcript)}:{finding.line}", "dim"))
     say()
 
 
-def _as_json(finding: Finding, toll: Toll, root: str | None) -> dict[str, object]:
+def _as_json(finding: Finding, tally: Tally, root: str | None) -> dict[str, object]:
     return {
         "id": finding.id,
         "project": root,
@@ -82,8 +86,8 @@ def _as_json(finding: Finding, toll: Toll, root: str | None) -> dict[str, object
         "found_by": finding.found_by,
         "anchors": finding.anchors,
         "confirmations": finding.confirmations,
-        "conversations": toll.conversations,
-        "failed_calls": toll.failures,
+        "conversations": tally.conversations,
+        "failed_calls": tally.failures,
         "personal": is_personal(finding),
         "status": "live" if finding.superseded is None else "superseded",
         "reason": finding.superseded,

@@ -125,7 +125,7 @@ def test_a_failure_is_reported_once_it_recurs_with_its_count_and_what_worked_mos
     ingest(db, Config())
     [finding] = findings.latest(db, None, superseded=True)
     assert finding.text.startswith("Run `bun run test`, not `wrap bun run test`")
-    assert findings.toll(db, finding.id) == findings.Toll(4, 2, 5, 0)
+    assert findings.tally(db, finding.id) == findings.Tally(4, 2, 5, 0)
 
     findings.supersede(db, finding.id, "mended")
     chat.turn("Lint.", wrapped("run lint"), "bun run lint").turn("Lint.", wrapped("run lint"), "bun run lint")
