@@ -2,38 +2,58 @@
 
 import contextlib
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from adjudicator.probes.paths import is_secret
+from signals.assess import assess
+from signals.claim_set import ClaimSet
+from signals.edits import likeness
 from signals.edits.masking import ABSENCES
-from signals.facts.listing import Listing
-from signals.facts.reads import Reads
+from signals.facts.codebase import Codebase
+from signals.facts.neighbours import Neighbours
 from signals.git import pickaxe
 from signals.git.command import GitError, fields, git, text
 from signals.git.snapshot import Snapshot
 from signals.manifests.tasks import is_task_file, tasks
 from signals.text.files import decode
-from store.records import Alert
+from store.records import Alert, Claim
 
 _MAX_NAMES = 40
 _MAX_FILES = 14
+_MAX_ALIKE = 10
+_LIKE = 0.4
 _MAX_HUNKS = 3
 _MAX_LINES = 6  # of one side of a hunk
 _AROUND = 3  # lines of code on either side of the evidence
 
 
 class Facts:
-    def __init__(self, repo: Snapshot) -> None:
-        self._repo, self._files = repo, Listing(repo.files, Reads())
+    def __init__(self, claim_set: ClaimSet, repo: Snapshot) -> None:
+        self._claim_set, self._repo = claim_set, repo
+        self._code = Codebase(Neighbours(claim_set), repo)
+        self._files = self._code.now
 
-    def about(self, alert: Alert) -> list[str]:
+    def about(self, alerts: Sequence[Alert]) -> list[str]:
         """Paragraphs. What git cannot tell is left out."""
         found: list[str] = []
-        for source in (self._evidence, self._places, self._tasks, self._commit, self._hunks):
-            with contextlib.suppress(GitError):
-                found += source(alert)
-        return found
+        for alert in {(alert.rule, alert.subject, alert.evidence): alert for alert in alerts}.values():
+            for source in (self._evidence, self._places, self._names, self._tasks, self._commit, self._hunks):
+                with contextlib.suppress(GitError):
+                    found += source(alert)
+        return list(dict.fromkeys(found))
+
+    def absent_in(self, claims: Sequence[Claim], known: Sequence[Alert]) -> list[str]:
+        """What else these claims name that the rules cannot find, however slight their proof."""
+        subjects, results = {alert.subject for alert in known}, assess(self._claim_set, claims)
+        lines = {
+            signal.message: f"line {claim.line_start}: {signal.message[:200]}"
+            for claim in reversed(claims)
+            for signal in results[claim.id].signals
+            if signal.rule in (*ABSENCES, "path-renamed") and signal.subject not in subjects
+        }
+        heading = "Also not in the code (an example, or a name of other software, need not be):"
+        return ["\n".join([heading, *list(reversed(lines.values()))[:_MAX_NAMES]])] if lines else []
 
     def _paths(self, alert: Alert) -> list[str]:
         top = f"{self._repo.root}/"
@@ -59,8 +79,15 @@ class Facts:
             folder = posixpath.dirname(folder)
         names = [self._spelt(inner).removeprefix(folder + "/") for inner in self._files.inside(folder)]
         yield f"{folder or '.'}/ now holds: {_some(sorted(names), posixpath.basename(path))}"
-        if alike := self._files.alike(alert.subject.rstrip("/")):
-            yield f"Named like {alert.subject} now: {_some(list(map(self._spelt, alike))[:8])}"
+        if alike := likeness.like_paths(self._code, path, _LIKE):
+            yield f"Named like {alert.subject} now: {', '.join(map(self._spelt, alike[:_MAX_ALIKE]))}"
+
+    def _names(self, alert: Alert) -> Iterator[str]:
+        if ABSENCES.get(alert.rule) not in ("symbol", "value"):
+            return
+        alike = likeness.like_names(self._code, alert.subject, _LIKE).items()
+        listed = [f"{name} ({path})" for name, path in alike if not is_secret(path)]
+        yield f"Named like {alert.subject} now: {', '.join(listed[:_MAX_ALIKE]) or 'nothing'}"
 
     def _spelt(self, path: str) -> str:
         return path if path in self._files.files else path + "/"

@@ -5,29 +5,56 @@ from typing import Literal
 from msgspec import Struct
 
 from adjudicator.fence import RULE
+from adjudicator.judge.protocol import Ask
+
+MAX_PROBES = 20
 
 SYSTEM = f"""\
 You mend notes that coding agents read as their memory of a repository. Some claims [numbered] in the note \
-have been proven false. Write the edit that the note's maintainer would commit: the smallest one after which \
-the note says nothing false about these things, and has lost nothing that is still true.
+have been proven false. Write the edit that the note's maintainer would commit as it is: after it, the note \
+says nothing false about these things, reads as if they had never been wrong, and has lost nothing that is \
+still true.
 {RULE}
 
-Give one edit for each claim, or one for several claims that share lines. Edits must not overlap. An edit \
-covers the note's lines `first_line` to `last_line`, which must include the lines of its `claims`.
-- replace: `text` takes the place of those lines. Write them whole, with their indentation, list markers, \
-table bars and tree branches, and without line numbers. Mend every place in them that is false.
-- remove: the lines go. Choose it only if all of them are about something that no longer exists.
-- leave: the facts show that the claim is true as it stands, or is plainly an account of the past. Say why \
-in `reason`. Not knowing a replacement is no reason to leave a claim: take the false part out.
+First settle what became of each dead thing: is its job still done, under another name or in another place, \
+or is the job gone too? A name that never existed is often a slip for a real one. If the facts leave that \
+open, or you would name a successor without having seen that it does what the note says (the flags of a \
+command, the exports of a file), reply with `probes` alone, at most {MAX_PROBES}. You may do so once. \
+`path` is files, folders or globs, space-separated; "" is everywhere.
+- grep: lines matching the PCRE `pattern`; `lines` "6" adds context
+- files: the files that match `pattern`
+- read: `lines` "10-40" of a file
+- list: a folder or glob
+- symbol: the definition and uses of the name in `pattern`
+- missing: which space-separated names and paths in `pattern` exist nowhere
 
-Use only the facts that you are given: never guess a name, path, command, version or figure. If they show \
-what took a thing's place, name that. If not, take out just the words about the dead thing, and mend the \
-grammar. A rule, a reason or a step outlives the file or command that it mentions: keep it, and keep the \
-other paths and names of the claim. Whatever depends on the false words changes with them: a count, a list, \
-a unit, a pronoun, a link's label, a comment above a command, the items under an item, a lead-in or heading \
-that would have nothing under it, the last branch of a tree, the numbers of a list. Write of the present, \
-never "was removed" or "formerly". Keep the note's language, style and column alignment, and every \
-[redacted:...] mark. Add no advice, link, import or comment."""
+Then give `edits`: one for each claim, or one for several claims that belong together. Edits must not \
+overlap. An edit covers the note's lines `first_line` to `last_line`, which must include the lines of its \
+`claims` and may take in any other lines that are shown, if no "..." lies between.
+- replace: `text` takes the place of those lines. Write them whole, with their indentation, list markers, \
+table bars and tree branches, and without line numbers.
+- remove: the lines go. Choose it only if all of them are about something that no longer exists.
+- leave: the claim is true as it stands, or is plainly an account of the past. Say why in `reason`. Not \
+knowing a replacement is no reason to leave a claim.
+
+How to write an edit
+- If the job is still done, name what does it now, and keep or adjust the description. Dropping the entry of \
+a thing that was only renamed, moved or merged loses knowledge. Never guess a name, path, command, flag, \
+version or figure. What lies in an archive folder may be cited as a record, but is no current tool or rule.
+- If the job is gone, take out all that is only about it: its description, its children, its steps, its \
+code sample, its lead-in, and its heading or whole section if nothing else stands there. Leave no shell, \
+such as a step with nothing to run or a rule with nothing to apply to.
+- A rule, a reason or a step that still makes sense without the dead thing stays, and so do the facts about \
+things that live on. Take out only the dead words there, and mend the grammar.
+- Every line that you write or change must be true as a whole. Where it also names something else that is \
+listed as not in the code, mend that too.
+- Each edit is reviewed alone, so read the lines around it as they would stand. Whatever depends on the \
+false words belongs in the same edit: another mention in the same list or code block, a count, a pronoun, \
+a link's label, a comment above a command, the last branch of a tree, the numbers of a list. Change nothing \
+else.
+- Write of the present, never "was removed" or "formerly". Keep the note's language, style and column \
+alignment, and every [redacted:...] mark. Add no advice, web address, import or comment."""
+LAST_WORD = "No more probes. Give an edit for every claim."
 
 
 class Change(Struct, frozen=True):
@@ -40,4 +67,5 @@ class Change(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
+    probes: tuple[Ask, ...] = ()
     edits: tuple[Change, ...] = ()

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from adjudicator.drafting import probing
 from adjudicator.drafting.facts import Facts
-from adjudicator.drafting.protocol import SYSTEM, Change, Reply
+from adjudicator.drafting.protocol import LAST_WORD, SYSTEM, Change, Reply
 from adjudicator.errors import BadReply
 from adjudicator.fence import fence
 from adjudicator.model import Model
@@ -16,15 +17,15 @@ from signals.claim_set import ClaimSet
 from signals.edits import checks
 from signals.edits.checks import Edit
 from signals.edits.fitting import LINE_END
-from signals.edits.outline import Outline
+from signals.edits.sections import section_of
 from signals.notes.markup import lines_of, prose_only
 from signals.secrets import MARK, redact
 from store.records import Alert, Block, Claim
 
 MAX_CLAIMS = 12  # in one call
 MAX_TRIES = 2
-_CONTEXT = 10  # lines on either side of a claim
-_MAX_UNIT = 60  # lines
+_CONTEXT = 8  # lines on either side of a claim, in whatever section
+_REACH = 45  # lines on either side, within its section
 _MAX_GROWTH = 400  # characters
 _MAX_FACTS = 30_000  # characters in one call
 # What could send an agent somewhere else, or hide text from the user.
@@ -53,6 +54,9 @@ class Writer:
         self._note = claim_set.notes.get(tasks[0].claim.file or "")
         text = redact(self._note.text) if self._note else tasks[0].claim.text
         self._lines = [line.rstrip("\r\n") for line in lines_of(text)]
+        self._claims = [
+            claim for claim in claim_set.claims if self._note and claim.file == tasks[0].claim.file
+        ]
         self._shown = {number for task in tasks for number in self._near(task.claim)}
 
     def write(self, model: Model) -> Iterator[Written]:
@@ -63,9 +67,12 @@ class Writer:
                 Written(task, None, "it is in a secret file, which is not sent") for task in waiting.values()
             )
             return
-        for _ in range(MAX_TRIES):
+        parts = self._brief()
+        for attempt in range(MAX_TRIES):
             try:
-                changes = self._ask(model, waiting, objections).edits
+                changes = (
+                    self._retry(model, parts, waiting, objections) if attempt else self._try(model, parts)
+                )
             except BadReply as error:
                 objections = dict.fromkeys(waiting, error.message)
                 break
@@ -82,28 +89,53 @@ class Writer:
                 return
         yield from (Written(task, None, objections[number]) for number, task in waiting.items())
 
-    def _ask(self, model: Model, tasks: Mapping[int, Task], objections: Mapping[int, str]) -> Reply:
-        shown = sorted({number for task in tasks.values() for number in self._near(task.claim)})
-        rows = []
+    def _try(self, model: Model, parts: list[str]) -> Sequence[Change]:
+        """The results of the probes that the model asks for are added to `parts`."""
+        reply, repo = self._ask(model, parts), self._claim_set.repo
+        if reply.probes and repo:
+            results = probing.results(Prober(self._claim_set, repo), reply.probes)
+            parts.append(f"{fence('probe results', results)}\n{LAST_WORD}")
+            reply = self._ask(model, parts)
+        return reply.edits
+
+    def _retry(
+        self, model: Model, parts: Sequence[str], waiting: Mapping[int, Task], objections: Mapping[int, str]
+    ) -> Sequence[Change]:
+        refusals = fence("refusals", "\n".join(f"[{number}] {objections[number]}" for number in waiting))
+        again = (
+            "Your edits of these claims were refused. No more probes. Give new edits of these claims only."
+        )
+        return self._ask(model, [*parts, f"{refusals}\n{again}"]).edits
+
+    def _ask(self, model: Model, parts: Sequence[str]) -> Reply:
+        project_id = self._claim_set.project.id
+        return model.ask(
+            system=SYSTEM, messages=parts, reply=Reply, purpose="draft", project_id=project_id, cache=True
+        )
+
+    def _brief(self) -> list[str]:
+        shown, rows = sorted(self._shown), []
         for number, previous in zip(shown, [0, *shown], strict=False):
             rows += [] if number == previous + 1 else ["..."]
             rows.append(f"{number}|{self._lines[number - 1]}")
         name = os.path.relpath(self._note.path, self._claim_set.project.root) if self._note else "finding"
-        claims = [self._stated(number, task, objections.get(number)) for number, task in tasks.items()]
+        claims = [self._stated(number, task) for number, task in self._tasks.items()]
         parts = [fence(f"note {name}", "\n".join(rows)), fence("false claims", "\n\n".join(claims))]
         if self._claim_set.repo:
-            facts = Facts(self._claim_set.repo)
-            alerts = {(a.rule, a.subject, a.evidence): a for task in tasks.values() for a in task.alerts}
-            known = dict.fromkeys(fact for alert in alerts.values() for fact in facts.about(alert))
-            parts.append(fence("facts from the repository", "\n\n".join(known)[:_MAX_FACTS]))
-        project_id = self._claim_set.project.id
-        return model.ask(system=SYSTEM, messages=parts, reply=Reply, purpose="draft", project_id=project_id)
+            facts = Facts(self._claim_set, self._claim_set.repo)
+            alerts = [alert for task in self._tasks.values() for alert in task.alerts]
+            known = facts.absent_in(
+                [claim for claim in self._claims if claim.line_start in self._shown], alerts
+            )
+            parts.append(
+                fence("facts from the repository", "\n\n".join([*known, *facts.about(alerts)])[:_MAX_FACTS])
+            )
+        return parts
 
-    def _stated(self, number: int, task: Task, objection: str | None) -> str:
+    def _stated(self, number: int, task: Task) -> str:
         first, last = self._lines_of(task.claim)
         lines = [f"[{number}] lines {first}-{last}: {task.claim.text[:200]}"]
         lines += [f"False: {self._message(alert)}" for alert in task.alerts]
-        lines += [f"Your first edit was refused: {objection}."] if objection else []
         return "\n".join(lines)
 
     def _message(self, alert: Alert) -> str:
@@ -119,10 +151,10 @@ class Writer:
 
     def _near(self, claim: Claim) -> range:
         first, last = self._lines_of(claim)
-        if self._note:
-            unit = Outline(self._note.text, claim.file or "", claim.start, claim.end).unit(claim)
-            last = max(last, min(unit[-1].line_end, last + _MAX_UNIT))
-        return range(max(first - _CONTEXT, 1), min(last + _CONTEXT, len(self._lines)) + 1)
+        section = section_of(claim, self._claims) or [claim]
+        top = min(first - _CONTEXT, max(section[0].line_start - 2, first - _REACH))
+        bottom = max(last + _CONTEXT, min(section[-1].line_end + _CONTEXT, last + _REACH))
+        return range(max(top, 1), min(bottom, len(self._lines)) + 1)
 
     def _checked(
         self, changes: Sequence[Change], waiting: Mapping[int, Task]

@@ -199,13 +199,14 @@ def show(
     format: Format = "text",
 ) -> None:
     """Show the evidence, and the exact change that approval would make. Nothing is written."""
-    from observerd.review import planning
+    from observerd.review import partners, planning
     from observerd.review.edits import diffs
 
     with opened() as (db, config):
         chosen = _chosen(db, config, ids, fix, remove)
         if patch:
-            _print_patch(diffs.patch(planning.plan_approval(db, config, chosen, to).touched()))
+            together = [one for group in partners.decisions(db, config, chosen) for one in group]
+            _print_patch(diffs.patch(planning.plan_approval(db, config, together, to).touched()))
         else:
             _show(db, config, chosen, to, format)
 
@@ -214,10 +215,10 @@ def _show(
     db: "Store", config: "Config", chosen: list["Proposal"], to: Destination | None, format: str
 ) -> None:
     from observerd.cli.terminal import render
-    from observerd.review import cards
+    from observerd.review import cards, partners
     from observerd.review.edits import diffs
 
-    shown = [cards.card_for(db, config, [proposal], to) for proposal in chosen]
+    shown = [cards.card_for(db, config, group, to) for group in partners.groups(db, config, chosen)]
     if format == "json":
         items = [
             as_item(card.first)
@@ -248,13 +249,11 @@ def approve(
     ids: Ids, fix: Fix = None, remove: Remove = False, to: To = None, format: Format = "text"
 ) -> None:
     """Make the proposed changes, and verify them against what each agent loads."""
-    from observerd.review import actions
+    from observerd.review import actions, partners
 
     with opened() as (db, config):
-        report(
-            actions.approve(db, config, [[one] for one in _chosen(db, config, ids, fix, remove)], to=to),
-            format,
-        )
+        groups = partners.decisions(db, config, _chosen(db, config, ids, fix, remove))
+        report(actions.approve(db, config, groups, to=to), format)
 
 
 @app.command()

@@ -7,7 +7,7 @@ from pathlib import Path
 from observerd.auditing.project import Focus, audit_project
 from observerd.auditing.targets import targets
 from observerd.base.config import Config
-from observerd.review import planning, queue
+from observerd.review import partners, planning, queue
 from observerd.review.edits.changeset import Changeset
 from store.db import Store
 from store.decisions import Proposal
@@ -43,6 +43,7 @@ def _plan(db: Store, config: Config, project: Project, focus: Focus) -> Plan:
         if one.file and focus.takes(one.file, audited.survey) and (focus.checkout or not one.alert.twin_of)
     ]
     ready = [one for one in covered if one.action in ("correct", "supersede")]
+    ready = [one for group in partners.decisions(db, config, ready) for one in group]
     changeset, refusals = planning.plan_what_fits(db, config, ready) if ready else (None, {})
     changed = (
         {(one.claim.file, one.claim.start): one.became for one in changeset.rewrites} if changeset else {}

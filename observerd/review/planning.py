@@ -27,10 +27,15 @@ def root_of(db: Store, project_id: str) -> Path:
     return Path(project.root)
 
 
-def position(proposal: Proposal) -> tuple[bool, str, int]:
-    """Edits are made from the end of a note, so that none moves the next; indexes come after their notes."""
-    file = proposal.file or ""
-    return os.path.basename(file) != INDEX, file, proposal.claim.start if proposal.claim else -1
+def position(proposal: Proposal) -> tuple[bool, str, float, int]:
+    """Edits are made from the end of a note, so that none moves the next; indexes come after their notes.
+
+    A block is replaced before the claims inside it, whose edits it would not survive.
+    """
+    file, claim, block = proposal.file or "", proposal.claim, proposal.block
+    line = claim.line_start if claim else -1
+    last_line = line - block.above + block.text.count("\n") + 0.5 if block else line
+    return os.path.basename(file) != INDEX, file, last_line, claim.start if claim else -1
 
 
 def fingerprint(changeset: Changeset) -> str:

@@ -97,6 +97,7 @@ class _Trial:
         self._edit, self._number, self._made = edit, number, 0
         self._has_code = claim_set.repo is not None
         self._faults: list[str] = []
+        self._elsewhere = ""  # the note outside the edit's block
         claim, note = edit.claim, claim_set.notes.get(edit.claim.file or "")
         self._old, new = [claim, *edit.along], [replace(claim, text=edit.new)] if edit.new else []
         try:
@@ -115,6 +116,7 @@ class _Trial:
     def _blocks(self, text: str, block: Block) -> tuple[list[Claim], list[Claim]]:
         claim = self._edit.claim
         change = fitting.fitted(text, claim, self._edit.new, block)
+        self._elsewhere = f"{text[: change.start]}\n{text[change.end :]}"
         old = split_claims(text, claim.file or "")
         new = split_claims(comparing.spliced(text, [change]), claim.file or "")
         return (
@@ -139,7 +141,10 @@ class _Trial:
             entry = old if edit.may_drop_entry and units.heads(old, edit.false) else None
             if entry:
                 continue
+            is_flagged = any(places(old.text, one.words) for one in edit.false)
             for name in names_in(old, edit.false):
+                if (not is_flagged or not edit.new) and places(self._elsewhere, name):
+                    continue  # named in passing, in text that goes with the dead thing
                 if not any(name.strip("./").rpartition("/")[2] in text for text in kept):
                     is_entry = old.kind == "tree" and old.text.startswith(name)
                     lacking[name] = (

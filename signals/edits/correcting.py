@@ -38,7 +38,7 @@ _NUMBERS = [
 ]
 
 
-def is_archived(old: str, new: str) -> bool:
+def _is_archived(old: str, new: str) -> bool:
     """What was put away is no longer what the note says it is."""
     return bool(_ARCHIVE.search(new)) and not _ARCHIVE.search(old + "/")
 
@@ -74,7 +74,9 @@ def _splices(
     if signal.kind == "path" and "*" not in signal.subject:
         old = signal.was_in or _meant(claim, signal.subject, span, folder)
         cites_line = re.match(r":\d", text[span[1] :])  # which need not be right in the new file
-        if cites_line or is_archived(old, new) or mentions(text, new):
+        if cites_line or _is_archived(old, new) or mentions(text, new):
+            return None
+        if _leans_on_its_folder(claim, span, old, new):
             return None
         return respelling.of_path(claim, span, old, new, folder)
     if signal.kind == "version":
@@ -87,6 +89,13 @@ def _splices(
         return None
     has_version = signal.kind == "dependency" and re.match(r"[`*]*[ @(]+[v^~]?\d", text[span[1] :])
     return None if has_version else respelling.of_name(text, span, new)
+
+
+def _leans_on_its_folder(claim: Claim, span: tuple[int, int], old: str, new: str) -> bool:
+    """A bare name after another path is said to lie there, which is no longer so once it has moved away."""
+    is_bare = "/" not in claim.text[slice(*span)].rstrip("/") and "/" in old
+    has_left = posixpath.dirname(old) != posixpath.dirname(new.rstrip("/"))
+    return is_bare and has_left and re.search(r"`[^`]*/[^`]*`", claim.text[: span[0]]) is not None
 
 
 def _meant(claim: Claim, written: str, span: tuple[int, int], folder: str | None) -> str:

@@ -5,25 +5,33 @@
 
 import contextlib
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from signals.claim_set import ClaimSet
-from signals.edits import checks, correcting, members, successors, survivors, units
+from signals.edits import checks, correcting, leftovers, members, successors, survivors, units
 from signals.edits.checks import Edit
 from signals.edits.masking import ABSENCES, Dead
 from signals.edits.outline import Outline
+from signals.edits.sections import section_of
 from signals.facts.codebase import Codebase
 from signals.facts.neighbours import Neighbours
 from signals.git.command import GitError
-from signals.notes.note import Note
 from signals.secrets import redact
+from signals.watches import note_key
 from store.records import Action, Assessment, Claim, Signal
 
-_Offer = tuple[Signal, Action, Edit]
 _MAX_CLAIM = 2_000  # characters; a longer claim is not about one thing
+
+
+class _Offer(NamedTuple):
+    signal: Signal
+    action: Action
+    edit: Edit
 
 
 def with_edits(
@@ -43,32 +51,19 @@ def with_edits(
             except Exception as error:  # one odd claim must not cost the user the whole audit
                 result = replace(result, unknown=(*result.unknown, f"No edit could be chosen: {error!r}"))
             done[claim.id] = _watching(result, chooser.watches)
-    outcomes = checks.check(claim_set, [edit for _, _, edit in offers])
-    for (signal, action, edit), outcome in zip(offers, outcomes, strict=True):
-        result = _watching(done[edit.claim.id], outcome.watches)
-        if outcome.objection is None:
-            chosen = replace(signal, action=action, fix=edit.new or None)
-            result = replace(
-                result, signals=tuple(chosen if one is signal else one for one in result.signals)
-            )
-        done[edit.claim.id] = result
+    outcomes = checks.check(claim_set, [offer.edit for offer in offers])
+    for offer, outcome in zip(offers, outcomes, strict=True):
+        done[offer.edit.claim.id] = _watching(done[offer.edit.claim.id], outcome.watches)
+    passed = [offer for offer, outcome in zip(offers, outcomes, strict=True) if outcome.objection is None]
+    for signal, action, edit in chooser.without_leftovers(passed):
+        chosen, result = replace(signal, action=action, fix=edit.new or None), done[edit.claim.id]
+        signals = tuple(chosen if one is signal else one for one in result.signals)
+        done[edit.claim.id] = replace(result, signals=signals)
     return done
 
 
 def _watching(result: Assessment, keys: set[str]) -> Assessment:
     return replace(result, watches=tuple(sorted({*result.watches, *keys})))
-
-
-def _is_gone(signal: Signal, new: str | None) -> bool:
-    if new is None:
-        return signal.rule in ABSENCES
-    return signal.kind == "path" and correcting.is_archived(signal.was_in or signal.subject, new)
-
-
-def _takes_more(edit: Edit, dead: Dead) -> bool:
-    """With a bare member of a list, nothing goes that could still be true of a successor."""
-    gone = len(edit.claim.text) - len(edit.new)
-    return not edit.new or gone > len(f", and **`{dead.words}`**")
 
 
 def _false_words(claim: Claim, signal: Signal) -> Dead:
@@ -83,51 +78,66 @@ class _Chooser:
         self._claim_set = claim_set
         self._code = Codebase(Neighbours(claim_set), claim_set.repo) if claim_set.repo else None
         self._stored = {(claim.file, claim.start): claim for claim in claim_set.claims}
+        self._by_note = defaultdict(list)
+        for claim in claim_set.claims:
+            self._by_note[claim.file].append(claim)
         self.watches: set[str] = set()  # what the latest offers depend on
 
     def offers(self, claim: Claim, signals: Sequence[Signal]) -> list[_Offer]:
+        self.watches = {note_key(claim.file or "")}  # an edit depends on the text around it
         if self._code:
-            self._code.reads.keys = self.watches = set()
+            self._code.reads.keys = self.watches
         note = self._claim_set.notes.get(claim.file or "")
         outline = Outline(note.text, claim.file or "", claim.start, claim.end) if note else None
-        alerts = [signal for signal in signals if signal.level]
         offers: list[_Offer] = []
         dead: dict[Signal, Dead] = {}
-        for signal in alerts:
+        for signal in (signal for signal in signals if signal.level):
             words = _false_words(claim, signal)
             with contextlib.suppress(GitError):  # without the history, no edit is known to be safe
-                new = self._replacement(signal, words)
+                new = self._successor(signal, words)
                 if edit := self._correction(claim, signal, new, outline):
-                    offers.append((signal, "correct", edit))
-                elif _is_gone(signal, new):
+                    offers.append(_Offer(signal, "correct", edit))
+                elif new is None and signal.replacement is None and signal.rule in ABSENCES:
                     dead[signal] = words
         if dead and len(claim.text) <= _MAX_CLAIM:
-            removals = self._removals(claim, dead, outline, may_go_whole=len(dead) == len(alerts))
-            doubted = {
-                signal
-                for signal, _, edit in removals
-                if _takes_more(edit, dead[signal]) and self._may_live_on(claim, signal, dead[signal], note)
-            }
-            offers += [
-                offer for offer in removals if offer[0] not in doubted and (offer[2].new or not doubted)
-            ]
+            removals = self._removals(claim, dead, signals, outline)
+            doubted = {one.signal for one in removals if self._may_live_on(claim, one.signal)}
+            offers += [one for one in removals if one.signal not in doubted and (one.edit.new or not doubted)]
         return offers
 
-    def _replacement(self, signal: Signal, words: Dead) -> str | None:
-        if self._code is None:
-            return signal.replacement
-        if signal.replacement is None:
-            return successors.successor(self._code, signal, words.words)
-        if signal.rule == "task-missing" and successors.was_offered(self._code, signal):
-            return None
-        is_folder = signal.rule == "path-renamed" and signal.replacement.endswith("/")
-        ending = "/".join((signal.was_in or "").split("/")[-2:])
-        is_scattered = is_folder and "/" in ending and len(self._code.now.ending(ending)) > 1
-        return None if is_scattered else signal.replacement
+    def without_leftovers(self, offers: Sequence[_Offer]) -> Iterator[_Offer]:
+        """Those after which the section is consistent, if the other edits about their thing are made too."""
+        mended = defaultdict[tuple[str | None, str], set[str]](set)
+        for signal, _, edit in offers:
+            mended[signal.was_in, signal.subject].update(one.id for one in (edit.claim, *edit.along))
+        for offer in offers:
+            signal, action, edit = offer
+            words, along = _false_words(edit.claim, signal), mended[signal.was_in, signal.subject]
+            others = [other for other in self._section(edit.claim) if other.id not in along]
+            if action == "correct" and leftovers.still_use(others, words):
+                continue
+            if action == "supersede" and leftovers.still_speak_of(others, edit.new, words):
+                continue
+            yield offer
+
+    def _section(self, claim: Claim) -> Sequence[Claim]:
+        return section_of(claim, self._by_note[claim.file]) if claim.file else [claim]
+
+    def _fits(self, claim: Claim, signal: Signal, new: str) -> bool:
+        """What the claim says must be true of the replacement, which must have no entry of its own yet."""
+        if signal.kind == "path":
+            return self._code is None or successors.still_holds(self._code, claim, signal, new)
+        is_name = signal.kind in ("symbol", "command") or signal.rule == "literal-removed"
+        return not (is_name and leftovers.is_listed(self._section(claim), claim, new))
+
+    def _successor(self, signal: Signal, words: Dead) -> str | None:
+        return successors.successor(self._code, signal, words.words) if self._code else signal.replacement
 
     def _correction(
         self, claim: Claim, signal: Signal, new: str | None, outline: Outline | None
     ) -> Edit | None:
+        if new and not self._fits(claim, signal, new):
+            return None
         if new:
             fix = correcting.corrected(claim, signal, new, outline, self._folder(claim))
         else:
@@ -137,28 +147,30 @@ class _Chooser:
         false = [_false_words(claim, signal), Dead(posixpath.basename(signal.was_in or ""), "path")]
         return Edit(claim=claim, new=fix, flagged=[signal.subject], false=false)
 
-    def _may_live_on(self, claim: Claim, signal: Signal, words: Dead, note: Note | None) -> bool:
+    def _may_live_on(self, claim: Claim, signal: Signal) -> bool:
         try:
-            text = note.text if note else claim.text
+            text = "\n".join(one.text for one in self._section(claim))
             return self._code is not None and survivors.may_live_on(
-                self._code, claim, signal, words.words, text
+                self._code, claim, signal, _false_words(claim, signal).words, text
             )
         except GitError:
             return True
 
     def _removals(
-        self, claim: Claim, dead: Mapping[Signal, Dead], outline: Outline | None, *, may_go_whole: bool
+        self, claim: Claim, dead: Mapping[Signal, Dead], signals: Sequence[Signal], outline: Outline | None
     ) -> list[_Offer]:
         names = list(dead.values())
+        may_go_whole = all(signal in dead for signal in signals if signal.level)
         unit = self._unit(claim, names, outline) if may_go_whole else None
         if unit is not None:
-            return [
-                (signal, "supersede", Edit(claim=claim, new="", along=unit, false=names)) for signal in dead
-            ]
+            whole = Edit(claim=claim, new="", along=unit, false=names)
+            return [_Offer(signal, "supersede", whole) for signal in dead]
+        # A member that the rules only doubt is no reason to keep its list.
+        absent = [_false_words(claim, signal) for signal in signals if signal.rule in ABSENCES]
         return [
-            (signal, "supersede", Edit(claim=claim, new=rest, flagged=[signal.subject], false=[words]))
+            _Offer(signal, "supersede", Edit(claim=claim, new=rest, flagged=[signal.subject], false=[words]))
             for signal, words in dead.items()
-            if (rest := members.without(claim.text, words, names) or members.without_hook(claim, names))
+            if (rest := members.without(claim.text, words, absent) or members.without_hook(claim, names))
         ]
 
     def _unit(self, claim: Claim, dead: Sequence[Dead], outline: Outline | None) -> list[Claim] | None:

@@ -1,10 +1,12 @@
-"""What took a dead thing's place, where the rule that found it dead does not say."""
+"""What took a dead thing's place: what the rule that found it dead says, or else what history shows."""
 
 import posixpath
 import re
 from collections import Counter
 
+from signals.anchors.extract import read_claim
 from signals.anchors.names import is_compound, parts_of
+from signals.edits.likeness import bare
 from signals.facts.builds import task_lists
 from signals.facts.codebase import Codebase
 from signals.facts.listing import Listing
@@ -17,21 +19,23 @@ from signals.git.command import GitError
 from signals.manifests.dependencies import canonical, dependencies, is_manifest
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from signals.symbols.tokens import find_word
-from store.records import Signal
+from store.records import Claim, Signal
 
 COMMON_NAME = re.compile(
     r"(?i)(?:index|__init__|mod|readme|main|page|layout|route|claude|agents|package|makefile|dockerfile)\b|\."
 )
-_RENAMED_IN_PLACE = ("symbol-removed", "task-missing", "subcommand-missing", "literal-removed")
+_RENAMED_IN_PLACE = ("symbol-removed", "subcommand-missing", "literal-removed")
 _MAX_DEFINITIONS = 8  # of one deleted file that are followed
 
 
 def successor(code: Codebase, signal: Signal, words: str) -> str | None:
     """`words` are the false ones, as the note spells them. A path is relative to the checkout."""
+    if signal.rule == "task-missing":
+        return _task(code, signal, words)
+    if signal.replacement:
+        return None if _is_scattered(code, signal) else signal.replacement
     if signal.rule in ("path-missing", "path-deleted"):
         return _namesake(code, signal) or _heir(code, signal)
-    if signal.rule == "task-missing" and (respelt := _respelt_task(code, signal, words)):
-        return respelt
     if signal.rule == "subcommand-missing" and (other_number := _in_other_number(code, words)):
         return other_number
     if signal.broke_in is None:
@@ -41,6 +45,19 @@ def successor(code: Codebase, signal: Signal, words: str) -> str | None:
     if signal.rule == "dependency-removed":
         return _package(code, words, signal.broke_in, signal.was_in or "")
     return code.once(_name, words, signal.broke_in) if signal.rule in _RENAMED_IN_PLACE else None
+
+
+def _is_scattered(code: Codebase, signal: Signal) -> bool:
+    """A folder whose like now stands in several places has no one successor."""
+    is_folder = signal.rule == "path-renamed" and (signal.replacement or "").endswith("/")
+    ending = "/".join((signal.was_in or "").split("/")[-2:])
+    return is_folder and "/" in ending and len(code.now.ending(ending)) > 1
+
+
+def _task(code: Codebase, signal: Signal, old: str) -> str | None:
+    """A public name that differs only in punctuation, or a new one for the same commands."""
+    new = _respelt_task(code, signal, old) or _renamed_task(code, signal, old)
+    return None if new is None or new.startswith("_") else new
 
 
 def parent_of(code: Codebase, commit: str) -> str:
@@ -63,6 +80,8 @@ def _namesake(code: Codebase, signal: Signal) -> str | None:
     found = [path for path in kin if posixpath.basename(path) == name and not COMMON_NAME.match(name)]
     if any(code.now.has_file(path) != bool(suffix) for path in found):
         return None
+    if len(parts_of(bare(name))) < 2 and extension(old) in SOURCE_EXTENSIONS:
+        found = [path for path in found if _is_on_the_way(old, path)]  # one word may name many things
     if suffix and not found and (signal.was_in or "/" in old):
         is_source = extension(old) in SOURCE_EXTENSIONS
         in_place = (
@@ -76,6 +95,12 @@ def _namesake(code: Codebase, signal: Signal) -> str | None:
     if len(found) != 1 or not came_since(code, found[0], signal):
         return None
     return found[0] + "/" if code.now.has_folder(found[0]) else found[0]
+
+
+def _is_on_the_way(one: str, other: str) -> bool:
+    """Whether one path is the other with some folders left out."""
+    shorter, longer = sorted((set(one.split("/")), set(other.split("/"))), key=len)
+    return shorter <= longer
 
 
 def _heir(code: Codebase, signal: Signal) -> str | None:
@@ -178,11 +203,35 @@ def task_names(code: Codebase, commit: str | None) -> dict[str, set[str]]:
     return names
 
 
-def was_offered(code: Codebase, signal: Signal) -> bool:
-    """A task that stood beside the old one, or is parked under a private name, is not its new name."""
-    before = code.once(task_names, parent_of(code, signal.broke_in)) if signal.broke_in else {}
-    new = signal.replacement or ""
-    return new.startswith("_") or new in before.get(signal.was_in or "", ())
+def _renamed_task(code: Codebase, signal: Signal, old: str) -> str | None:
+    if signal.broke_in is None or signal.was_in is None:
+        return None
+    file, parent = signal.was_in, parent_of(code, signal.broke_in)
+    commits = (parent, signal.broke_in, None)
+    before, after, now = (code.once(task_names, at).get(file, set()) for at in commits)
+    recipe = _recipe(code.text(file, parent), old)
+    if not recipe:
+        return signal.replacement if signal.replacement not in before else None
+    same = [new for new in (after & now) - before if _recipe(code.text(file, signal.broke_in), new) == recipe]
+    return same[0] if len(same) == 1 else None
+
+
+def _recipe(text: str, task: str) -> list[str]:
+    """The lines under a task's name. Where a task takes one line, the rule has compared those."""
+    found = re.search(rf"(?m)^@?{re.escape(task)}(?: [^:\n]*)?:.*\n((?:[ \t]+\S.*\n?)*)", text)
+    return [line for line in found[1].splitlines() if "echo" not in line] if found else []
+
+
+def still_holds(code: Codebase, claim: Claim, signal: Signal, new: str) -> bool:
+    """Whether the file in a dead one's place has every name of the claim that the dead one had."""
+    if not (signal.was_in and code.now.has_file(new) and extension(new) in SOURCE_EXTENSIONS):
+        return True
+    names = [mention.value for mention in read_claim(claim).of_kind("symbol")]
+    lacking = [name for name in names if find_word(code.text(new), name) < 0]
+    if not lacking or signal.broke_in is None:
+        return True
+    old = code.text(signal.was_in, parent_of(code, signal.broke_in))
+    return all(find_word(old, name) < 0 and code.holders(name) for name in lacking)
 
 
 def _respelt_task(code: Codebase, signal: Signal, name: str) -> str | None:

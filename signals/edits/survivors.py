@@ -6,62 +6,46 @@ Then what the note says of it may still be true, so it is not removed. A trace i
 import posixpath
 import re
 
-from signals.anchors.names import is_compound, parts_of
+from signals.anchors.names import parts_of
+from signals.edits.likeness import bare, like_names, like_paths, telling_parts
 from signals.edits.successors import COMMON_NAME, came_since, moved_definitions, parent_of, task_names
 from signals.facts.codebase import Codebase
 from signals.facts.programs import interface
-from signals.git.changes import differences
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
-from signals.symbols.tokens import find_word, words_in
+from signals.symbols.files import role
+from signals.symbols.tokens import find_word
 from signals.text.english import stem
 from store.records import Claim, Signal
 
-_MAX_CHANGED = 300  # files of one commit that are read
 _MAX_SHARING = 2  # a word that more names of a folder share says nothing about any of them
-_MIN_PART = 3  # letters
-_EMPTY_PARTS = {"test", "spec", "the", "and", "for", "with", "get", "set", "use", "file", "index", "main"}
+_MAX_ALIKE = 40  # names or paths whose age is looked up
+_LIKE_NAME, _LIKE_PATH = 0.4, 0.65
 
 
-def may_live_on(code: Codebase, claim: Claim, signal: Signal, words: str, note: str) -> bool:
+def may_live_on(code: Codebase, claim: Claim, signal: Signal, words: str, section: str) -> bool:
     if signal.rule in ("path-missing", "path-deleted", "module-removed"):
-        return _path_lives_on(code, claim, signal, note)
+        return _path_lives_on(code, claim, signal, section)
+    if signal.rule == "glob-empty":
+        return bool(code.now.matching(posixpath.basename(words)))
     if signal.rule == "task-missing":
         return _task_lives_on(code, posixpath.basename(words), signal)
     if signal.rule == "subcommand-missing":
         return _is_subcommand(code, words)
-    if signal.rule in ("symbol-removed", "literal-removed") and signal.broke_in:
-        brought = code.once(_names_brought, signal.broke_in)
-        return any(_are_alike(words, new) and new not in note and code.holders(new) for new in brought)
+    if signal.rule in ("symbol-removed", "symbol-missing", "literal-removed"):
+        return _name_lives_on(code, words, signal, section)
     return False
 
 
-def _parts(name: str) -> set[str]:
-    return {stem(part) for part in parts_of(name) if len(part) >= _MIN_PART and part not in _EMPTY_PARTS}
+def _name_lives_on(code: Codebase, name: str, signal: Signal, section: str) -> bool:
+    """A like name that the section lacks has come since. If the name never existed, any like one counts."""
+    homes = like_names(code, name, _LIKE_NAME)
+    alike = [other for other in homes if find_word(section, other) < 0]
+    if signal.broke_in is None or len(alike) > _MAX_ALIKE:
+        return bool(alike)
+    before = parent_of(code, signal.broke_in)
+    return any(find_word(code.text(homes[other], before), other) < 0 for other in alike)
 
 
-def _are_alike(old: str, new: str) -> bool:
-    before, after = set(parts_of(old)), set(parts_of(new))
-    shared = len(before & after)
-    return shared >= 2 and shared * 2 >= max(len(before), len(after)) and bool(_parts(old) & _parts(new))
-
-
-def _names_brought(code: Codebase, commit: str) -> frozenset[str]:
-    """The names that a commit put into source files which had not held them."""
-    changes = differences(code.repo, parent_of(code, commit), commit)
-    sources = [
-        c for c in changes if c.new and extension(c.path) in SOURCE_EXTENSIONS and role(c.path) == "code"
-    ]
-    sources = sources[:_MAX_CHANGED]
-    blobs = code.repo.blobs(blob for change in sources for blob in (change.old, change.new) if blob)
-
-    def names(blob: str | None) -> set[str]:
-        return set(words_in(blobs.get(blob or "", b"").decode(errors="replace")))
-
-    before = set[str]().union(*(names(change.old) for change in sources))
-    return frozenset(name for change in sources for name in names(change.new) - before if is_compound(name))
-
-
-def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, note: str) -> bool:
+def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, section: str) -> bool:
     old = signal.was_in or _meant(code, signal)
     name = posixpath.basename(old)
     namesakes = [] if COMMON_NAME.match(name) else code.now.alike(name)
@@ -69,18 +53,27 @@ def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, note: str) -> b
     for path in namesakes:
         is_same_kind = path in beside or code.now.has_file(path) == ("." in name)
         is_kin = is_same_kind and role(path) in (role(old), "code")
-        if is_kin and came_since(code, path, signal) and path not in note:
+        if is_kin and came_since(code, path, signal) and path not in section:
             return True
     if signal.broke_in and code.once(moved_definitions, old, signal.broke_in):
         return True
-    said = _parts(_bare(name)) | _parts(claim.text.replace(signal.subject, " "))
-    for path in (path for path in beside if came_since(code, path, signal) and _is_unlisted(path, note)):
+    said = telling_parts(bare(name)) | telling_parts(claim.text.replace(signal.subject, " "))
+    for path in (path for path in beside if came_since(code, path, signal) and _is_unlisted(path, section)):
         is_later = signal.broke_in is not None and not code.existed(path, signal.broke_in)
-        for part in (_parts(_bare(name)) if is_later else said) & _parts(_bare(path)):
-            if sum(part in _parts(_bare(other)) for other in beside) <= _MAX_SHARING:
+        for part in (telling_parts(bare(name)) if is_later else said) & telling_parts(bare(path)):
+            if sum(part in telling_parts(bare(other)) for other in beside) <= _MAX_SHARING:
                 return True
-    added = code.once(_files_added, signal.broke_in) if signal.broke_in else []
-    return any(_are_alike(_bare(name), _bare(path)) and _is_unlisted(path, note) for path in added)
+    alike = (path for path in like_paths(code, old, _LIKE_PATH)[:_MAX_ALIKE] if role(path) == role(old))
+    return any(
+        _is_unlisted(path, section) and came_since(code, path, signal) and _is_near(code, path, old, signal)
+        for path in alike
+    )
+
+
+def _is_near(code: Codebase, path: str, old: str, signal: Signal) -> bool:
+    """Below the dead path's folder, or brought by the commit that took it."""
+    is_below = path.startswith(posixpath.dirname(old) + "/")
+    return is_below or (signal.broke_in is not None and code.existed(path, signal.broke_in))
 
 
 def _meant(code: Codebase, signal: Signal) -> str:
@@ -88,19 +81,14 @@ def _meant(code: Codebase, signal: Signal) -> str:
     return signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else signal.subject
 
 
-def _bare(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
-
-
-def _is_unlisted(path: str, note: str) -> bool:
-    """If the note already names what took the thing's place, nothing is lost with the old entry."""
+def _is_unlisted(path: str, section: str) -> bool:
+    """If the section already names what took the thing's place, nothing is lost with the old entry."""
     name = posixpath.basename(path)
-    return find_word(note, name) < 0 if "." in name else not re.search(rf"(?<![\w-]){re.escape(name)}/", note)
-
-
-def _files_added(code: Codebase, commit: str) -> list[str]:
-    changes = differences(code.repo, parent_of(code, commit), commit)
-    return [change.path for change in changes if change.old is None and change.path in code.repo.files]
+    return (
+        find_word(section, name) < 0
+        if "." in name
+        else not re.search(rf"(?<![\w-]){re.escape(name)}/", section)
+    )
 
 
 def _task_lives_on(code: Codebase, name: str, signal: Signal) -> bool:
@@ -114,7 +102,7 @@ def _task_lives_on(code: Codebase, name: str, signal: Signal) -> bool:
             code.once(task_names, at).values() for at in (parent_of(code, signal.broke_in), signal.broke_in)
         )
         brought = offered & set[str]().union(*after).difference(*before)
-        if any(_parts(name) & _parts(task) for task in brought):
+        if any(telling_parts(name) & telling_parts(task) for task in brought):
             return True
     is_program = posixpath.basename(signal.was_in or "") in ("pyproject.toml", "Cargo.toml")
     return is_program and any(_is_subcommand(code, part) for part in wanted)

@@ -90,18 +90,23 @@ def _is_about(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bool:
     match claim.kind:
         case "tree":
             rest = claim.text.partition(entry_name(claim.text))[2]
-            lists_more = re.match(r"\s*[,/+&]\s*[\w.]", rest) is not None
+            lists_more = re.match(r"\s*[,/+&]\s*[\w.]|/? +[\w.-]+(?:/|\.[a-z]+)(?:\s|$)", rest) is not None
             return heads(claim, dead) and not lists_more
         case "command":
             return heads(claim, dead) and _is_free_command(outline, claim, dead)
         case "row":
-            return heads(claim, dead)
+            opens_row = _shape(claim.text, dead).lstrip("| ").startswith(DEAD)
+            return heads(claim, dead) and (opens_row or not any(map(_is_folder, dead)))
         case "item":
             is_step = _NUMBERED.match(outline.lead(claim)) is not None
             return is_entry(claim.text, dead, may_point=not is_step)
         case "sentence":
             return is_entry(claim.text, dead) and _stands_apart(outline, claim)
     return False
+
+
+def _is_folder(dead: Dead) -> bool:
+    return dead.kind == "path" and dead.words.endswith("/")
 
 
 def _shape(text: str, dead: Sequence[Dead]) -> str:
@@ -119,8 +124,8 @@ def is_entry(text: str, dead: Sequence[Dead], *, may_point: bool = True) -> bool
     if not may_point:
         return False
     if labelled := _LABELLED.fullmatch(shape):
-        if any(one.kind == "dependency" for one in dead):
-            return False  # the label names a job, which another package may have taken over
+        if any(one.kind == "dependency" or _is_folder(one) for one in dead):
+            return False  # the label names a job, which another package or place may have taken over
         label, description = labelled["label"], labelled["description"] or ""
         is_plain = _only_names(label, dead) and not _CONDITION.search(label)
         return (

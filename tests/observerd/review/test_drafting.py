@@ -88,6 +88,27 @@ def test_a_model_may_replace_a_block_and_hears_why_its_first_try_was_refused(wor
     assert desk.read() == NOTE
 
 
+def test_a_model_may_look_at_the_code_once_before_it_writes(world, db, model):
+    note = f"{NOTE}\n```sh\npython scripts/seed.py\n```\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
+    desk.repo.commit({"Makefile": "ship:\n\trsync -a src server\n"})
+    probes = {"probes": [{"tool": "read", "path": "Makefile"}]}
+    model.reply(probes, probes, edit(f"- {TRUE}"))
+    world.run("review", "draft", desk.about("scripts/deploy.sh").id, "--backend", "anthropic")
+    first, second, third = (request.text for request in model.requests)
+    assert "line 8: scripts/seed.py was deleted" in first
+    assert [text.count("rsync") for text in (first, second, third)] == [0, 1, 1]
+    assert desk.about("scripts/deploy.sh").fix == TRUE
+
+
+def test_fix_applies_a_draft_of_a_block_before_the_corrections_inside_it(world, db, model):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": f"{FALSE}- Totals are in `src/cart.py`, always.\n"}))
+    model.reply(edit(f"- {TRUE}\n- Totals are in `src/cart.py`, as always.", 1, 2))
+    world.run("review", "draft", desk.about("scripts/deploy.sh").id, "--backend", "anthropic")
+    desk.repo.run("fix", "--yes")
+    assert desk.read() == f"- {TRUE}\n- Totals are in `src/basket.py`, as always.\n"
+
+
 def test_a_draft_of_a_block_lapses_when_the_block_changes(world, desk, model):
     model.reply(edit(f"- {TRUE}", 3, 4))
     [proposal] = desk.queue()

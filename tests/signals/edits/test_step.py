@@ -16,11 +16,14 @@ def package(scripts, dependencies):
     return '{{\n"scripts": {{\n{}\n}},\n"dependencies": {{\n{}\n}}\n}}\n'.format(*pairs)
 
 
-KEPT = {f"src/{name}.py": f"{name} = 1\n" for name in ("a", "b", "c")} | {"design/PRICES.md": "# Prices\n"}
+KEPT = {f"src/{name}.py": f"{name} = 1\n" for name in ("a", "b", "c")} | {
+    "design/PRICES.md": "# Prices\n",
+    "src/sum.ts": "function cart_total() {}\n",
+}
 BEFORE = {
     "src/old.py": "def load_all():\n    pass\n",
     "src/older.py": "older = 2\n",
-    "src/cart.ts": body("cart"),
+    "src/cart.ts": body("cart") + "cart_total()\n",
     "docs/plan.md": "# Plan\n" + body("plan"),
     "legacy/x.py": "x = 3\n",
     "src/one.remote.ts": body("one"),
@@ -69,7 +72,6 @@ EDITED = [
     ("- `src/a.py`\n- `src/old.py`: imports\n  - reads CSV\n- `src/b.py`", "- `src/a.py`\n- `src/b.py`"),
     ("1. `src/a.py`\n2. `src/old.py`\n3. `src/b.py`", "1. `src/a.py`\n2. `src/b.py`"),
     ("- **Import**: `src/old.py`\n- Be kind.", "- Be kind."),
-    ("- `docs/plan.md` — the plan\n- Be kind.", "- Be kind."),
     (TABLE + "| `src/old.py`  | load |", TABLE.strip()),
     ("Imports live in `src/old.py`. Be kind.", "Be kind."),
     ("## Tax\n\nBe kind.\n\n## Import\n\nFiles:\n\n- `src/old.py`", "## Tax\n\nBe kind."),
@@ -116,6 +118,12 @@ LEFT = [
     "The limit is `WAIT_LIMIT = 20` (about 3 tries).",
     "`wait_min` gives the wait in minutes.",
     "- Stack: React 18 (the old version)",
+    "- `docs/plan.md` — the plan\n- Be kind.",
+    "- `src/old.py`: imports\n\n```python\nfrom old import load\n```",
+    "- `src/old.py`, `src/a.py` — old and new prices",
+    "```\nsrc/\n├── old.py a.py  # prices\n└── b.py\n```",
+    "`cart_total` is in `src/cart.ts`.",
+    "- `list_orders`\n- `find_orders`",
     "## The importer in `src/old.py`\n\nIt reads CSV.",
 ]
 CASES = [*EDITED, *((text, text) for text in LEFT)]

@@ -54,6 +54,30 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
             (None, None),
         ),
         (
+            "`OrderReaderBase`, `PriceList`",
+            {"src/a.py": "class OrderReaderBase:\n    pass\n"},
+            {"src/b.py": OTHER + "class OrderReadingBase:\n    rows = ()\n"},
+            (None, None),
+        ),
+        (
+            "`src/mail_reader.py`: mail",
+            {"src/mail_reader.py": "a()\n"},
+            {"src/inbox/reader.py": FILLER},
+            (None, None),
+        ),
+        (
+            "`make docker_up`: starts it",
+            {"Makefile": "docker_up:\n\tstart\n"},
+            {"Makefile": "docker_build:\n\tbuild\n"},
+            (None, None),
+        ),
+        (
+            "`make launch`: starts it",
+            {"Makefile": "launch:\n\tstart\n"},
+            {"Makefile": "serve:\n\tstart\n"},
+            ("correct", "`make serve`: starts it"),
+        ),
+        (
             "`make check`: all tests",
             {"Makefile": "check:\n\ttrue\n"},
             {"Makefile": "check-all: lint\n\tfalse\n"},

@@ -1,0 +1,63 @@
+"""The rules' edits that are made together: one without the other would leave a passage half mended."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from observerd.base.config import Config
+from observerd.review import queue
+from signals.edits.sections import section_of
+from store import claims
+from store.db import Store
+from store.decisions import Proposal
+from store.records import Alert, Claim
+
+
+def groups(db: Store, config: Config, chosen: Sequence[Proposal]) -> list[list[Proposal]]:
+    """Each proposal, and after it the edits of the same claim, or of the same thing in its section."""
+    asleep, by_claim = queue.snoozed(db), defaultdict(list)
+    for project_id in {one.project_id for one in chosen if _is_edit_by_rules(one)}:
+        for one in filter(_is_edit_by_rules, queue.proposals(db, config, project_id, everything=True)):
+            if one.claim and (one.id, one.evidence_hash) not in asleep:
+                by_claim[one.claim.id].append(one)
+    note = cache(lambda project_id, file: claims.live(db, project_id, file))
+
+    def partners(own: Proposal) -> list[Proposal]:
+        if not (own.claim and own.alert and _is_edit_by_rules(own)):
+            return []
+        return [
+            other
+            for claim in section_of(own.claim, note(own.project_id, own.file))
+            for other in by_claim.get(claim.id, ())
+            if other.id != own.id and other.alert and _is_sure_enough(other.alert, claim, own.alert)
+            if claim.id == own.claim.id or _thing(other.alert) == _thing(own.alert)
+        ]
+
+    return [[own, *partners(own)] for own in chosen]
+
+
+def decisions(db: Store, config: Config, chosen: Sequence[Proposal]) -> list[list[Proposal]]:
+    """As `groups`, with no proposal twice. Each chosen one stays a decision of its own."""
+    taken, found = {one.id for one in chosen}, []
+    for own, *others in groups(db, config, chosen):
+        found.append([own, *(other for other in others if other.id not in taken)])
+        taken.update(other.id for other in others)
+    return found
+
+
+def _is_edit_by_rules(proposal: Proposal) -> bool:
+    alert = proposal.alert
+    if alert is None or alert.origin != "rules" or alert.level == "hygiene":
+        return False
+    return bool(proposal.file) and not proposal.author and proposal.action != "rewrite"
+
+
+def _is_sure_enough(other: Alert, claim: Claim, own: Alert) -> bool:
+    """A sentence may be a mere suspect because it tells of the past. A line of code tells of none."""
+    return other.level in ("stale", own.level) or claim.kind in ("command", "code")
+
+
+def _thing(alert: Alert) -> tuple[str, str]:
+    """A note may spell one path in several ways."""
+    is_path = alert.rule.startswith("path-") and alert.evidence
+    return alert.rule, alert.evidence[0].path if is_path else alert.subject

@@ -1,0 +1,50 @@
+"""Whether an edit would leave text beside it that rests on the old words."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from signals.anchors.names import is_compound
+from signals.edits.likeness import bare
+from signals.edits.masking import Dead, places
+from signals.symbols.tokens import find_word
+from store.records import Claim
+
+_CODE = ("command", "code")
+
+
+def still_use(others: Iterable[Claim], old: Dead) -> bool:
+    """After a correction: a procedure that is half renamed works no better than before."""
+    is_name = old.kind in ("path", "symbol")
+    return is_name and any(claim.kind in _CODE and places(claim.text, old.words) for claim in others)
+
+
+def is_listed(section: Iterable[Claim], claim: Claim, new: str) -> bool:
+    """Whether the new name has an entry already. Then two things became one, and a correction repeats it."""
+    return any(other.kind == claim.kind and _names(other.text, new) for other in section)
+
+
+def still_speak_of(others: Iterable[Claim], rest: str, dead: Dead) -> bool:
+    """After a removal: an example, a remark or the `rest` of the claim would have nothing to be about."""
+    is_described = dead.kind == "path" and find_word(rest.lower(), bare(dead.words.rstrip("/")).lower()) >= 0
+    # A note's description is mended with the claim that it repeats.
+    return is_described or any(_speaks_of(claim, dead) for claim in others if claim.kind != "description")
+
+
+def _speaks_of(claim: Claim, dead: Dead) -> bool:
+    name = posixpath.basename(dead.words.rstrip("/")) if dead.kind == "path" else dead.words
+    code = claim.text if claim.kind in _CODE else " ".join(re.findall(r"`[^`]+`", claim.text))
+    if dead.kind != "path":
+        return _names(claim.text if is_compound(name) else _without_comments(code), name)
+    is_imported = claim.kind == "code" and re.search(r"\b(?:import|require|use)\b", code) is not None
+    if is_imported and find_word(code, bare(name)) >= 0:
+        return True
+    return _names(claim.text, name) if "." in name else _names(code, dead.words.rstrip("/"))
+
+
+def _names(text: str, name: str) -> bool:
+    return re.search(rf"(?<![\w:.-]){re.escape(name)}(?![\w:-]|\.\w)", text) is not None
+
+
+def _without_comments(code: str) -> str:
+    return re.sub(r"(?m)(?:^|\s)#\s.*", "", code)
