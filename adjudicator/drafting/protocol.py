@@ -39,7 +39,8 @@ knowing a replacement is no reason to leave a claim.
 
 How to write an edit
 - If the job is still done, name what does it now, and keep or adjust the description. Dropping the entry of \
-a thing that was only renamed, moved or merged loses knowledge. Never guess a name, path, command, flag, \
+a thing that was only renamed, moved or merged loses knowledge: a tree entry that \
+belongs on another branch is moved there. Never guess a name, path, command, flag, \
 version or figure. What lies in an archive folder may be cited as a record, but is no current tool or rule.
 - If the job is gone, take out all that is only about it: its description, its children, its steps, its \
 code sample, its lead-in, and its heading or whole section if nothing else stands there. Leave no shell, \

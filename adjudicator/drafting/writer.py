@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import msgspec
+
 from adjudicator.drafting import probing
 from adjudicator.drafting.facts import Facts
 from adjudicator.drafting.protocol import LAST_WORD, SYSTEM, Change, Reply
@@ -20,14 +22,16 @@ from signals.edits.fitting import LINE_END
 from signals.edits.sections import section_of
 from signals.notes.markup import lines_of, prose_only
 from signals.secrets import MARK, redact
+from store.ids import digest
 from store.records import Alert, Block, Claim
 
 MAX_CLAIMS = 12  # in one call
 MAX_TRIES = 2
 _CONTEXT = 8  # lines on either side of a claim, in whatever section
 _REACH = 45  # lines on either side, within its section
-_MAX_GROWTH = 400  # characters
+_MAX_GROWTH = 800  # characters
 _MAX_FACTS = 30_000  # characters in one call
+_PROBES_CACHE = "drafting-probes-1"
 # What could send an agent somewhere else, or hide text from the user.
 _LEADS_AWAY = re.compile(r"\b\w+://[^\s)>`]+|(?<!\S)@[~./\w]\S*\.\w+|<!--")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
@@ -91,12 +95,15 @@ class Writer:
 
     def _try(self, model: Model, parts: list[str]) -> Sequence[Change]:
         """The results of the probes that the model asks for are added to `parts`."""
-        reply, repo = self._ask(model, parts), self._claim_set.repo
-        if reply.probes and repo:
-            results = probing.results(Prober(self._claim_set, repo), reply.probes)
-            parts.append(f"{fence('probe results', results)}\n{LAST_WORD}")
-            reply = self._ask(model, parts)
-        return reply.edits
+        cache, key = self._claim_set.cache, digest(model.label, SYSTEM, *parts)
+        paid = cache.get(_PROBES_CACHE, key)  # by a job that a cap cut short
+        reply = msgspec.json.decode(paid, type=Reply) if paid else self._ask(model, parts)
+        if not reply.probes or self._claim_set.repo is None:
+            return reply.edits
+        cache.put(_PROBES_CACHE, key, msgspec.json.encode(Reply(probes=reply.probes)))
+        results = probing.results(Prober(self._claim_set, self._claim_set.repo), reply.probes)
+        parts.append(f"{fence('probe results', results)}\n{LAST_WORD}")
+        return self._ask(model, parts).edits
 
     def _retry(
         self, model: Model, parts: Sequence[str], waiting: Mapping[int, Task], objections: Mapping[int, str]

@@ -79,6 +79,9 @@ def _without_member(shape: str, all_dead: str, at: int) -> list[Splice]:
         pattern = _DEAD_PHRASE if len(members) > 2 else _DEAD_MEMBER
         if index is None or not pattern.fullmatch(shape, *members[index]):
             continue
+        remarked = [bool(re.search(r"[(（]", shape[start:end])) for start, end in members]
+        if index == len(members) - 1 and remarked[-1] and not any(remarked[:-1]):
+            continue  # the one remark at the end may be about them all
         others = (all_dead[start:end] for start, end in members)
         living = sum(DEAD not in other and not _AND_SO_ON.fullmatch(other) for other in others)
         is_closed = _OPENS.search(shape[: members[0][0]]) and _ENDS.match(shape, members[-1][1])

@@ -6,7 +6,7 @@
 import contextlib
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,20 +105,22 @@ class _Chooser:
             offers += [one for one in removals if one.signal not in doubted and (one.edit.new or not doubted)]
         return offers
 
-    def without_leftovers(self, offers: Sequence[_Offer]) -> Iterator[_Offer]:
+    def without_leftovers(self, offers: Sequence[_Offer]) -> list[_Offer]:
         """Those after which the section is consistent, if the other edits about their thing are made too."""
         mended = defaultdict[tuple[str | None, str], set[str]](set)
         for signal, _, edit in offers:
             mended[signal.was_in, signal.subject].update(one.id for one in (edit.claim, *edit.along))
-        for offer in offers:
-            signal, action, edit = offer
+
+        def leaves_some(signal: Signal, action: Action, edit: Edit) -> bool:
             words, along = _false_words(edit.claim, signal), mended[signal.was_in, signal.subject]
             others = [other for other in self._section(edit.claim) if other.id not in along]
-            if action == "correct" and leftovers.still_use(others, words):
-                continue
-            if action == "supersede" and leftovers.still_speak_of(others, edit.new, words):
-                continue
-            yield offer
+            if action == "correct":
+                return leftovers.still_use(others, words)
+            return leftovers.still_speak_of(others, edit.new, words)
+
+        # Several alerts may share the removal of their whole claim.
+        withheld = {(one.edit.claim.id, one.edit.new) for one in offers if leaves_some(*one)}
+        return [one for one in offers if (one.edit.claim.id, one.edit.new) not in withheld]
 
     def _section(self, claim: Claim) -> Sequence[Claim]:
         return section_of(claim, self._by_note[claim.file]) if claim.file else [claim]

@@ -77,8 +77,10 @@ def _is_near(code: Codebase, path: str, old: str, signal: Signal) -> bool:
 
 
 def _meant(code: Codebase, signal: Signal) -> str:
-    """Where a path that never existed would be."""
-    return signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else signal.subject
+    """Where a path that never existed would be. The rule may have looked below the note's folder in vain."""
+    path = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else signal.subject
+    endings = (path.split("/", start)[-1] for start in range(path.count("/")))
+    return next((ending for ending in endings if code.now.has_folder(posixpath.dirname(ending))), path)
 
 
 def _is_unlisted(path: str, section: str) -> bool:
@@ -97,6 +99,10 @@ def _task_lives_on(code: Codebase, name: str, signal: Signal) -> bool:
     offered = {task for names in code.once(task_names, None).values() for task in names}
     if any(wanted <= set(parts_of(task)) for task in offered):
         return True
+    for file, tasks in code.once(task_names, None).items():  # as `test` in web/ for `test:web`
+        folder = set(parts_of(posixpath.dirname(file)))
+        if wanted & folder and any(wanted - folder <= set(parts_of(task)) for task in tasks):
+            return True
     if signal.broke_in:
         before, after = (
             code.once(task_names, at).values() for at in (parent_of(code, signal.broke_in), signal.broke_in)

@@ -64,6 +64,9 @@ def dead_unit(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> list[Clai
         return None
     if claim.kind in ("item", "row") and claim.context and _COUNTED.search(claim.context[-1]):
         return None
+    is_in_step = any(_NUMBERED.match(label) for label in claim.context[-2:])
+    if claim.kind == "command" and is_in_step:
+        return None
     return unit if all(map(is_label, outline.emptied_by(unit))) else None
 
 

@@ -94,7 +94,9 @@ def test_a_model_may_look_at_the_code_once_before_it_writes(world, db, model):
     desk.repo.commit({"Makefile": "ship:\n\trsync -a src server\n"})
     probes = {"probes": [{"tool": "read", "path": "Makefile"}]}
     model.reply(probes, probes, edit(f"- {TRUE}"))
-    world.run("review", "draft", desk.about("scripts/deploy.sh").id, "--backend", "anthropic")
+    command = ("review", "draft", desk.about("scripts/deploy.sh").id, "--backend", "anthropic")
+    world.run(*command, "--max-calls", "1", code=2)
+    world.run(*command)  # the probes are not paid for again
     first, second, third = (request.text for request in model.requests)
     assert "line 8: scripts/seed.py was deleted" in first
     assert [text.count("rsync") for text in (first, second, third)] == [0, 1, 1]

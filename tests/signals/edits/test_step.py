@@ -124,6 +124,8 @@ LEFT = [
     "```\nsrc/\n├── old.py a.py  # prices\n└── b.py\n```",
     "`cart_total` is in `src/cart.ts`.",
     "- `list_orders`\n- `find_orders`",
+    "- Core: `src/a.py`, `src/old.py` (the ends of a sale)",
+    "## Step 1: Fill\n\n```sh\nnpm run seed\n```\n\n## Step 2: Look\n\nBe kind.",
     "## The importer in `src/old.py`\n\nIt reads CSV.",
 ]
 CASES = [*EDITED, *((text, text) for text in LEFT)]

@@ -78,6 +78,12 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
             ("correct", "`make serve`: starts it"),
         ),
         (
+            "`make test_web`: tests",
+            {"Makefile": "test_web:\n\ttrue\n"},
+            {"Makefile": "all:\n\tfalse\n", "web/Makefile": "test:\n\tjest\n"},
+            (None, None),
+        ),
+        (
             "`make check`: all tests",
             {"Makefile": "check:\n\ttrue\n"},
             {"Makefile": "check-all: lint\n\tfalse\n"},
