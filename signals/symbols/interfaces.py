@@ -18,11 +18,13 @@ _DECORATED = re.compile(
     r"@(\w{1,60})\.(?:command|group)\(([^)]{0,300})\)(?:(?!\bdef ).){0,2000}\bdef (\w{1,60})", re.DOTALL
 )
 _MOUNTED = re.compile(rf"(\w{{1,60}})\.add_(?:typer|command)\([^()]{{0,100}}?[\"']({_NAME})[\"']")
+# Each alternative starts with a plain character, which lets `re` skip to the next such one.
 _SUBCOMMAND = re.compile(
-    rf"(?:add_parser\(|[.\s]command\(|Command(?:::new)?\(|\bUse:|\bName:|\bcommand:|\bcase|\bdesc|===?)"
-    rf"\s{{0,40}}[\"'`]({_NAME})|^[ \t]{{1,20}}(?:[\w-]{{1,30}}\|){{0,4}}({_NAME})\)",
-    re.MULTILINE,
+    r"(?:add_parser\(|command\((?<=[.\s]command\()|Command(?:::new)?\(|===?"
+    r"|Use:(?<!\wUse:)|Name:(?<!\wName:)|command:(?<!\wcommand:)|case(?<!\wcase)|desc(?<!\wdesc))"
+    rf"\s{{0,40}}[\"'`]({_NAME})"
 )
+_SHELL_CASE = re.compile(rf"\n[ \t]{{1,20}}+(?:[\w-]{{1,30}}+\|){{0,4}}({_NAME})\)")
 _FLAGS = {  # by a word without which the pattern cannot match
     "--": re.compile(r"--(?<=[\"'`|\s]--)([a-z][\w-]{1,60})"),
     "lag": re.compile(r"(?:lags?(?:\(\))?|fs)\.\w{1,30}\((?:&[\w.]{1,60}, )?\"([\w-]{2,60})\""),
@@ -42,7 +44,7 @@ class Declared(Struct, frozen=True):
 def declared(path: str, source: str) -> frozenset[Declared]:
     code = live_code(path, source, keep_strings=True)
     flags = (f"--{name}" for sign, flag in _FLAGS.items() if sign in code for name in flag.findall(code))
-    plain = [] if path.endswith(".py") else map("".join, _SUBCOMMAND.findall(code))
+    plain = [] if path.endswith(".py") else _SUBCOMMAND.findall(code) + _SHELL_CASE.findall("\n" + code)
     parsers = re.findall(rf"add_parser\(\s{{0,40}}[\"']({_NAME})", code)
     variants = (name for body in _VARIANTS.findall(code) for name in re.findall(r"\n {4}([A-Z]\w*)", body))
     found = {Declared(_hyphenated(name)) for name in (*flags, *plain, *parsers, *variants)}
@@ -53,7 +55,8 @@ def _grouped(code: str) -> Iterator[Declared]:
     for receiver, arguments, function in _DECORATED.findall(code):
         given = re.search(rf"(?:^\s*|name=)[\"']({_NAME})[\"']", arguments)
         yield Declared(_hyphenated(given[1] if given else function), _group(receiver))
-    for receiver, name in _MOUNTED.findall(code):
+    is_mounting = ".add_typer(" in code or ".add_command(" in code  # the pattern is tried at every letter
+    for receiver, name in _MOUNTED.findall(code) if is_mounting else ():
         yield Declared(_hyphenated(name), _group(receiver))
 
 
