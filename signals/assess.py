@@ -11,7 +11,7 @@ from signals.anchors.extract import Reading
 from signals.anchors.names import respellings
 from signals.anchors.parts import MAX_CLAIM
 from signals.claim_set import ClaimSet
-from signals.facts import members
+from signals.facts import builds, members
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.neighbours import Neighbours
@@ -26,6 +26,8 @@ from signals.score import suspicion
 from signals.symbols.tokens import words_in
 from store.records import Assessment, Claim, Signal
 
+_FEW_CLAIMS = 20  # among more, some word will be looked up as a package
+
 
 def assess(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Assessment]:
     """By claim id. What git cannot answer becomes `unknown`."""
@@ -37,6 +39,8 @@ def assess(claim_set: ClaimSet, claims: Sequence[Claim]) -> dict[str, Assessment
         sight = Sight(claim_set.repo, missing)
         neighbours = Neighbours(replace(claim_set, cache=GuardedCache(claim_set.cache, sight)))
         code = Codebase(neighbours, claim_set.repo)
+        if len(claims) > _FEW_CLAIMS:
+            builds.read_ahead(code)
         all_facts = [ClaimFacts(neighbours, code, claim) for claim in claims]
         code.words.expect(word for facts in all_facts for word in _words(facts.reading))
         signals = {facts: _signals(facts) for facts in all_facts}

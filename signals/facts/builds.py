@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
+from contextlib import suppress
 from itertools import chain
 
 from signals import watches
 from signals.anchors.names import parts_of
 from signals.facts.codebase import Codebase
 from signals.git.command import GitError
-from signals.git.pickaxe import removed_lines
+from signals.git.pickaxe import ask_removed_lines, removed_lines
 from signals.manifests.dependencies import LOCK_FILES, dependencies, is_manifest
 from signals.manifests.documents import is_malformed
 from signals.manifests.tasks import Tasks, is_task_file, tasks
@@ -113,13 +114,30 @@ def by_alias(code: Codebase, commit: str | None) -> dict[str, list[str]]:
     return dict(found)
 
 
+def read_ahead(code: Codebase) -> None:
+    """Start the search of history that `once_declared` needs, so that git works while claims are read."""
+    with suppress(GitError):  # the rule that needs it meets the same failure
+        texts, key = code.once(_edited_by_hand)
+        if texts and code.cache.get("once-declared-1", key) is None:
+            ask_removed_lines(code.repo, texts)
+
+
+def _edited_by_hand(code: Codebase) -> tuple[list[str], str]:
+    """The build files that are no lock files, and a key that changes with them."""
+    texts = [path for path in code.once(build_files) if not _manager(path)]
+    return texts, digest(*(change.commit.sha for path in texts for change in code.history.changes(path)[-1:]))
+
+
+def _manager(path: str) -> str:
+    """Empty unless it is a lock file."""
+    return LOCK_FILES.get(posixpath.basename(path).lower(), "")
+
+
 def once_declared(code: Codebase) -> frozenset[str]:
     """Words that commits took out of build files: only for these is it worth parsing old versions."""
     code.reads.add(watches.BUILD)
-    paths = code.once(build_files)
-    managers = [LOCK_FILES.get(posixpath.basename(path).lower(), "") for path in paths]
-    texts = [path for path, manager in zip(paths, managers, strict=True) if not manager]
-    key = digest(*(change.commit.sha for path in texts for change in code.history.changes(path)[-1:]))
+    managers = map(_manager, code.once(build_files))
+    texts, key = code.once(_edited_by_hand)
     saved = code.cache.get("once-declared-1", key)
     if saved is None:
         saved = "\n".join(set(_DECLARED.findall(removed_lines(code.repo, texts)))).encode()

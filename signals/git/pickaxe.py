@@ -1,6 +1,7 @@
 """The edits that added or removed lines which hold a word."""
 
 import re
+from concurrent.futures import Future
 
 import msgspec
 
@@ -62,15 +63,18 @@ def _shown(line: str) -> str:
     return redact(line)[:400].rstrip()
 
 
+def ask_removed_lines(repo: Snapshot, paths: list[str], ok: tuple[int, ...] = (0,)) -> Future[bytes]:
+    flags = ("-p", "-U0", "--no-renames", "--format=", "--diff-filter=MD", "-500")
+    return repo.ask("log", *flags, repo.commit, "--", *paths, ok=ok)
+
+
 def removed_lines(repo: Snapshot, paths: list[str]) -> str:
     """What recent commits took out of these files, as far as their contents can be read."""
     if not paths:
         return ""
-    flags = ("-p", "-U0", "--no-renames", "--format=", "--diff-filter=MD", "-500")
-    arguments = (*flags, repo.commit, "--", *paths)
     try:
-        output = git(repo.root, "log", *arguments)
+        output = ask_removed_lines(repo, paths).result()
     except GitError:
-        output = git(repo.root, "log", *arguments, ok=(0, 128))
+        output = ask_removed_lines(repo, paths, ok=(0, 128)).result()
         note_missing(*paths)
     return redact(text(b"\n".join(line[1:300] for line in output.split(b"\n") if line.startswith(b"-"))))

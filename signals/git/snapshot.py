@@ -25,7 +25,7 @@ class Snapshot:
         self.ref = ref  # how the commit was chosen, for messages
         self.pending = pending  # it is before or after an uncommitted change, so the disk does not count
         self._blobs: dict[str, bytes] = {}
-        self._asked: dict[tuple[str, ...], Future[bytes]] = {}
+        self._asked: dict[object, Future[bytes]] = {}
         self._compared: dict[tuple[str, str], bytes] = {}
         self._reader: ObjectReader | None = None
         self._others: dict[str, Snapshot] = {commit: self}
@@ -39,7 +39,7 @@ class Snapshot:
 
     def ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,), timeout: float = 60) -> Future[bytes]:
         """Start a git command, unless it was started before. Its output is kept."""
-        key = (command, *args)
+        key = (command, args, ok)
         if key not in self._asked:
             self._asked[key] = _ahead.submit(git, self.root, command, *args, ok=ok, timeout=timeout)
         return self._asked[key]
