@@ -8,7 +8,7 @@ from tools.bench import generated
 from tools.bench.figure import Figure, seconds
 
 CLAIMS = 3_000
-RUNS = 5
+RUNS = 3
 
 
 def added_line() -> list[Figure]:
