@@ -19,6 +19,8 @@ from signals.facts.codebase import Codebase
 from signals.facts.places import loosely
 from store.records import Claim
 
+FEW = 5  # anchors; fewer say nothing about a text
+_GROUNDED = 0.5  # the share of them that must have resolved
 _MAX_CLAIMS = 60  # that are looked at, of one note, section or list
 _MAX_NAMESAKES = 40
 
@@ -46,6 +48,10 @@ class Tally(Struct, frozen=True):
     @property
     def share(self) -> float:
         return len(self.resolved) / max(self.size, 1)
+
+    @property
+    def is_low(self) -> bool:
+        return self.size >= FEW and self.share < _GROUNDED
 
 
 def of_note(facts: ClaimFacts) -> Tally:

@@ -159,11 +159,16 @@ def _in_tree(facts: ClaimFacts, entry: str) -> str:
     if not top:
         return entry
     child = (rest + entry).partition("/")[0]
+    bases = facts.once(own_bases)
+    is_top_real = any(join(base, top) in code.now for base in bases)
+    is_there = any(join(base, rest + entry) in code.now for base in bases)
+    if is_there and not is_top_real and not code.now.ending((parent + entry).rstrip("/")):
+        return rest + entry
     for path in ((parent + entry).rstrip("/"), f"{top}/{child}"):
         if code.now.ending(path) or code.gone.ending(path):
             return parent + entry
         inner = path.partition("/")[2]
-        if any(_is_known(facts, join(base, inner)) for base in facts.once(own_bases)):
+        if any(_is_known(facts, join(base, inner)) for base in bases):
             return rest + entry
     return parent + entry if code.now.ending(top) or code.gone.ending(top) else rest + entry
 

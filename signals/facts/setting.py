@@ -12,10 +12,9 @@ from signals.policy import Setting
 from signals.symbols.tokens import find_word
 from store.records import Claim, Signal
 
-_FEW = 5  # anchors; fewer say nothing about a text
-_GROUNDED = 0.5  # the share of them that must have resolved
-_WELL_GROUNDED = 0.65
+_WELL_GROUNDED = 0.65  # the share of anchors that resolved
 _INVENTORY = 0.85
+_RULES = re.compile(r"(?:rules(?:-[^/]*)?|instructions)/")
 _ARCHIVE = re.compile(r"(?i)(?:^|/)[._]?(?:archive[sd]?|backups?)/")
 
 
@@ -32,7 +31,7 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         return Setting.UNGROUNDED
     if Stance.EXAMPLE in stance and not _misleads_as_an_example(signal):
         return Setting.TENTATIVE if _is_taken_from_this_code(facts, signal) else Setting.UNGROUNDED
-    if Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal):
+    if Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal) or _is_prescribed(facts, signal):
         return Setting.TENTATIVE
     if Stance.GENERATED in stance and _is_deleted_folder(facts, signal):
         return Setting.TENTATIVE  # a run may make it again
@@ -53,7 +52,7 @@ def _of_entry(facts: ClaimFacts, signal: Signal, start: int) -> Setting | None:
     if others.size >= enough and others.share >= _INVENTORY:
         return Setting.INVENTORY
     note = grounding.of_note(facts).without(signal.subject)
-    is_well_grounded = note.size >= _FEW and note.share >= _WELL_GROUNDED
+    is_well_grounded = note.size >= grounding.FEW and note.share >= _WELL_GROUNDED
     return Setting.ENTRY if is_well_grounded and signal.kind == "path" else None
 
 
@@ -77,6 +76,18 @@ def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
     if facts.file_kind == "document" or mention.form not in ("span", "argument") or facts.stance(mention):
         return False
     return "/" in mention.value and has_extension(mention.value)
+
+
+def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
+    """A file among a folder of rules says where things should go, which a lost place seldom disproves."""
+    if facts.file_kind != "instructions" or not _RULES.search(facts.note_path or ""):
+        return False
+    if signal.rule not in ("path-deleted", "path-renamed", "path-missing", "glob-empty", "module-removed"):
+        return False
+    is_moved = signal.replacement is not None or (signal.rule == "glob-empty" and "/" not in signal.subject)
+    if is_moved and f"`{signal.subject}" in facts.claim.text:
+        return False
+    return not is_followed(facts, signal)
 
 
 def _is_put_away(facts: ClaimFacts) -> bool:
@@ -123,18 +134,14 @@ def _is_ungrounded(facts: ClaimFacts, signal: Signal) -> bool:
         return True  # a list of commands for several kinds of project
     if signal.kind == "command":
         return False  # the build files have the last word on what can be run
-    is_note_low = _is_low(grounding.of_note(facts).without(signal.subject))
+    is_note_low = grounding.of_note(facts).without(signal.subject).is_low
     # An anchor that held is proof in itself, and a list of things to do names what is not there yet.
     if not is_note_low and signal.proof in ("broke", "probably-done"):
         return False
     section = grounding.of_section(facts).without(signal.subject)
-    if section.size >= _FEW and section.share >= _INVENTORY:
+    if section.size >= grounding.FEW and section.share >= _INVENTORY:
         return False
-    return is_note_low or _is_low(section)
-
-
-def _is_low(tally: grounding.Tally) -> bool:
-    return tally.size >= _FEW and tally.share < _GROUNDED
+    return is_note_low or section.is_low
 
 
 def _is_known_to_be_gone(facts: ClaimFacts, signal: Signal) -> bool:

@@ -8,17 +8,19 @@ from difflib import get_close_matches
 from signals.anchors.commands import Command, Task, is_run, tasks_in
 from signals.anchors.mention import Mention
 from signals.anchors.paths import is_placeholder
+from signals.facts import grounding
 from signals.facts.bases import context_bases, own_bases
 from signals.facts.builds import by_alias, once_declared, require_well_formed, squeezed, task_lists
 from signals.facts.claim import ClaimFacts
 from signals.facts.places import places
 from signals.facts.programs import declaring, interface, is_under, may_be_handled
-from signals.facts.usage import cut_from, removal
+from signals.facts.usage import candidates, cut_from, removal, uses
 from signals.git.history import Commit
 from signals.manifests.tasks import Tasks
 from signals.rules.observe import held, observed, since
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from signals.symbols.tokens import find_word
-from store.records import Signal
+from store.records import Proof, Signal
 
 _NOUNS = {"npm": "script", "make": "target", "just": "recipe", "program": "program", "workspace": "package"}
 _NOUNS |= {"crate": "crate", "feature": "feature"}
@@ -136,7 +138,9 @@ def _never_there(facts: ClaimFacts, task: Task, now: dict[str, Tasks], meant: st
     path = meant or next(iter(now))
     close = get_close_matches(mention.value, sorted(now[path].names), 1, 0.75)
     message = f"{path} has no {_noun(task)} {mention.value}." + "".join(f" It has {name}." for name in close)
-    return observed("task-missing", "contradicted", mention, message, None, [facts.code.evidence(path)])
+    # A stock guide names the usual tasks of any project, and little else that this one has.
+    proof: Proof = "probably-broke" if grounding.of_note(facts).is_low else "contradicted"
+    return observed("task-missing", proof, mention, message, None, [facts.code.evidence(path)])
 
 
 def _noun(task: Task) -> str:
@@ -193,9 +197,22 @@ def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str)
         name = name.replace("-", "_")
     commit = cut_from(code, name, true_in.sha, path)
     proof = "broke" if held(facts, mention, true_in, commit) else "contradicted"
+    if _is_still_spelt_out(facts, word):
+        proof = "unseen"  # some shared builder may declare it
     noun = "flag" if word.startswith("-") else "sub-command"
     message = f"The {noun} {word} was removed from {path}{since(commit)}."
     return observed("subcommand-missing", proof, mention, message, commit, [code.evidence(path)], was_in=path)
+
+
+def _is_still_spelt_out(facts: ClaimFacts, word: str) -> bool:
+    """As a string in the product, although no parser of the command line declares it in any group."""
+    code, name = facts.code, word.lstrip("-")
+    declared = code.once(interface, name, None).values()
+    if any(entry.name.lstrip("-") == name.replace("_", "-") for entries in declared for entry in entries):
+        return False
+    paths = [path for path in candidates(code, name) if role(path) == "code"]
+    sources = [path for path in paths if extension(path) in SOURCE_EXTENSIONS]
+    return any(re.search(rf"""["']{name}["']""", use.text) for use in uses(code, name, sources))
 
 
 def _not_in_group(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Signal | None:

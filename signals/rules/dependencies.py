@@ -26,7 +26,7 @@ _NEARBY = 20  # claims
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _BEFORE_NOUN = re.compile(r"(?:\.x)?\+? [a-z]{5}")  # as in "React 17 patterns"
 _FETCHED = ("npx ", "bunx ", "uvx ", "dlx ")
-_SHORT = 10  # words; a longer claim may give the version that some other tool needs
+_SHORT = 10  # words; a longer claim may tell history, or what some other tool needs
 
 
 def check_dependencies(facts: ClaimFacts) -> Iterator[Signal]:
@@ -66,8 +66,14 @@ def _removed(facts: ClaimFacts, mention: Mention, alias: str) -> Signal | None:
     was_true = held(facts, mention, true_in, commit)
     # A program may be installed by other means.
     is_sure = (was_true or mention.form == "prose") and not _has_another_meaning(code, mention, package)
+    if mention.form == "prose" and _is_long(facts):
+        is_sure = False
     proof = proof_of_loss(was_true, is_sure)
     return observed("dependency-removed", proof, mention, message, commit, [code.evidence(path)], was_in=path)
+
+
+def _is_long(facts: ClaimFacts) -> bool:
+    return len(_WORD.findall(facts.reading.claim_parts.prose)) > _SHORT
 
 
 def _has_another_meaning(code: Codebase, mention: Mention, package: str) -> bool:
@@ -88,7 +94,7 @@ def _is_still_used(code: Codebase, package: str, alias: str) -> bool:
         return True
     if code.now.alike(package) or code.is_in_uncommitted_code(package):
         return True
-    for spelling in dict.fromkeys((package, package.replace("-", "_"))):
+    for spelling in dict.fromkeys((package, package.replace("-", "_"), package.replace("-", "."))):
         paths = [path for path in candidates(code, spelling) if not path.endswith("ignore")]
         for use in uses(code, spelling, paths):
             if extension(use.path) not in SOURCE_EXTENSIONS - {"sh", "nix"} or _IMPORT.search(use.text):
@@ -162,10 +168,10 @@ def _is_named_for_contrast(facts: ClaimFacts, mention: Mention, now: dict[str, s
 
 
 def _fits_a_relative(code: Codebase, mention: Mention) -> bool:
-    """A new major version may come under a longer name, beside the old one."""
+    """The version may be that of a package with a longer name, as in "Lucide React 0.5"."""
     alias, said = squeezed(mention.owner), numbers(mention.value)
     for name, specs in code.once(requirements, None).items():
-        if parts_of(name)[:1] == [alias] and any(numbers(spec)[:1] == said for spec in specs.values()):
+        if alias in parts_of(name) and any(numbers(spec)[: len(said)] == said for spec in specs.values()):
             return True
     return False
 
@@ -183,5 +189,5 @@ def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Pr
         return proof_of_loss(held=True, is_sure=size == "major" and not is_since and not is_late)
     if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
         return "changed"  # some other number may follow the name
-    is_aside = is_before_noun or len(_WORD.findall(prose)) > _SHORT
+    is_aside = is_before_noun or _is_long(facts)
     return "probably-broke" if size == "minor" or is_aside else "contradicted"

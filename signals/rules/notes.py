@@ -85,12 +85,16 @@ def _clash(facts: ClaimFacts, mention: Mention, claim: Claim) -> bool:
 
 
 def _values(reading: Reading, name: str) -> set[str]:
-    """`NAME=1` sets a variable for one run, and says nothing about its value."""
-    text = reading.claim_parts.text
-    stated = [
-        m for m in reading.of_kind("value") if m.owner == name and not text[: m.start].endswith(f"{name}=")
-    ]
-    return {normal(m.value) for m in stated if not reading.stance(m) & ~Stance.GENERATED}
+    stated = (m for m in reading.of_kind("value") if m.owner == name and _is_stated(reading, m))
+    return {normal(mention.value) for mention in stated}
+
+
+def _is_stated(reading: Reading, value: Mention) -> bool:
+    """`NAME=1` sets a variable for one run, and a bracket may hold anything about a name but a constant."""
+    between = reading.claim_parts.text[: value.start].rpartition(value.owner)[2]
+    if between == "=" or reading.stance(value) & ~Stance.GENERATED:
+        return False
+    return value.owner.isupper() or not re.search(r"\(|`\Z", between)
 
 
 def _existence(reading: Reading, mention: Mention) -> bool | None:

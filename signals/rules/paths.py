@@ -39,16 +39,10 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
     code, mention, old = facts.code, place.mention, place.path
     if _is_coincidence(facts, place):
         return
-    held = facts.held_until(commit, mention)
     new = code.once(successor, old, commit)
-    may_be_untracked = is_ignored(code, place)
-    if may_be_untracked and not new:
+    if not new and is_ignored(code, place):
         return
-    proof = proof_of_loss(held, is_sure=not may_be_untracked and _is_unmistakable(facts, place, held))
-    if proof == "predates" and _is_to_be_used(facts, place):
-        proof = "contradicted"
-    if not new and is_tool_state(code.gone.below(old)):
-        proof = "unseen"
+    proof = _proof_of_going(facts, place, commit, is_moved=new is not None)
     if new:
         is_split = code.gone.has_file(old) and not code.now.has_file(new)
         verb = f"was split into {new}/" if is_split else f"was renamed to {new}"
@@ -62,6 +56,21 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
         facts.unknown.append(f"This clone lacks the contents to say whether {old} was moved")
     evidence = [code.evidence(old, text=f"deleted in {commit.short}")]
     yield observed("path-deleted", proof, mention, message, commit, evidence, was_in=old)
+
+
+def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: bool) -> Proof:
+    code, mention = facts.code, place.mention
+    if not is_moved and is_tool_state(code.gone.below(place.path)):
+        return "unseen"
+    held = facts.held_until(commit, mention)
+    if is_ignored(code, place) or not _is_unmistakable(facts, place, held):
+        is_set_apart = mention.form != "prose" or facts.opens_entry(mention.start)
+        return proof_of_loss(held and is_set_apart, is_sure=False)
+    if held:
+        return "broke"
+    if _is_to_be_used(facts, place) or (is_moved and mention.form == "span"):
+        return "contradicted"
+    return "predates"
 
 
 def _is_to_be_used(facts: ClaimFacts, place: Place) -> bool:
@@ -92,8 +101,10 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
         return False  # a command writes its results there, and git keeps no empty folder
     if place.is_exact and mention.form not in ("snippet", "module"):
         return True
-    if mention.form in ("entry", "link"):
+    if mention.form == "link":
         return True
+    if mention.form == "entry":
+        return not is_bare or has_extension(place.tail)
     if not held:
         return extension(place.tail) in SOURCE_EXTENSIONS and _is_recent(facts, place)
     if mention.form in ("snippet", "module"):
@@ -150,6 +161,8 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
         return "unseen" if facts.is_private or mention.value.startswith("/") else "contradicted"
     if not _has_a_place(facts, place):
         return "unseen"
+    if mention.form == "entry" and _is_one_level_off(facts, place):
+        return "probably-never"  # a slip of the drawing
     if suffix not in SOURCE_EXTENSIONS and place.tail.startswith("."):
         return "unseen"  # a tool may make it
     if not suffix:  # git keeps no empty folder
@@ -161,6 +174,14 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
     if mention.form == "argument" and "/" in place.tail:
         return "contradicted"
     return "never" if "/" in place.tail else "never-by-name"
+
+
+def _is_one_level_off(facts: ClaimFacts, place: Place) -> bool:
+    folder, name = posixpath.split(place.tail)
+    above = posixpath.join(posixpath.dirname(folder), name)
+    homes = (posixpath.dirname(path) for path in facts.code.now.ending(name))
+    is_below = any(f"/{posixpath.dirname(home)}".endswith(f"/{folder}") for home in homes)
+    return is_below or ("/" in above and bool(facts.code.now.ending(above)))
 
 
 def _is_described_package(facts: ClaimFacts, place: Place) -> bool:
@@ -204,11 +225,10 @@ def _unmatched(facts: ClaimFacts, mention: Mention, glob: str) -> Iterator[Signa
     path, commit = last
     written = facts.written(mention).sha
     held = any(code.existed(match, written) for match in code.gone.matching(glob)[:_MAX_MATCHES])
-    # A pattern with no folder may be a naming convention, which holds until its files get other names.
-    has_folder = "/" in glob.replace("**/", "")
-    is_file_type = not has_folder and glob.count(".") == 1 and "*." in glob
+    # A pattern with no folder may be a convention, which holds until its files get other names.
+    is_file_type = glob.replace("**/", "").startswith("*.") and glob.count(".") == 1
     was_given_up = not is_file_type and code.once(successor, path, commit) is not None
-    proof = proof_of_loss(held, is_sure=has_folder or was_given_up)
+    proof = proof_of_loss(held, is_sure=was_given_up or "/" in glob.replace("**/", ""))
     message = f"{glob} matches no file. The last one, {path}, went in {cite(commit)}."
     yield observed("glob-empty", proof, mention, message, commit, [code.evidence(path)], was_in=path)
 

@@ -20,6 +20,8 @@ from signals.symbols.files import SOURCE_EXTENSIONS, extension, may_be_build_fil
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
+_IMPORT = re.compile(r"\s*(?:import|from|use|using) ")
+
 
 def check_symbols(facts: ClaimFacts) -> Iterator[Signal]:
     for name in facts.once(names):
@@ -46,7 +48,9 @@ def _removed(facts: ClaimFacts, name: Name, seen_in: Commit, use: Use) -> Iterat
     new = new_name(code, word, cut) if cut else None
     what = f"was renamed to {new}" if new else f"was removed from {use.path}"
     message = f"{word} {what}{since(commit)}, and no live code has that name now."
-    proof = proof_of_loss(held(facts, mention, seen_in, commit), is_sure=is_own)
+    # Outside code marks, and inside a longer piece of code, a name is as often an instance or a story.
+    is_named = mention.form == "span" or new is not None or facts.claim.kind in ("code", "command")
+    proof = proof_of_loss(held(facts, mention, seen_in, commit), is_sure=is_own and is_named)
     evidence = [code.evidence(use.path, text=use.text)]
     yield observed("symbol-removed", proof, mention, message, commit, evidence, use.path, new)
 
@@ -54,6 +58,8 @@ def _removed(facts: ClaimFacts, name: Name, seen_in: Commit, use: Use) -> Iterat
 def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
     """Whether the words mean a name of the project's, and not a library's or an ordinary word."""
     mention, word, definition = name.mention, name.mention.value, name.definition
+    if definition is None and _was_imported(facts, name):
+        return False
     if word.isupper() and "_" in word:
         return _was_read_by_the_project(facts, name)
     is_ordinary_word = (word.islower() or word.isupper()) and not is_compound(word)
@@ -71,6 +77,12 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
         return False
     is_key = re.search(rf"[\"']{word}[\"']", use.text) and "import" not in use.text
     return bool(definition or is_key or may_define(use.text, word))
+
+
+def _was_imported(facts: ClaimFacts, name: Name) -> bool:
+    assert name.seen_in is not None
+    code, word, commit = facts.code, name.mention.value, name.seen_in.sha
+    return any(_IMPORT.match(use.text) for use in uses(code, word, code.holders(word, commit), commit))
 
 
 def _was_read_by_the_project(facts: ClaimFacts, name: Name) -> bool:

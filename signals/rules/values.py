@@ -22,7 +22,18 @@ Values = dict[str, Use]  # by the value's normal spelling
 
 _MAX_HOLDERS = 20
 _MAX_CANDIDATES = 60
-_UNITS = (1, 1000, 60, 60_000, 3600, 1024, 1024 * 1024, 0.01, 0.001)  # "30 s" of a note is 30000 in code
+_UNITS = (
+    1,
+    1000,
+    60,
+    60_000,
+    3600,
+    1024,
+    1024 * 1024,
+    0.01,
+    0.001,
+    1 / 60,
+)  # "30 s" of a note is 30000 in code
 _COMMONPLACE = ("0", "1", "2", "true", "false")
 # What stands between a name and its literal: an assignment, a key's colon, or a fallback.
 _GIVES_VALUE = re.compile(
@@ -107,7 +118,7 @@ def _changed(facts: ClaimFacts, symbol: Mention, wrong: list[Mention], now: Valu
     if any(_among(literal[0], {value: use}) for literal in literals_in(facts.claim.text)):
         return None  # the claim gives the new value too
     commit = cut_from(code, word, true_in.sha, use.path)
-    proof = "broke" if held(facts, symbol, true_in, commit) else "contradicted"
+    proof = proof_of_loss(held(facts, symbol, true_in, commit))
     message = f"{word} is {value}, not {mention.value}. It changed{since(commit)}."
     evidence = [code.evidence(use.path, use.line, use.text)]
     is_plain_swap = len(new) == 1 and normal(mention.value) in then

@@ -110,3 +110,15 @@ def test_an_instance_of_a_pattern_and_an_old_name_beside_the_new_are_suspect(wor
     repo.rename("cart_view.py", "basket_view.py")
 
     assert verdicts(repo.root, db) == [("path-renamed", "suspect", "cart_view.py")]
+
+
+@pytest.mark.parametrize(
+    ("file", "levels"), [("CLAUDE.md", ["stale", "stale"]), (".cursor/rules/a.mdc", ["suspect", "stale"])]
+)
+def test_a_rule_says_where_things_should_go_and_only_a_whole_path_disproves_it(world, db, file, levels):
+    said = note("Contexts go in `src/contexts/`.", "Copy `src/contexts/auth.ts`.")
+    repo = world.repo({"src/contexts/auth.ts": "1", "src/a.ts": "", file: said})
+    repo.git("rm", "src/contexts/auth.ts")
+    repo.commit({})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == levels

@@ -135,7 +135,7 @@ CASES = [*EDITED, *((text, text) for text in LEFT)]
 def fixed(request, tmp_path_factory):
     """For each case: the actions of its alerts, its note after `fix`, and its note after the undo."""
     world, newline = World(tmp_path_factory.mktemp("w")), request.param
-    names = [f".claude/rules/n{number}.md" for number in range(len(CASES))]
+    names = [f".notes/n{number}/AGENTS.md" for number in range(len(CASES))]
     notes = {
         name: f"{before}\n".replace("\n", newline) for name, (before, _) in zip(names, CASES, strict=True)
     }

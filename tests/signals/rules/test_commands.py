@@ -127,3 +127,11 @@ def test_a_claim_that_offers_a_working_alternative_holds(world, db):
     repo.commit({"package.json": scripts("build")})
 
     assert [(signal.level, signal.line) for signal in alarms(repo.root, db)] == [("stale", 2)]
+
+
+def test_a_sub_command_that_a_shared_builder_declares_was_not_removed(world, db):
+    files = {"pyproject.toml": '[project.scripts]\nshop = "cli:app"\n', "cli.py": CLI}
+    repo = world.repo(files | {"CLAUDE.md": note("`shop status`")})
+    repo.commit({"cli.py": CLI.replace("def status(", "def other("), "modes.py": 'build("status")\n'})
+
+    assert verdicts(repo.root, db) == []

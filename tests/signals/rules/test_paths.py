@@ -377,3 +377,32 @@ def test_a_tools_own_data_may_come_and_go(world, db):
     repo.commit(dict.fromkeys(files))
 
     assert verdicts(repo.root, db) == [("path-deleted", "stale", ".github/workflows/ci.yml")]
+
+
+@pytest.mark.parametrize(
+    ("home", "level"), [("src/ui/forms", "suspect"), ("src", "suspect"), ("src/api", "stale")]
+)
+def test_a_tree_is_easily_drawn_one_level_off(world, db, home, level):
+    tree = "src/ui/\n" + "".join(f"├── {name}.ts\n" for name in ("a", "b", "c", "pay"))
+    files = {f"src/ui/{name}.ts": "" for name in "abc"} | {f"{home}/pay.ts": ""}
+
+    assert verdicts(world.repo(files | {"CLAUDE.md": f"```\n{tree}```\n"}).root, db) == [
+        ("path-missing", level, "pay.ts")
+    ]
+
+
+def test_a_tree_that_starts_with_the_projects_name_means_the_top(world, db):
+    files = {"api/a.py": "1", "test/shop/api/b.py": "2", "charts/shop/a.yml": ""}
+    repo = world.repo(files | {"CLAUDE.md": "```\nshop/\n├── api/\n└── test/\n```\n"})
+    repo.git("mv", "test/shop", "test/e2e")
+    repo.commit({})
+
+    assert verdicts(repo.root, db) == []
+
+
+def test_an_old_name_that_was_written_after_the_rename_is_stale(world, db):
+    repo = world.repo({"src/cart.py": CART})
+    repo.rename("src/cart.py", "src/basket.py")
+    repo.commit({"CLAUDE.md": note("Totals are in `src/cart.py`.")})
+
+    assert verdicts(repo.root, db) == [("path-renamed", "stale", "src/cart.py")]

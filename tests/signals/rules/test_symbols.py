@@ -191,3 +191,22 @@ def test_a_variable_that_the_project_only_set_is_another_programs(world, db, scr
     repo.commit({"run.sh": "make\n"})
 
     assert (("symbol-removed", "stale", "GPU_HOME") in verdicts(repo.root, db)) == is_stale
+
+
+@pytest.mark.parametrize(
+    ("source", "said", "level"),
+    [
+        ("class JsonName {}\n", "Use `JsonName`.", "stale"),
+        ("class JsonName {}\n", "We once had trouble with JsonName.", "suspect"),
+        (
+            "import a.JsonName;\nclass A {\n  @JsonName int b;\n  JsonName c;\n}\n",
+            "Use `JsonName`.",
+            "suspect",
+        ),
+    ],
+)
+def test_a_name_is_stale_only_if_it_is_set_apart_and_was_the_projects(world, db, source, said, level):
+    repo = world.repo({"src/A.java": source, "CLAUDE.md": note(said)})
+    repo.commit({"src/A.java": "class B {}\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [level]
