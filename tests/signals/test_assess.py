@@ -6,7 +6,7 @@ from signals.assess import assess
 from signals.rules.summaries import RULES
 from signals.score import NEUTRAL
 from store.records import Claim
-from tests.support.scenes import assessed, claim_set_of, note, verdicts
+from tests.support.assessing import assessed, claim_set_of, note, verdicts
 
 CART = "def cart_total():\n    return 1\n"
 

@@ -3,7 +3,7 @@ import pytest
 from signals import policy
 from signals.policy import Setting
 from store.records import Signal
-from tests.support.scenes import alarms, hints, note, verdicts
+from tests.support.assessing import alarms, hints, note, verdicts
 
 REAL = [f"src/{name}.py" for name in ("cart", "tax", "ship", "pay", "mail", "user")]
 DATA = "data/totals.json"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scenes import alarms
+from tests.support.assessing import alarms
 
 CLASS = "class OrderStore:\n    def load(self):\n        return {}\n"
 OTHER = "class PriceList:\n    rows = ()\n"

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import pytest
 
-from tests.support.scenes import alarms, verdicts
+from tests.support.assessing import alarms, verdicts
 
 NAMES = ["résumé/café.py", "docs/ガイド.md", "docs/안내서.md", "docs/новый.md"]
 

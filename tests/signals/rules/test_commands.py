@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.scenes import alarms, assessed, note, verdicts
+from tests.support.assessing import alarms, assessed, note, verdicts
 
 
 def scripts(*names):

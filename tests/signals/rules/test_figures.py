@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.scenes import alarms, note, verdicts
+from tests.support.assessing import alarms, note, verdicts
 
 
 @pytest.mark.parametrize(

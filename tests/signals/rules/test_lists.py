@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scenes import alarms
+from tests.support.assessing import alarms
 
 NAMES = ["create_cart", "add_item", "drop_item", "pay_cart"]
 SETS = {

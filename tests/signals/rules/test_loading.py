@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from signals.notes.split import split_claims
+from tests.support.assessing import alarms, verdicts
 from tests.support.reviewing import Desk
-from tests.support.scenes import alarms, verdicts
 
 ORDERS = "def list_orders():\n    return []\n"
 RULE = ".claude/rules/api.md"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.scenes import alarms, assessed, hints, note, verdicts
+from tests.support.assessing import alarms, assessed, hints, note, verdicts
 
 CART = "def total(items):\n    return sum(items)\n"
 

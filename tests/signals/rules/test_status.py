@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scenes import alarms, assessed, hints, note, verdicts
+from tests.support.assessing import alarms, assessed, hints, note, verdicts
 
 
 def test_an_open_item_is_a_hint_once_its_files_change_and_suspect_once_a_file_is_named_after_it(world, db):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scenes import alarms, assessed, hints, note, verdicts
+from tests.support.assessing import alarms, assessed, hints, note, verdicts
 
 CART = """class Cart:
     def add_line(self, line):
