@@ -270,7 +270,7 @@ def _find_decision(db: Store, prefix: str) -> Decision:
     if match := queue.full_id(prefix, by_proposal):
         return by_proposal[match]
     raise UserError(
-        f"No standing decision has the id {prefix}; nothing was done.",
+        f"No decision that can be undone has the id {prefix}; nothing was done.",
         hint="`observerd review history` lists the decisions that can be undone.",
     )
 
