@@ -71,14 +71,14 @@ def removal(code: Codebase, literal: str, since: str, path: str, follow: bool = 
     """The commit after `since` that last took the literal out of `path`, or of a file that it moved to."""
     last = "".join(change.commit.sha for change in code.changes(path)[-1:])
     key = digest(literal, str(follow), since, path, last)
-    if saved := code.cache.get("removals-1", key):
+    if saved := code.cache.get("removals-2", key):
         found = msgspec.msgpack.decode(saved, type=list[Edit])
     else:
         try:
             found = _follow(code, literal, since, path, follow)
         except GitError:
             return None  # old contents are missing; the loss is a fact all the same
-        code.cache.put("removals-1", key, msgspec.msgpack.encode(found))
+        code.cache.put("removals-2", key, msgspec.msgpack.encode(found))
     commit = code.history.by_sha.get(found[0].commit) if found else None
     return Removal(commit, tuple(found)) if commit else None
 
