@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from signals.anchors.extract import Reading
 from signals.anchors.mention import Mention
+from store.records import Claim
 
 _NAME = re.compile(r"(?<![\w@/.-])@?[A-Za-z][\w./-]{1,80}(?<![./-])")
 _INSIDE_SENTENCE = re.compile(r"[\w,:(+*] ?$")
@@ -13,13 +14,17 @@ _ABOUT_PACKAGES = re.compile(
 )
 
 
+def is_about_packages(claim: Claim) -> bool:
+    return any(map(_ABOUT_PACKAGES.search, claim.context[-2:]))
+
+
 def package_mentions(reading: Reading) -> Iterator[Mention]:
     parts, claim = reading.claim_parts, reading.claim
     if claim.kind == "code":
         return
     programs = {command.words[0].start for command in reading.commands}
     programs |= {span.start for span in parts.code if span.form != "snippet"}
-    is_about_packages = any(map(_ABOUT_PACKAGES.search, claim.context[-2:]))
+    is_listed = is_about_packages(claim)
     for found in _NAME.finditer(parts.text):
         word, start = found[0], found.start()
         if parts.prose[start] == " ":
@@ -27,5 +32,5 @@ def package_mentions(reading: Reading) -> Iterator[Mention]:
                 yield Mention("dependency", word, start, found.end(), "span")
             continue
         is_proper = word[0].isupper() and _INSIDE_SENTENCE.search(parts.text[max(0, start - 2) : start])
-        if is_about_packages or is_proper or not word.isalpha():
+        if is_listed or is_proper or not word.isalpha():
             yield Mention("dependency", word, start, found.end(), "prose")

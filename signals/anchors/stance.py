@@ -63,7 +63,7 @@ def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
         or claim_parts.text.count("~~", 0, start) % 2
     ):
         stance |= Stance.DENIED
-    if re.search(r"(?i)\bif\b", clause) and re.match(r"\W{0,3}(?:\w+ ){0,2}(?:exists?|is present)\b", after):
+    if _is_asked_for(clause, after):
         stance |= Stance.DENIED  # it holds either way
     if _is_in_an_example(before):
         stance |= Stance.EXAMPLE
@@ -72,6 +72,14 @@ def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
     if _illustrates_a_pattern(claim_parts.text[mention.start : mention.end], claim_parts):
         stance |= Stance.TENTATIVE
     return stance
+
+
+def _is_asked_for(clause: str, after: str) -> bool:
+    """As in "if there is an X" and "if X exists"."""
+    condition = re.search(r"(?i)\bif( there is an?$)?\b", clause)
+    if condition is None:
+        return False
+    return bool(condition[1] or re.match(r"\W{0,3}(?:\w+ ){0,2}(?:exists?|is present)\b", after))
 
 
 def _is_in_an_example(before: str) -> bool:

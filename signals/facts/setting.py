@@ -8,6 +8,7 @@ from signals.anchors.paths import has_extension
 from signals.facts import grounding
 from signals.facts.claim import ClaimFacts
 from signals.facts.names import may_define
+from signals.notes.locations import ON_REQUEST
 from signals.policy import Setting
 from signals.symbols.tokens import find_word
 from store.records import Claim, Signal
@@ -65,7 +66,7 @@ def _of_statement(facts: ClaimFacts, signal: Signal) -> Setting:
 
 
 def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
-    """A command or a link; or, in what is written for an agent, the whole path of a file."""
+    """A command or a link; or the whole path of a file, which in a skill must have moved."""
     if signal.kind == "command":
         return True
     mention = next((m for m in facts.reading.of_kind("path") if (m.start, m.end) == signal.span), None)
@@ -75,6 +76,8 @@ def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
         return True
     if facts.file_kind == "document" or mention.form not in ("span", "argument") or facts.stance(mention):
         return False
+    if facts.file_kind in ON_REQUEST and not has_extension(signal.replacement or ""):
+        return False  # it may be a file that the skill says how to write
     return "/" in mention.value and has_extension(mention.value)
 
 

@@ -12,8 +12,9 @@ from signals.facts import grounding
 from signals.facts.bases import context_bases, own_bases
 from signals.facts.builds import by_alias, once_declared, require_well_formed, squeezed, task_lists
 from signals.facts.claim import ClaimFacts
+from signals.facts.names import homes_now
 from signals.facts.places import places
-from signals.facts.programs import declaring, interface, is_under, may_be_handled
+from signals.facts.programs import Interface, declaring, interface, is_under, may_be_handled
 from signals.facts.usage import candidates, cut_from, removal, uses
 from signals.git.history import Commit
 from signals.manifests.tasks import Tasks
@@ -24,6 +25,7 @@ from store.records import Proof, Signal
 
 _NOUNS = {"npm": "script", "make": "target", "just": "recipe", "program": "program", "workspace": "package"}
 _NOUNS |= {"crate": "crate", "feature": "feature"}
+_MAX_SOURCES = 60  # files that are searched for a word
 _WORD = re.compile(r"-{0,2}[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
 
 
@@ -107,7 +109,8 @@ def _removed(facts: ClaimFacts, task: Task, meant: str | None, remark: str) -> S
     path = homes[0]
     commit = cut_from(code, task.name, true_in.sha, path)
     if held(facts, mention, true_in, commit):
-        proof = "broke"
+        has_namesake = task.runner == "program" and code.now.ending(task.name)  # such as its package
+        proof = "probably-broke" if has_namesake else "broke"
     else:
         is_ours = task.is_certain or mention.value.startswith("./")  # and not installed from elsewhere
         proof = "contradicted" if is_ours and not remark else "predates"
@@ -197,22 +200,29 @@ def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str)
         name = name.replace("-", "_")
     commit = cut_from(code, name, true_in.sha, path)
     proof = "broke" if held(facts, mention, true_in, commit) else "contradicted"
-    if _is_still_spelt_out(facts, word):
-        proof = "unseen"  # some shared builder may declare it
+    if not _has_moved(now, word) and _is_still_in_source(facts, name):
+        proof = "unseen"  # a shared builder or another library may declare it
     noun = "flag" if word.startswith("-") else "sub-command"
     message = f"The {noun} {word} was removed from {path}{since(commit)}."
     return observed("subcommand-missing", proof, mention, message, commit, [code.evidence(path)], was_in=path)
 
 
-def _is_still_spelt_out(facts: ClaimFacts, word: str) -> bool:
-    """As a string in the product, although no parser of the command line declares it in any group."""
-    code, name = facts.code, word.lstrip("-")
-    declared = code.once(interface, name, None).values()
-    if any(entry.name.lstrip("-") == name.replace("_", "-") for entries in declared for entry in entries):
-        return False
+def _has_moved(now: Interface, word: str) -> bool:
+    """Another group declares the sub-command, which explains why the code still has the word."""
+    return not word.startswith("-") and any(
+        entry.name == word for entries in now.values() for entry in entries
+    )
+
+
+def _is_still_in_source(facts: ClaimFacts, name: str) -> bool:
+    code = facts.code
+    if homes_now(code, name.replace("-", "_")):
+        return True
     paths = [path for path in candidates(code, name) if role(path) == "code"]
     sources = [path for path in paths if extension(path) in SOURCE_EXTENSIONS]
-    return any(re.search(rf"""["']{name}["']""", use.text) for use in uses(code, name, sources))
+    if len(sources) > _MAX_SOURCES:
+        return True
+    return any(re.search(rf"""["'](?:--)?{name}["']""", use.text) for use in uses(code, name, sources))
 
 
 def _not_in_group(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Signal | None:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from signals.anchors.mention import Mention
 from signals.anchors.names import is_compound, parts_of
-from signals.anchors.packages import package_mentions
+from signals.anchors.packages import is_about_packages, package_mentions
 from signals.facts import builds
 from signals.facts.builds import by_alias, requirements, squeezed
 from signals.facts.claim import ClaimFacts
@@ -26,7 +26,7 @@ _NEARBY = 20  # claims
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _BEFORE_NOUN = re.compile(r"(?:\.x)?\+? [a-z]{5}")  # as in "React 17 patterns"
 _FETCHED = ("npx ", "bunx ", "uvx ", "dlx ")
-_SHORT = 10  # words; a longer claim may tell history, or what some other tool needs
+_SHORT = 10  # words; a longer claim may give the version that some other tool needs
 
 
 def check_dependencies(facts: ClaimFacts) -> Iterator[Signal]:
@@ -66,14 +66,10 @@ def _removed(facts: ClaimFacts, mention: Mention, alias: str) -> Signal | None:
     was_true = held(facts, mention, true_in, commit)
     # A program may be installed by other means.
     is_sure = (was_true or mention.form == "prose") and not _has_another_meaning(code, mention, package)
-    if mention.form == "prose" and _is_long(facts):
-        is_sure = False
+    if mention.form == "prose" and mention.value.isalpha() and not is_about_packages(facts.claim):
+        is_sure = False  # advice about a package may outlive it
     proof = proof_of_loss(was_true, is_sure)
     return observed("dependency-removed", proof, mention, message, commit, [code.evidence(path)], was_in=path)
-
-
-def _is_long(facts: ClaimFacts) -> bool:
-    return len(_WORD.findall(facts.reading.claim_parts.prose)) > _SHORT
 
 
 def _has_another_meaning(code: Codebase, mention: Mention, package: str) -> bool:
@@ -187,7 +183,9 @@ def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Pr
         is_since = is_before_noun and mention.value.endswith("+")  # it says which version brought the thing
         is_late = len(_WORD.findall(prose[: mention.start])) > _SHORT * 2
         return proof_of_loss(held=True, is_sure=size == "major" and not is_since and not is_late)
+    if mention.value.endswith("+") and prose[mention.end :].startswith(("+)", ")")):
+        return "changed"  # it says which version brought the thing
     if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
         return "changed"  # some other number may follow the name
-    is_aside = is_before_noun or _is_long(facts)
+    is_aside = is_before_noun or len(_WORD.findall(prose)) > _SHORT
     return "probably-broke" if size == "minor" or is_aside else "contradicted"

@@ -130,6 +130,7 @@ def _dead_import(facts: ClaimFacts, mention: Mention) -> Signal | None:
         return None  # the path rules name the commit, and follow a rename
     is_prose = extension(name) in PROSE_EXTENSIONS
     meant = code.now.ending(posixpath.normpath(name).rpartition("../")[2].strip("/"))
+    meant = [path for path in meant if path != facts.note_path]
     from_top = [path for path in meant if path in (join(base, name) for base in facts.once(own_bases))]
     if not is_prose and not from_top:
         return None  # a package, or a path alias such as `@/lib/db.ts`

@@ -63,7 +63,8 @@ def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: b
     if not is_moved and is_tool_state(code.gone.below(place.path)):
         return "unseen"
     held = facts.held_until(commit, mention)
-    if is_ignored(code, place) or not _is_unmistakable(facts, place, held):
+    may_start_elsewhere = not is_moved and mention.form == "span" and _lives_elsewhere(facts, place)
+    if may_start_elsewhere or is_ignored(code, place) or not _is_unmistakable(facts, place, held):
         is_set_apart = mention.form != "prose" or facts.opens_entry(mention.start)
         return proof_of_loss(held and is_set_apart, is_sure=False)
     if held:
@@ -71,6 +72,10 @@ def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: b
     if _is_to_be_used(facts, place) or (is_moved and mention.form == "span"):
         return "contradicted"
     return "predates"
+
+
+def _lives_elsewhere(facts: ClaimFacts, place: Place) -> bool:
+    return "/" in place.tail and bool(facts.code.now.ending(place.tail))
 
 
 def _is_to_be_used(facts: ClaimFacts, place: Place) -> bool:
@@ -88,9 +93,9 @@ def _is_coincidence(facts: ClaimFacts, place: Place) -> bool:
         return is_in_product(facts.code, mention.value.replace("/", "."))
     if mention.value.endswith("/"):
         return facts.code.gone.has_file(place.path)
-    if place.is_exact or has_extension(place.tail):
+    if has_extension(place.tail) or not mention.value.startswith("/"):
         return False
-    return mention.value.startswith("/")
+    return not place.is_exact or "/" not in place.tail
 
 
 def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
@@ -99,6 +104,8 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
         return False
     if facts.file_kind in ON_REQUEST and _held_no_code(facts, place):
         return False  # a command writes its results there, and git keeps no empty folder
+    if place.path.startswith(".") and _held_no_code(facts, place):
+        return False  # a tool writes there
     if place.is_exact and mention.form not in ("snippet", "module"):
         return True
     if mention.form == "link":

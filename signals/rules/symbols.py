@@ -49,7 +49,7 @@ def _removed(facts: ClaimFacts, name: Name, seen_in: Commit, use: Use) -> Iterat
     what = f"was renamed to {new}" if new else f"was removed from {use.path}"
     message = f"{word} {what}{since(commit)}, and no live code has that name now."
     # Outside code marks, and inside a longer piece of code, a name is as often an instance or a story.
-    is_named = mention.form == "span" or new is not None or facts.claim.kind in ("code", "command")
+    is_named = mention.form == "span" or new is not None or facts.claim.kind == "code"
     proof = proof_of_loss(held(facts, mention, seen_in, commit), is_sure=is_own and is_named)
     evidence = [code.evidence(use.path, text=use.text)]
     yield observed("symbol-removed", proof, mention, message, commit, evidence, use.path, new)

@@ -134,8 +134,8 @@ def _never_so(facts: ClaimFacts, symbol: Mention, mention: Mention, now: Values)
     if facts.claim.text[symbol.end : mention.start] == "=":
         return None  # a setting, as in `RETRIES=5 make test`
     [(value, use)] = now.items()
-    if _is_number(value) != _is_number(mention.value):
-        return None
+    if _is_number(value) != _is_number(mention.value) or value == word.lower():
+        return None  # the note describes the constant, or the member of an enum, in other terms
     if len(code.once(homes, word, (use.path,))) != 1 or not re.search(
         r"""[\s=][-\w"'.]+[\s;,]*$""", use.text
     ):

@@ -22,7 +22,7 @@ def test_a_dead_path_is_found_in_every_place_of_the_table(world):
     places = {place for location in IN_A_PROJECT for place in location.places.split()} - {".clinerules"}
     files = {place.replace("*", "code") + "deck/a.md" * place.endswith("/") for place in places}
     repo = world.repo(DECK | dict.fromkeys(files, HEAD + SAYS))
-    repo.commit({"slides/index.html": None})
+    repo.rename("slides", "talks")
     assert {SKILL.replace("SKILL", "a"), "SKILL.md"} <= files
     assert files_of(repo, repo.alerts(level="stale")) == files
 
@@ -31,7 +31,7 @@ def test_a_dead_path_is_found_in_every_place_of_the_table(world):
     ("said", "stale_in"),
     [
         ("Run `python tools/deck.py`.", {SKILL, "docs/deck.md"}),
-        ("The builder is `tools/deck.py`.", {SKILL}),
+        ("The builder is `tools/deck.py`.", set()),
         ("The builder is in `tools/`.", set()),
     ],
 )

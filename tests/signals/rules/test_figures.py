@@ -125,6 +125,11 @@ def test_a_long_sentence_without_spaces_is_as_doubtful_as_one_with(world, db):
             "`.rubocop.yml` targets Ruby 3.3.",
             [],
         ),
+        ({"go.mod": "module a\ngo 1.26\n"}, {"a.go": ""}, "Prefer contexts (Go 1.21+).", []),
+        ({"go.mod": "module a\ngo 1.26\n"}, {"a.go": ""}, "Needs Go 1.21+", ["stale"]),
+        ({"a.py": 'WEST_SIDE = "west_side"\n'}, {"b.py": ""}, "`WEST_SIDE`: `left/far`", []),
+        ({"requirements.txt": "celery\n"}, {"requirements.txt": ""}, "Then mock Celery.", ["suspect"]),
+        ({"requirements.txt": "celery\n"}, {"requirements.txt": ""}, "Run `celery worker`.", ["stale"]),
         ({".ruby-version": "3.3.0\n"}, {".ruby-version": "4.0.0\n"}, "We target Ruby 3.3.", ["stale"]),
         (
             {"requirements.txt": "ollama\n", "a.py": 'NAME = "Ollama"\n'},

@@ -406,3 +406,21 @@ def test_an_old_name_that_was_written_after_the_rename_is_stale(world, db):
     repo.commit({"CLAUDE.md": note("Totals are in `src/cart.py`.")})
 
     assert verdicts(repo.root, db) == [("path-renamed", "stale", "src/cart.py")]
+
+
+@pytest.mark.parametrize(
+    ("gone", "said", "levels"),
+    [
+        ("docs/a.md", "Swagger is at `/docs`.", []),
+        ("PROMPT.md", "If there is a `PROMPT.md` file, follow it.", []),
+        (".tool/sessions/a.md", "Look in `.tool/sessions/`.", ["suspect"]),
+        ("config/tools.yaml", "Register it in `config/tools.yaml`.", ["suspect"]),
+        ("config/jobs.yaml", "Register it in `config/jobs.yaml`.", ["stale"]),
+    ],
+)
+def test_a_deleted_path_may_not_be_what_the_words_mean(world, db, gone, said, levels):
+    repo = world.repo({gone: "1", "agent/config/tools.yaml": "2", "CLAUDE.md": note(said)})
+    repo.git("rm", gone)
+    repo.commit({})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == levels
