@@ -1,5 +1,6 @@
 """Attaches a rewrite to a proposal: the user's text, or a model's. No note is changed."""
 
+import posixpath
 import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -20,6 +21,8 @@ from store.decisions import Proposal
 from store.drafts import Draft
 from store.errors import UserError
 from store.records import Problem
+
+_OF_FIGURES = ("version-mismatch", "value-changed", "count-changed")
 
 
 def attach(db: Store, config: Config, proposal: Proposal, text: str) -> None:
@@ -80,7 +83,7 @@ def draft_now(db: Store, config: Config, model: Model, proposals: Sequence[Propo
 
 
 def draft_waiting(db: Store, config: Config, model: Model, claim_sets: Sequence[ClaimSet]) -> list[Problem]:
-    """For the daemon: one attempt at each stale claim that has no correction. The caller has consent."""
+    """For the daemon: one attempt at each stale claim that has no certain edit. The caller has consent."""
     if not claim_sets:
         return []
     project_id = claim_sets[0].project.id
@@ -89,7 +92,7 @@ def draft_waiting(db: Store, config: Config, model: Model, claim_sets: Sequence[
     wanted = {
         one.claim.id
         for one in waiting
-        if one.claim and queue.level_of(one) == "stale" and one.action != "correct" and not one.author
+        if one.claim and queue.level_of(one) == "stale" and not _is_certain(one) and not one.author
         if (one.id, one.evidence_hash) not in tried
     }
     if not wanted:
@@ -97,6 +100,14 @@ def draft_waiting(db: Store, config: Config, model: Model, claim_sets: Sequence[
     wanted -= {claim_id for claim_id, found in assessments.load(db, project_id).items() if found.waiting}
     problems = _draft(db, model, claim_sets, waiting, wanted, set())
     return [problem for problem in problems if problem.source == model.label]
+
+
+def _is_certain(proposal: Proposal) -> bool:
+    """A new figure, or a new place for the same name. What has another name may do another job."""
+    if proposal.action != "correct" or proposal.alert is None:
+        return False
+    name = posixpath.basename(proposal.alert.subject.rstrip("/"))
+    return proposal.alert.rule in _OF_FIGURES or name in (proposal.fix or "")
 
 
 def _require_claim(proposal: Proposal) -> None:

@@ -30,7 +30,7 @@ def groups(db: Store, config: Config, chosen: Sequence[Proposal]) -> list[list[P
             for claim in section_of(own.claim, note(own.project_id, own.file))
             for other in by_claim.get(claim.id, ())
             if other.id != own.id and other.alert and _is_sure_enough(other.alert, claim, own.alert)
-            if claim.id == own.claim.id or _thing(other.alert) == _thing(own.alert)
+            if claim.id == own.claim.id or _is_same_thing(other.alert, own.alert)
         ]
 
     return [[own, *partners(own)] for own in chosen]
@@ -57,7 +57,9 @@ def _is_sure_enough(other: Alert, claim: Claim, own: Alert) -> bool:
     return other.level in ("stale", own.level) or claim.kind in ("command", "code")
 
 
-def _thing(alert: Alert) -> tuple[str, str]:
-    """A note may spell one path in several ways."""
-    is_path = alert.rule.startswith("path-") and alert.evidence
-    return alert.rule, alert.evidence[0].path if is_path else alert.subject
+def _is_same_thing(other: Alert, own: Alert) -> bool:
+    """A note may spell one path in several ways. A deleted folder's entry goes with that of its file."""
+    if other.rule != own.rule or not (own.rule.startswith("path-") and own.evidence and other.evidence):
+        return (other.rule, other.subject) == (own.rule, own.subject)
+    path, other_path = own.evidence[0].path, other.evidence[0].path
+    return path == other_path or (own.rule == "path-deleted" and path.startswith(other_path + "/"))

@@ -46,7 +46,13 @@ def with_best_edits(db: Store, project_id: str, found: Sequence[Proposal]) -> li
             return proposal
         choices = []
         draft = drafted.get(proposal.id)
-        if draft and (draft.author == USER or draft.evidence_hash == proposal.evidence_hash):
+        # A correction that a model only confirms stays one decision with the others of its cause.
+        is_news = (
+            draft
+            and draft.evidence_hash == proposal.evidence_hash
+            and (draft.block or draft.fix != proposal.fix)
+        )
+        if draft and (draft.author == USER or is_news):
             choices.append(with_text(proposal, draft.fix or "", draft.author, draft.block))
         copy = approved.get(_statement(proposal))
         if copy and copy.alert and copy.alert.broke_in == alert.broke_in and alert.level != "hygiene":

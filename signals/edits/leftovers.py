@@ -8,7 +8,7 @@ from signals.anchors.names import is_compound
 from signals.edits.likeness import bare
 from signals.edits.masking import Dead, places
 from signals.symbols.tokens import find_word
-from store.records import Claim
+from store.records import Claim, Signal
 
 _CODE = ("command", "code")
 
@@ -31,13 +31,19 @@ def still_speak_of(others: Iterable[Claim], rest: str, dead: Dead) -> bool:
     return is_described or any(_speaks_of(claim, dead) for claim in others if claim.kind != "description")
 
 
+def keep_folder(unmended: Iterable[Signal], removed: Signal) -> bool:
+    """Whether the dead file's folder is dead too, and keeps its entry. The two share one fate."""
+    path = removed.was_in or ""
+    return any(one.kind == "path" and one.was_in and path.startswith(one.was_in + "/") for one in unmended)
+
+
 def _speaks_of(claim: Claim, dead: Dead) -> bool:
     name = posixpath.basename(dead.words.rstrip("/")) if dead.kind == "path" else dead.words
     code = claim.text if claim.kind in _CODE else " ".join(re.findall(r"`[^`]+`", claim.text))
     if dead.kind != "path":
         return _names(claim.text if is_compound(name) else _without_comments(code), name)
     is_imported = claim.kind == "code" and re.search(r"\b(?:import|require|use)\b", code) is not None
-    if is_imported and find_word(code, bare(name)) >= 0:
+    if (is_imported or is_compound(bare(name))) and find_word(code, bare(name)) >= 0:
         return True
     return _names(claim.text, name) if "." in name else _names(code, dead.words.rstrip("/"))
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from signals.claim_set import ClaimSet
-from signals.edits import checks, correcting, leftovers, members, successors, survivors, units
+from signals.edits import checks, contents, correcting, leftovers, members, successors, survivors, units
 from signals.edits.checks import Edit
 from signals.edits.masking import ABSENCES, Dead
 from signals.edits.outline import Outline
@@ -55,7 +55,7 @@ def with_edits(
     for offer, outcome in zip(offers, outcomes, strict=True):
         done[offer.edit.claim.id] = _watching(done[offer.edit.claim.id], outcome.watches)
     passed = [offer for offer, outcome in zip(offers, outcomes, strict=True) if outcome.objection is None]
-    for signal, action, edit in chooser.without_leftovers(passed):
+    for signal, action, edit in chooser.without_leftovers(passed, results):
         chosen, result = replace(signal, action=action, fix=edit.new or None), done[edit.claim.id]
         signals = tuple(chosen if one is signal else one for one in result.signals)
         done[edit.claim.id] = replace(result, signals=signals)
@@ -105,7 +105,7 @@ class _Chooser:
             offers += [one for one in removals if one.signal not in doubted and (one.edit.new or not doubted)]
         return offers
 
-    def without_leftovers(self, offers: Sequence[_Offer]) -> list[_Offer]:
+    def without_leftovers(self, offers: Sequence[_Offer], results: Mapping[str, Assessment]) -> list[_Offer]:
         """Those after which the section is consistent, if the other edits about their thing are made too."""
         mended = defaultdict[tuple[str | None, str], set[str]](set)
         for signal, _, edit in offers:
@@ -116,7 +116,15 @@ class _Chooser:
             others = [other for other in self._section(edit.claim) if other.id not in along]
             if action == "correct":
                 return leftovers.still_use(others, words)
-            return leftovers.still_speak_of(others, edit.new, words)
+            unmended = [
+                one
+                for other in others
+                for one in (results[other.id].signals if other.id in results else ())
+                if one.level and other.id not in mended[one.was_in, one.subject]
+            ]
+            return leftovers.still_speak_of(others, edit.new, words) or leftovers.keep_folder(
+                unmended, signal
+            )
 
         # Several alerts may share the removal of their whole claim.
         withheld = {(one.edit.claim.id, one.edit.new) for one in offers if leaves_some(*one)}
@@ -128,7 +136,7 @@ class _Chooser:
     def _fits(self, claim: Claim, signal: Signal, new: str) -> bool:
         """What the claim says must be true of the replacement, which must have no entry of its own yet."""
         if signal.kind == "path":
-            return self._code is None or successors.still_holds(self._code, claim, signal, new)
+            return self._code is None or contents.carries_on(self._code, claim, signal, new)
         is_name = signal.kind in ("symbol", "command") or signal.rule == "literal-removed"
         return not (is_name and leftovers.is_listed(self._section(claim), claim, new))
 

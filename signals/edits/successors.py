@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import Counter
 
-from signals.anchors.extract import read_claim
 from signals.anchors.names import is_compound, parts_of
 from signals.edits.likeness import bare
 from signals.facts.builds import task_lists
@@ -19,7 +18,7 @@ from signals.git.command import GitError
 from signals.manifests.dependencies import canonical, dependencies, is_manifest
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from signals.symbols.tokens import find_word
-from store.records import Claim, Signal
+from store.records import Signal
 
 COMMON_NAME = re.compile(
     r"(?i)(?:index|__init__|mod|readme|main|page|layout|route|claude|agents|package|makefile|dockerfile)\b|\."
@@ -94,7 +93,14 @@ def _namesake(code: Codebase, signal: Signal) -> str | None:
         ]
     if len(found) != 1 or not came_since(code, found[0], signal):
         return None
-    return found[0] + "/" if code.now.has_folder(found[0]) else found[0]
+    if not code.now.has_folder(found[0]):
+        return found[0]
+    return found[0] + "/" if suffix or not signal.was_in or _has_its_files(code, found[0], old) else None
+
+
+def _has_its_files(code: Codebase, folder: str, old: str) -> bool:
+    before, now = ({bare(file) for file in files} for files in (code.gone.below(old), code.now.below(folder)))
+    return len(before & now) * 2 > len(before)
 
 
 def _is_on_the_way(one: str, other: str) -> bool:
@@ -110,7 +116,9 @@ def _heir(code: Codebase, signal: Signal) -> str | None:
     homes = code.once(moved_definitions, signal.was_in, signal.broke_in)
     defined = _own_names(code, signal.was_in, signal.broke_in)
     most = [path for path, count in homes.items() if count * 2 > len(defined)]
-    return most[0] if len(most) == 1 and _is_younger(code, most[0], signal.was_in) else None
+    if len(most) != 1 or extension(most[0]) != extension(signal.was_in):
+        return None
+    return most[0] if _is_younger(code, most[0], signal.was_in) else None
 
 
 def moved_definitions(code: Codebase, path: str, commit: str) -> Counter[str]:
@@ -220,18 +228,6 @@ def _recipe(text: str, task: str) -> list[str]:
     """The lines under a task's name. Where a task takes one line, the rule has compared those."""
     found = re.search(rf"(?m)^@?{re.escape(task)}(?: [^:\n]*)?:.*\n((?:[ \t]+\S.*\n?)*)", text)
     return [line for line in found[1].splitlines() if "echo" not in line] if found else []
-
-
-def still_holds(code: Codebase, claim: Claim, signal: Signal, new: str) -> bool:
-    """Whether the file in a dead one's place has every name of the claim that the dead one had."""
-    if not (signal.was_in and code.now.has_file(new) and extension(new) in SOURCE_EXTENSIONS):
-        return True
-    names = [mention.value for mention in read_claim(claim).of_kind("symbol")]
-    lacking = [name for name in names if find_word(code.text(new), name) < 0]
-    if not lacking or signal.broke_in is None:
-        return True
-    old = code.text(signal.was_in, parent_of(code, signal.broke_in))
-    return all(find_word(old, name) < 0 and code.holders(name) for name in lacking)
 
 
 def _respelt_task(code: Codebase, signal: Signal, name: str) -> str | None:

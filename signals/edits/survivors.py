@@ -25,7 +25,7 @@ def may_live_on(code: Codebase, claim: Claim, signal: Signal, words: str, sectio
     if signal.rule in ("path-missing", "path-deleted", "module-removed"):
         return _path_lives_on(code, claim, signal, section)
     if signal.rule == "glob-empty":
-        return bool(code.now.matching(posixpath.basename(words)))
+        return True  # a pattern names a kind of file, and the kind outlives any spelling
     if signal.rule == "task-missing":
         return _task_lives_on(code, posixpath.basename(words), signal)
     if signal.rule == "subcommand-missing":
@@ -53,7 +53,8 @@ def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, section: str) -
     for path in namesakes:
         is_same_kind = path in beside or code.now.has_file(path) == ("." in name)
         is_kin = is_same_kind and role(path) in (role(old), "code")
-        if is_kin and came_since(code, path, signal) and path not in section:
+        is_copy = posixpath.basename(path) == name and code.now.has_file(path)  # it may have been made early
+        if is_kin and (is_copy or came_since(code, path, signal)) and path not in section:
             return True
     if signal.broke_in and code.once(moved_definitions, old, signal.broke_in):
         return True

@@ -92,9 +92,11 @@ def heads(claim: Claim, dead: Sequence[Dead]) -> bool:
 def _is_about(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bool:
     match claim.kind:
         case "tree":
+            if not heads(claim, dead):
+                return False
             rest = claim.text.partition(entry_name(claim.text))[2]
             lists_more = re.match(r"\s*[,/+&]\s*[\w.]|/? +[\w.-]+(?:/|\.[a-z]+)(?:\s|$)", rest) is not None
-            return heads(claim, dead) and not lists_more
+            return not lists_more
         case "command":
             return heads(claim, dead) and _is_free_command(outline, claim, dead)
         case "row":

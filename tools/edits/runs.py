@@ -39,6 +39,7 @@ class Item(msgspec.Struct):
 class _Proposal(Alert, frozen=True):
     proposal_id: str = msgspec.field(default="", name="id")
     action: str = ""
+    fix: str | None = None
     diff: str = ""
 
 
@@ -64,11 +65,18 @@ def collect(
             for alert, one in chosen
         ]
         if model_url:
-            _draft(home, [one.proposal_id for _, one in chosen if one.action != "correct"], model_url)
+            _draft(home, [one.proposal_id for _, one in chosen if not _is_certain(one)], model_url)
             for item, diff in zip(items, _diffs(home, clone, ids).values(), strict=True):
                 item.diffs["model"] = diff
     print(f"{case.repo}: {len(items)} right alerts", file=sys.stderr)
     return items
+
+
+def _is_certain(proposal: _Proposal) -> bool:
+    """The corrections that the daemon does not have drafted: of a figure, or of a name's place."""
+    is_figure = proposal.rule in ("version-mismatch", "value-changed", "count-changed")
+    keeps_name = Path(proposal.subject or "").name in (proposal.fix or "")
+    return proposal.action == "correct" and (is_figure or keeps_name)
 
 
 def _right(

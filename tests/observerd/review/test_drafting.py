@@ -161,7 +161,8 @@ def test_the_daemons_draft_outranks_a_removal_and_is_paid_for_once(world, db, mo
     desk = Desk(
         db, rotten(world, {"CLAUDE.md": "- Deploy with `scripts/deploy.sh`.\n- See `src/cart.py`.\n"})
     )
-    model.reply(edit("- CI deploys.", 1, 1, action=action))
+    confirmed = edit("- See `src/basket.py`.", 2, 2, claims=(2,))
+    model.reply({"edits": edit("- CI deploys.", 1, 1, action=action)["edits"] + confirmed["edits"]})
     settings = config.load()
     for _ in range(2):
         claim_sets = recovery.audit_again(db, settings, desk.project.id)
@@ -170,6 +171,8 @@ def test_the_daemons_draft_outranks_a_removal_and_is_paid_for_once(world, db, mo
             == []
         )
     assert (len(model.requests), desk.about("scripts/deploy.sh").action) == (1, offered)
+    assert "[2] lines 2-2" in model.requests[0].text
+    assert (desk.about("src/cart.py").action, desk.about("src/cart.py").author) == ("correct", None)
 
 
 def test_a_verdicts_correction_outranks_a_removal(world, db):

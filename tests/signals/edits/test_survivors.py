@@ -8,6 +8,7 @@ CLASS = "class OrderStore:\n    def load(self):\n        return {}\n"
 OTHER = "class PriceList:\n    rows = ()\n"
 CLI = "import typer\napp = typer.Typer()\n\n@app.command()\ndef {}():\n    pass\n"
 PROGRAM = {"pyproject.toml": '[project.scripts]\nshop = "cli:app"\n'}
+CASES = "".join(f"check_the_total_of_order({number})\n" for number in range(10, 55))
 FILLER = "".join(f"LIMIT_{number} = {number}\n" for number in range(40))
 
 
@@ -84,6 +85,20 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
             (None, None),
         ),
         (
+            "`src/cases.py`: all cases",
+            {"src/cases.py": CASES},
+            {"src/cases_a.py": CASES[:900], "src/cases_b.py": CASES[900:]},
+            (None, None),
+        ),
+        (
+            "`src/cases.py`: all cases",
+            {"src/cases.py": CASES},
+            {"src/cases_a.py": CASES[:900]},
+            ("correct", "`src/cases_a.py`: all cases"),
+        ),
+        ("`src/marker.py`: a marker", {"src/marker.py": ""}, {"lib/__init__.py": ""}, (None, None)),
+        ("`src/*.rb`: scripts", {"src/a.rb": "a()\n"}, {}, (None, None)),
+        (
             "`make check`: all tests",
             {"Makefile": "check:\n\ttrue\n"},
             {"Makefile": "check-all: lint\n\tfalse\n"},
@@ -93,7 +108,7 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
             "`make db-up`: starts it",
             {"Makefile": "db-up:\n\tstart\ndb-build:\n\tbuild\n"},
             {"Makefile": "db-build: \n\tbuild\n"},
-            ("supersede", None),
+            (None, None),
         ),
         (
             "`make lint`: checks",
