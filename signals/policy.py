@@ -5,6 +5,7 @@ from enum import Enum
 from msgspec.structs import replace
 
 from signals.notes.locations import ON_REQUEST, Kind
+from signals.text.english import word_set
 from store.records import Level, Proof, Signal
 
 
@@ -58,18 +59,7 @@ _LEVELS: dict[str, Level] = {"stale": "stale", "suspect": "suspect", "hygiene": 
 _IN_ANY_FILE = ("unloaded", "likely-unloaded", "malformed")
 
 # The proofs which say that the thing is not there, or not so, whatever level that earns.
-REFUTING = frozenset(
-    {
-        "broke",
-        "contradicted",
-        "predates",
-        "never",
-        "never-by-name",
-        "probably-broke",
-        "probably-never",
-        "unseen",
-    }
-)
+REFUTING = word_set("broke contradicted predates never never-by-name probably-broke probably-never unseen")
 
 
 def depends_on_setting(proof: Proof) -> bool:

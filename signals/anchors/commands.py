@@ -9,28 +9,18 @@ from msgspec import Struct
 
 from signals.anchors.mention import Mention
 from signals.anchors.parts import ClaimParts, CodeSpan
-from signals.symbols import files
+from signals.text.english import word_set
 
 _TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]{0,400}"|'[^']{0,400}'|[^\s;|])++""")
 _NAME = re.compile(r"[A-Za-z@][\w:./@-]{0,80}(?<![:.])")
 _SETTING = re.compile(r"\w{1,80}=.*|\$|sudo|time|env|\\")
 _LAUNCHERS = {"python", "python3", "node", "bash", "sh", "tsx", "ts-node", "bun", "ruby", "go"}
 _WRAPPERS = {"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npx", "bunx", "uvx"}
-_TAKES_VALUE = {
-    "-C",
-    "-f",
-    "-F",
-    "-j",
-    "-w",
-    "--cwd",
-    "--dir",
-    "--directory",
-    "--extra",
-    "--filter",
-    "--group",
-}
-_TAKES_VALUE |= {"--prefix", "--project", "--with", "--workspace", "--python", "--package"}
-_OWN_COMMANDS = files.words(
+_TAKES_VALUE = word_set(
+    """-C -f -F -j -w --cwd --dir --directory --extra --filter --group --prefix --project --with --workspace
+    --python --package"""
+)
+_OWN_COMMANDS = word_set(
     """add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global i import info
     init install link list login ls outdated pack patch prune publish rebuild remove rm run set setup
     store uninstall unlink up update upgrade version view why workspace workspaces approve-builds"""

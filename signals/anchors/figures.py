@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from signals.anchors.mention import Mention
 from signals.anchors.parts import ClaimParts
-from signals.symbols.files import words
+from signals.text.english import word_set
 
 NUMBER = r"(?<![\w.#-])-?\d{1,12}(?:[_,]\d{3}){0,4}(?:\.\d{1,9})?(?![\d_]|[.:/-]\d)"
 
@@ -25,7 +25,7 @@ _VERSION = re.compile(
     r"(?P<plus>(?:\.x)?\+|(?:\.x)? \(?or (?:later|newer|higher|above)|以上)?"
     r"(?![\w%-]|\.\d|[,/]\d)"
 )
-_BEFORE_NUMBERS = words(
+_BEFORE_NUMBERS = word_set(
     "is are was has have at of to in on by for from with and or the all about over than every only max min"
     " step phase line lines port default page top last first"
 )

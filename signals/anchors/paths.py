@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from signals.anchors.mention import Form, Mention
 from signals.anchors.parts import ClaimParts
 from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension
+from signals.text.english import word_set
 
 # The accents and other marks that a decomposed name holds, and that `\w` leaves out.
 MARKS = "\u0300-\u036f\u0653-\u0655\u3099\u309a"
@@ -29,16 +30,7 @@ _PLACEHOLDER = re.compile(
     r"[<>{}$?]|\.\.\.|…|path/to|YYYY|NNN|XX|(?:^|[/_.-])(?:[XN]|xxx?|foo|bar|baz|xyz|abc|some|something)(?:$|[/_.-])"
     r"|(?:^|[/_-])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?:[A-Z_-])|Xxx|Foo|[a-z]X\b|Here\b|specific|/path/|(?<![a-z])(?:[a-z]+[_-]name|[A-Z][a-z]+Name)\b"
 )
-_WELL_KNOWN = {
-    "Makefile",
-    "Dockerfile",
-    "Justfile",
-    "justfile",
-    "Gemfile",
-    "Rakefile",
-    "Procfile",
-    "Jenkinsfile",
-}
+_WELL_KNOWN = word_set("Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile")
 
 
 def path_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:

@@ -16,14 +16,15 @@ from signals.facts.names import homes_now, names
 from signals.facts.places import places
 from signals.manifests.documents import load, table
 from signals.rules.observe import observed, proof_of_loss
-from signals.symbols.files import is_test, words
+from signals.symbols.files import is_test
+from signals.text.english import word_set
 from store.records import Signal
 
 Measure = Callable[[str | None], int]  # of a commit
 
 _FEW = 5  # one of the many ways to count fits a smaller number too easily
 _ROUGH = ("lines", "loc")
-_NOT_COUNTABLE = words("seconds minutes hours days weeks times characters chars bytes tokens")
+_NOT_COUNTABLE = word_set("seconds minutes hours days weeks times characters chars bytes tokens")
 _BOILERPLATE = (".", "_", "index.", "mod.rs", "README", "base.")
 _TEST = re.compile(
     r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[(?:\w+::)?test|@Test|\[(?:Fact|Test))", re.M

@@ -22,18 +22,8 @@ Values = dict[str, Use]  # by the value's normal spelling
 
 _MAX_HOLDERS = 20
 _MAX_CANDIDATES = 60
-_UNITS = (
-    1,
-    1000,
-    60,
-    60_000,
-    3600,
-    1024,
-    1024 * 1024,
-    0.01,
-    0.001,
-    1 / 60,
-)  # "30 s" of a note is 30000 in code
+# "30 s" of a note is 30000 in code.
+_UNITS = (1, 1000, 60, 60_000, 3600, 1024, 1024 * 1024, 0.01, 0.001, 1 / 60)
 _COMMONPLACE = ("0", "1", "2", "true", "false")
 # What stands between a name and its literal: an assignment, a key's colon, or a fallback.
 _GIVES_VALUE = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 
-from signals.symbols.files import extension, words
+from signals.symbols.files import extension
 
 # Each alternative starts with a plain character, which lets `re` skip to the next such one.
 _STRING = r""""(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+\'"""
@@ -27,7 +27,7 @@ _SYNTAX = (
     ("sql lua hs", r"--(?<!\S--)[^\n]*"),
     ("json", r"\0(?!)"),
 )
-_BY_EXTENSION = {suffix: pattern for suffixes, pattern in _SYNTAX for suffix in words(suffixes)}
+_BY_EXTENSION = {suffix: pattern for suffixes, pattern in _SYNTAX for suffix in suffixes.split()}
 _SENTENCE = 3  # spaces, from which a string is prose rather than a name or a key
 
 

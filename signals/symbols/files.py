@@ -4,29 +4,27 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from signals.text.english import word_set
+
 # code: the product and its configuration. aside: tests, mocks, migrations, workflows and the like, where a
 # dead name lingers. prose: documents. other: binary, generated or vendored, and never searched.
 Role = Literal["code", "aside", "prose", "other"]
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-SOURCE_EXTENSIONS = words(
+SOURCE_EXTENSIONS = word_set(
     "py pyi ts tsx mts cts js jsx mjs cjs vue svelte astro go rs java kt kts scala groovy cs fs razor cshtml"
     " rb rake erb php swift m mm c h cc cpp cxx hpp hh dart ex exs heex erl hs ml clj cljs lua zig nim jl r"
     " sh bash zsh fish ps1 bat sql proto graphql gql prisma tf nix sol gd css scss less xaml templ vim el"
 )
-PROSE_EXTENSIONS = words("md mdx mdc markdown rst adoc org tex")
-_BINARY = words(
+PROSE_EXTENSIONS = word_set("md mdx mdc markdown rst adoc org tex")
+_BINARY = word_set(
     "png jpg jpeg gif webp ico icns svg pdf woff woff2 ttf otf eot mp3 mp4 wav ogg mov webm zip gz tgz xz jar"
     " dll so dylib exe bin wasm pyc db sqlite parquet npy pt onnx map lock lockb sum csv tsv po log"
 )
 DATA_EXTENSIONS = (
     PROSE_EXTENSIONS
     | _BINARY
-    | words(
+    | word_set(
         "json jsonc json5 jsonl yaml yml toml ini cfg conf xml html htm txt env example sample template tmpl"
         " tpl j2 jinja hbs properties gradle csproj fsproj sln slnx props targets plist xcodeproj cmake mk"
         " mod gemspec ipynb pkl hcl tfvars service snap bats feature"
@@ -50,19 +48,8 @@ _ASIDE = re.compile(
 )
 _BUILD_FILES = (
     *("file", "package.json", "composer.json", "deno.json", "toml", ".mod", ".mk", ".just", ".rake", ".txt"),
-    *(
-        "mix.exs",
-        "deno.jsonc",
-        ".csproj",
-        ".props",
-        ".lock",
-        ".lockb",
-        "file.yml",
-        "file.yaml",
-        "pubspec.yaml",
-        "-lock.yaml",
-    ),
-    *("pom.xml", "gradle", "gradle.kts", "-version", "-versions", "nvmrc"),
+    *("mix.exs", "deno.jsonc", ".csproj", ".props", ".lock", ".lockb", "file.yml", "file.yaml", "-lock.yaml"),
+    *("pubspec.yaml", "pom.xml", "gradle", "gradle.kts", "-version", "-versions", "nvmrc"),
 )
 
 
