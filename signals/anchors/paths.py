@@ -1,5 +1,6 @@
 """Words that may be paths. Whether they are is for the repository and its history to say."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -73,6 +74,11 @@ def spaced_paths(claim_parts: ClaimParts) -> Iterator[Mention]:
 
 def has_extension(path: str) -> bool:
     return extension(path) in SOURCE_EXTENSIONS or extension(path) in DATA_EXTENSIONS
+
+
+def tail_of(path: str) -> str:
+    """How the path ends, wherever it starts from: `lib/db` of `../../lib/db/`."""
+    return posixpath.normpath(path).rpartition("../")[2].strip("/")
 
 
 def is_placeholder(path: str) -> bool:

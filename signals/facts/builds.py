@@ -36,7 +36,7 @@ def build_files(code: Codebase) -> list[str]:
 
 
 def is_build_file(path: str) -> bool:
-    return is_manifest(path) or is_task_file(path) or posixpath.basename(path).lower() in LOCK_FILES
+    return is_manifest(path) or is_task_file(path) or bool(_manager(path))
 
 
 def require_well_formed(code: Codebase) -> None:
@@ -74,7 +74,7 @@ def requirements(code: Codebase, commit: str | None) -> dict[str, dict[str, str]
         paths = [path for path in code.once(build_files) if code.blob(path, commit)]
         code.preload([path for path in paths if is_manifest(path)], commit)
         for path in paths:
-            if manager := LOCK_FILES.get(posixpath.basename(path).lower()):
+            if manager := _manager(path):
                 found[manager][path] = ""
             elif is_manifest(path):
                 for name, version in code.parsed(dependencies, path, commit).items():
@@ -152,18 +152,15 @@ def may_be_package(code: Codebase, alias: str) -> bool:
 
 def _all_aliases(code: Codebase) -> frozenset[str]:
     with code.reads.covered_by():
-        return _past_aliases(code).union(code.once(by_alias, None))
+        words = (word.lower().removeprefix("tool.") for word in code.once(once_declared))
+        past = frozenset(alias for word in words for alias in aliases(word))
+        return past.union(code.once(by_alias, None))
 
 
 def is_in_a_manifest(code: Codebase, word: str) -> bool:
     with code.reads.covered_by(watches.BUILD):
         texts = (code.live(path).lower() for path in code.once(build_files) if is_manifest(path))
         return any(find_word(text, word) >= 0 for text in texts)
-
-
-def _past_aliases(code: Codebase) -> frozenset[str]:
-    words = (word.lower().removeprefix("tool.") for word in code.once(once_declared))
-    return frozenset(alias for word in words for alias in aliases(word))
 
 
 def package_words(code: Codebase) -> frozenset[str]:

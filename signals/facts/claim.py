@@ -87,7 +87,7 @@ class ClaimFacts:
     def earlier(self, mention: Mention | None = None) -> list[Commit]:
         """The commit of the writing, then a few before it: notes are often committed after the change."""
         written = self.written(mention)
-        return [written, *self.code.once(_milestones, written.sha)]
+        return [written, *self.code.reads.once(self.code.history.milestones, written.sha)]
 
     def is_later(self, commit: Commit, mention: Mention | None = None) -> bool:
         """Whether the commit came after the words were written."""
@@ -116,7 +116,3 @@ class ClaimFacts:
         exists = os.path.exists(path)
         self.neighbours.reads.add(watches.disk_key(path, exists))
         return exists
-
-
-def _milestones(code: Codebase, sha: str) -> list[Commit]:
-    return code.history.milestones(sha)

@@ -48,7 +48,7 @@ class Codebase:
 
     @cached_property
     def history(self) -> History:
-        return self.once(_history)
+        return self.reads.once(History, self.repo, self.cache)
 
     @cached_property
     def dating(self) -> Dating:
@@ -177,10 +177,6 @@ class Codebase:
         found = [msgspec.structs.replace(each, value=None) for each in parsed]  # a value may be a secret
         self._parsed[key] = msgspec.msgpack.encode(found)
         return found
-
-
-def _history(code: Codebase) -> History:
-    return History(code.repo, code.cache)
 
 
 def _old_blobs(code: Codebase, commit: str) -> dict[str, str | None]:

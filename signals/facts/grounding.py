@@ -55,18 +55,18 @@ class Tally(Struct, frozen=True):
 
 
 def of_note(facts: ClaimFacts) -> Tally:
-    return _tally(facts.code.once(_anchors_in, _note(facts)))
+    return _tally(facts.code.once(_anchors_in, _outline_of(facts).whole))
 
 
 def of_section(facts: ClaimFacts, kind: str = "") -> Tally:
     """From the claim's heading to the next."""
-    anchors = facts.code.once(_anchors_in, _section(facts))
+    anchors = facts.code.once(_anchors_in, _outline_of(facts).sections.get(facts.claim.key) or _Part([]))
     return _tally([anchor for anchor in anchors if kind in ("", anchor.kind)])
 
 
 def of_list(facts: ClaimFacts, kind: str) -> Tally:
     """What the entries of the claim's list, table or tree are about."""
-    anchors = facts.code.once(_anchors_in, _list(facts))
+    anchors = facts.code.once(_anchors_in, _outline_of(facts).lists.get(facts.claim.key) or _Part([]))
     return _tally([anchor for anchor in anchors if anchor.opens_entry and anchor.kind == kind])
 
 
@@ -87,16 +87,8 @@ class _Outline(Struct, frozen=True):
     lists: dict[str, _Part]
 
 
-def _note(facts: ClaimFacts) -> _Part:
-    return facts.code.once(_outline, facts.claim.file or "").whole
-
-
-def _section(facts: ClaimFacts) -> _Part:
-    return facts.code.once(_outline, facts.claim.file or "").sections.get(facts.claim.key) or _Part([])
-
-
-def _list(facts: ClaimFacts) -> _Part:
-    return facts.code.once(_outline, facts.claim.file or "").lists.get(facts.claim.key) or _Part([])
+def _outline_of(facts: ClaimFacts) -> _Outline:
+    return facts.code.once(_outline, facts.claim.file or "")
 
 
 def _outline(code: Codebase, file: str) -> _Outline:

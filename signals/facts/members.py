@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from signals.facts.codebase import Codebase
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import is_product_source
 from signals.symbols.tokens import words_in
 
 # What leads up to a name: the decorator above or the block around, and the start of its line.
@@ -61,12 +61,8 @@ def members_of(code: Codebase, shape: Shape, files: Sequence[str], commit: str |
 
 def _few(paths: list[str]) -> list[str]:
     """A common word says nothing about where the set is."""
-    sources = [path for path in paths if _is_source(path)]
+    sources = [path for path in paths if is_product_source(path)]
     return sources if len(sources) <= _MAX_FILES // 4 else []
-
-
-def _is_source(path: str) -> bool:
-    return role(path) == "code" and extension(path) in SOURCE_EXTENSIONS
 
 
 def _with_siblings(code: Codebase, files: list[str]) -> list[str]:
@@ -74,7 +70,7 @@ def _with_siblings(code: Codebase, files: list[str]) -> list[str]:
     if len(files) == 1:
         return files
     folders = sorted({posixpath.dirname(path) for path in files})
-    beside = (path for folder in folders for path in code.now.inside(folder) if _is_source(path))
+    beside = (path for folder in folders for path in code.now.inside(folder) if is_product_source(path))
     return list(dict.fromkeys([*files, *beside]))[:_MAX_FILES]
 
 

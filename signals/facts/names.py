@@ -15,7 +15,7 @@ from signals.facts.words import UNREADABLE
 from signals.git.history import Commit
 from signals.symbols.comments import live_code
 from signals.symbols.definitions import Definition
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_test, role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_product_source, is_test, role
 from signals.symbols.tokens import find_word
 
 # lost: live code held it at an earlier commit. unseen: no commit that was looked at did.
@@ -125,26 +125,19 @@ def _commits_to_search(facts: ClaimFacts, mention: Mention) -> list[Commit]:
     is_slight = len(mention.value) < _LONG if mention.form == "prose" else not is_compound(mention.value)
     if stance & ~Stance.EXAMPLE or (is_slight and mention.form != "span"):
         return [written]
-    after = code.once(_sequels, written.sha) if len(code.history.commits) < _LONG_HISTORY else []
+    history = code.history
+    after = code.reads.once(history.sequels, written.sha) if len(history.commits) < _LONG_HISTORY else []
     return [written, *after] if stance else [written, *after, *facts.earlier(mention)[1:]]
 
 
-def _sequels(code: Codebase, sha: str) -> list[Commit]:
-    return code.history.sequels(sha)
-
-
 def _is_in_source(code: Codebase, word: str) -> bool:
-    paths = [path for path in code.holders(word) if _is_product_source(path)]
+    paths = [path for path in code.holders(word) if is_product_source(path)]
     return len(paths) >= _SURELY_ALIVE or any(uses(code, word, paths))
-
-
-def _is_product_source(path: str) -> bool:
-    return role(path) == "code" and extension(path) in SOURCE_EXTENSIONS
 
 
 def _is_in_a_sentence(code: Codebase, word: str) -> bool:
     """In a longer string of the product, as column names are in SQL and event names in log formats."""
-    paths = filter(_is_product_source, code.holders(word))
+    paths = filter(is_product_source, code.holders(word))
     with code.reads.covered_by(watches.word_key(word)):
         texts = (live_code(path, code.text(path), keep_strings=True) for path in paths)
         return any(find_word(text, word) >= 0 for text in texts)

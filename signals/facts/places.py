@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from signals.anchors.mention import Mention
-from signals.anchors.paths import has_extension, is_placeholder
+from signals.anchors.paths import has_extension, is_placeholder, tail_of
 from signals.facts.bases import context_bases, join, own_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
@@ -65,7 +65,7 @@ def _readings(facts: ClaimFacts) -> list[Mention]:
     """Words with spaces between them are one path if the repository ever had it, and else several."""
     mentions = facts.reading.of_kind("path")
     for whole in facts.reading.spaced_paths:
-        tail = posixpath.normpath(whole.value).rpartition("../")[2].strip("/")
+        tail = tail_of(whole.value)
         if facts.code.now.ending(tail) or facts.code.gone.ending(tail):
             mentions = [whole, *(m for m in mentions if not whole.start <= m.start < whole.end)]
     return sorted(mentions, key=lambda mention: mention.start)

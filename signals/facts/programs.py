@@ -2,7 +2,7 @@
 
 from signals import watches
 from signals.facts.codebase import Codebase
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import is_product_source
 from signals.symbols.interfaces import MARKERS, Declared, declared
 from signals.symbols.tokens import words_in
 
@@ -51,7 +51,7 @@ def _parsers(code: Codebase, commit: str | None) -> list[str]:
     code.words.expect(MARKERS)
     holders = {path for marker in MARKERS for path in code.holders(marker)}
     changed = {change.path for change in code.words.since(commit) if change.old} if commit else set()
-    paths = sorted(p for p in holders | changed if role(p) == "code" and extension(p) in SOURCE_EXTENSIONS)
+    paths = sorted(filter(is_product_source, holders | changed))
     code.preload(paths[:_MAX_CHANGED], commit)
     paths = [path for path in paths[:_MAX_CHANGED] if code.blob(path, commit)]
     return [path for path in paths if path in holders or code.parsed(_has_marker, path, commit)][:_MAX_FILES]

@@ -6,7 +6,7 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.places import Place
 from signals.facts.usage import live_with
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_product_source
 from signals.symbols.tokens import words_in
 
 _MAX_FILES = 150
@@ -58,7 +58,7 @@ def is_made_at_run_time(facts: ClaimFacts, place: Place) -> bool:
     spellings = [before + name + after for before in "\"'`/" for after in "\"'`"]
     if not extension(name):
         spellings = [quote + place.tail + after for quote in "\"'`" for after in (quote, "/")]
-    holders = [p for p in code.holders(word) if role(p) == "code" and extension(p) in SOURCE_EXTENSIONS]
+    holders = list(filter(is_product_source, code.holders(word)))
     code.preload(holders[:_MAX_FILES])
     texts = (live_with(code, name, path) for path in holders[:_MAX_FILES])
     return any(spelling in text for text in texts for spelling in spellings)

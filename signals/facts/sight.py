@@ -31,7 +31,7 @@ class Sight:
                 facts.unknown.append(_TOO_OLD)
         except GitError as error:
             facts.unknown.append(str(error))
-            gap = self._absence if self._is_partial else gaps.GIT_FAILED
+            gap = gaps.PARTIAL if self._is_partial else gaps.GIT_FAILED
         if gap:
             facts.unknown.append(f"Not fully checked: {gap.cause}")
             facts.watched.add(gap.key)
@@ -42,7 +42,7 @@ class Sight:
             return self._absence
         git_failed = facts.git_failed and not self._lacks_only_large_files
         if git_failed or code.dating.is_guessed(facts.claim):
-            return self._absence if self._is_partial else gaps.GIT_FAILED
+            return gaps.PARTIAL if self._is_partial else gaps.GIT_FAILED
         if code.history.cut_at and (facts.unknown or facts.written().sha in code.history.cut_at):
             return gaps.SHALLOW
         return None

@@ -38,6 +38,11 @@ def candidates(code: Codebase, literal: str, commit: str | None = None) -> list[
     return sorted(set.intersection(*sets), key=lambda path: (role(path) != "code", path))
 
 
+def product_files(code: Codebase, literal: str, commit: str | None = None) -> list[str]:
+    """The candidates that are the product's code or its configuration."""
+    return [path for path in candidates(code, literal, commit) if role(path) == "code"]
+
+
 def uses(code: Codebase, literal: str, paths: list[str], commit: str | None = None) -> Iterator[Use]:
     code.preload(paths[:_MAX_FILES], commit)
     for path in paths[:_MAX_FILES]:
@@ -56,8 +61,7 @@ def live_with(code: Codebase, literal: str, path: str, commit: str | None = None
 
 def is_in_product(code: Codebase, literal: str) -> bool:
     """Whether the product's live code or its configuration spells out the literal."""
-    paths = [path for path in candidates(code, literal) if role(path) == "code"]
-    return any(uses(code, literal, paths))
+    return any(uses(code, literal, product_files(code, literal)))
 
 
 def cut_from(code: Codebase, literal: str, since: str, path: str) -> Commit | None:

@@ -56,9 +56,8 @@ def _versioned(entries: dict[str, object]) -> Pairs:
 
 def _json_package(path: str, text: str) -> Pairs:
     document = load(path, text)
-    for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines"):
-        yield from _versioned(table(document, key))
-    for key in ("require", "require-dev"):
+    npm = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines")
+    for key in (*npm, "require", "require-dev"):
         yield from _versioned(table(document, key))
     for manager in strings(document.get("packageManager")):
         yield manager.partition("@")[0], manager.partition("@")[2].partition("+")[0]

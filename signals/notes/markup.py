@@ -53,7 +53,8 @@ def has_fence_marks(text: str) -> bool:
 def _regions(text: str) -> Iterator[tuple[int, int, bool]]:
     """Each stretch of code or comment in order: start, end, and whether it is a comment."""
     done = 0
-    for start, end in (*_fences(text), (len(text), len(text))):
+    fences = _fences(text) if has_fence_marks(text) else []
+    for start, end in (*fences, (len(text), len(text))):
         while found := _INLINE.search(text, done, start):
             done = found.end()
             if found[0] != "<!--":
@@ -66,12 +67,8 @@ def _regions(text: str) -> Iterator[tuple[int, int, bool]]:
             done = end
 
 
-def _fences(text: str) -> list[tuple[int, int]]:
-    return _parsed_fences(text) if has_fence_marks(text) else []
-
-
 @lru_cache(maxsize=64)
-def _parsed_fences(text: str) -> list[tuple[int, int]]:
+def _fences(text: str) -> list[tuple[int, int]]:
     from signals.notes.blocks import fenced_lines
 
     starts = [0, *accumulate(map(len, lines_of(text)))]

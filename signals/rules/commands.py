@@ -19,7 +19,7 @@ from signals.facts.usage import candidates, cut_from, removal, uses
 from signals.git.history import Commit
 from signals.manifests.tasks import Tasks
 from signals.rules.observe import held, observed, since
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import is_product_source
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
@@ -218,8 +218,7 @@ def _is_still_in_source(facts: ClaimFacts, name: str) -> bool:
     code = facts.code
     if homes_now(code, name.replace("-", "_")):
         return True
-    paths = [path for path in candidates(code, name) if role(path) == "code"]
-    sources = [path for path in paths if extension(path) in SOURCE_EXTENSIONS]
+    sources = list(filter(is_product_source, candidates(code, name)))
     if len(sources) > _MAX_SOURCES:
         return True
     return any(re.search(rf"""["'](?:--)?{name}["']""", use.text) for use in uses(code, name, sources))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from signals import watches
 from signals.anchors.mention import Mention
-from signals.anchors.paths import has_extension, is_placeholder
+from signals.anchors.paths import has_extension, is_placeholder, tail_of
 from signals.facts.bases import join, own_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
@@ -129,8 +129,7 @@ def _dead_import(facts: ClaimFacts, mention: Mention) -> Signal | None:
     if any(place.removed_in and place.mention.end == mention.end for place in facts.once(places)):
         return None  # the path rules name the commit, and follow a rename
     is_prose = extension(name) in PROSE_EXTENSIONS
-    meant = code.now.ending(posixpath.normpath(name).rpartition("../")[2].strip("/"))
-    meant = [path for path in meant if path != facts.note_path]
+    meant = [path for path in code.now.ending(tail_of(name)) if path != facts.note_path]
     from_top = [path for path in meant if path in (join(base, name) for base in facts.once(own_bases))]
     if not is_prose and not from_top:
         return None  # a package, or a path alias such as `@/lib/db.ts`
@@ -195,7 +194,9 @@ def check_links(facts: ClaimFacts) -> Iterator[Signal]:
         target = join(folder, link.value)
         if not has_extension(target) or is_placeholder(target) or _loads(facts, code.repo.root / target):
             continue
-        meant = [path for path in place.paths if f"/{path}".lower().endswith(_tail(link.value).lower())]
+        meant = [
+            path for path in place.paths if f"/{path}".lower().endswith(f"/{tail_of(link.value)}".lower())
+        ]
         new = _from_note(facts, meant) if place.state == "present" else None
         if not new or " " in new:
             continue
@@ -204,10 +205,6 @@ def check_links(facts: ClaimFacts) -> Iterator[Signal]:
         message = f"The link leads to {target}, which does not exist. The file is {meant[0]}."
         mention = Mention("value", link.value, link.start, link.end, "link")
         yield observed("link-misplaced", proof, mention, message, None, [code.evidence(meant[0])], None, new)
-
-
-def _tail(path: str) -> str:
-    return "/" + posixpath.normpath(path).rpartition("../")[2]
 
 
 def _namesakes(code: Codebase, name: str) -> list[str]:

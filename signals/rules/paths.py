@@ -18,7 +18,7 @@ from signals.facts.usage import is_in_product
 from signals.git.history import MAX_COMMITS, Commit
 from signals.notes.locations import ON_REQUEST
 from signals.rules.observe import cite, observed, proof_of_loss
-from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension, role
+from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_product_source, role
 from store.records import Proof, Signal
 
 _RECENT = 30 * 86_400  # seconds
@@ -200,7 +200,7 @@ def _is_described_package(facts: ClaimFacts, place: Place) -> bool:
 
 
 def _holds_source(files: list[str]) -> bool:
-    return any(role(file) == "code" and extension(file) in SOURCE_EXTENSIONS for file in files)
+    return any(map(is_product_source, files))
 
 
 def _has_a_place(facts: ClaimFacts, place: Place) -> bool:

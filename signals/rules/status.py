@@ -11,7 +11,7 @@ from signals.facts.activity import echoes, files_named_after, later_commits, tou
 from signals.facts.claim import ClaimFacts
 from signals.facts.names import homes, names
 from signals.facts.places import places
-from signals.facts.usage import candidates, uses
+from signals.facts.usage import product_files, uses
 from signals.git.history import Commit
 from signals.rules.observe import cite, observed, since
 from signals.symbols.files import is_test, role
@@ -63,8 +63,7 @@ def _new_names(facts: ClaimFacts) -> Iterator[Arrival]:
             continue
         if Stance.DENIED not in facts.stance(mention) and not is_awaited(facts.reading):
             continue
-        then = [path for path in candidates(code, word, written) if role(path) == "code"]
-        if any(uses(code, word, then, written)):
+        if any(uses(code, word, product_files(code, word, written), written)):
             continue
         for home in code.once(homes, word, tuple(paths))[:1]:
             first, *others = code.changes(home.path, written)

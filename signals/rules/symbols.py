@@ -9,6 +9,7 @@ from signals.anchors.paths import is_placeholder
 from signals.facts import grounding
 from signals.facts.builds import package_words, project_words
 from signals.facts.claim import ClaimFacts
+from signals.facts.codebase import Codebase
 from signals.facts.definitions import changed_definition, new_name
 from signals.facts.names import Home, Name, homes, homes_now, may_define, names
 from signals.facts.places import places
@@ -40,7 +41,7 @@ def _removed(facts: ClaimFacts, name: Name, seen_in: Commit, use: Use) -> Iterat
         return
     if mention.form == "prose" and code.now.matching(f"*{word}.*"):
         return  # a kind of thing, such as a ViewController, of which others are left
-    is_own = _was_own(facts, name, use)
+    is_own = _was_own(facts, name, seen_in.sha, use)
     if not is_own and mention.form != "span":
         return
     cut = code.once(removal, word, seen_in.sha, use.path)
@@ -55,13 +56,13 @@ def _removed(facts: ClaimFacts, name: Name, seen_in: Commit, use: Use) -> Iterat
     yield observed("symbol-removed", proof, mention, message, commit, evidence, use.path, new)
 
 
-def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
+def _was_own(facts: ClaimFacts, name: Name, commit: str, use: Use) -> bool:
     """Whether the words mean a name of the project's, and not a library's or an ordinary word."""
     mention, word, definition = name.mention, name.mention.value, name.definition
-    if definition is None and _was_imported(facts, name):
+    if definition is None and _was_imported(facts.code, word, commit):
         return False
     if word.isupper() and "_" in word:
-        return _was_read_by_the_project(facts, name)
+        return _was_read_by_the_project(facts.code, name, commit, use.path)
     is_ordinary_word = (word.islower() or word.isupper()) and not is_compound(word)
     if is_ordinary_word and not mention.is_call:
         return False
@@ -79,25 +80,21 @@ def _was_own(facts: ClaimFacts, name: Name, use: Use) -> bool:
     return bool(definition or is_key or may_define(use.text, word))
 
 
-def _was_imported(facts: ClaimFacts, name: Name) -> bool:
-    assert name.seen_in is not None
-    code, word, commit = facts.code, name.mention.value, name.seen_in.sha
+def _was_imported(code: Codebase, word: str, commit: str) -> bool:
     return any(_IMPORT.match(use.text) for use in uses(code, word, code.holders(word, commit), commit))
 
 
-def _was_read_by_the_project(facts: ClaimFacts, name: Name) -> bool:
+def _was_read_by_the_project(code: Codebase, name: Name, commit: str, path: str) -> bool:
     """Other programs read variables too: those that the project only sets, or that bear a package's name."""
-    assert name.seen_in is not None
-    assert name.use is not None
-    code, word = facts.code, name.mention.value
-    holders = code.holders(word, name.seen_in.sha)
-    if name.definition and extension(name.use.path) != "sh":
+    word = name.mention.value
+    holders = code.holders(word, commit)
+    if name.definition and extension(path) != "sh":
         return True
-    if all(_sets(use.text, word) for use in uses(code, word, holders, name.seen_in.sha)):
+    if all(_sets(use.text, word) for use in uses(code, word, holders, commit)):
         return False
     if any(map(may_be_build_file, holders)):
         return True
-    if is_placeholder(word) or not any(extension(path) in SOURCE_EXTENSIONS for path in holders):
+    if is_placeholder(word) or SOURCE_EXTENSIONS.isdisjoint(map(extension, holders)):
         return False
     return code.once(package_words).isdisjoint(part for part in parts_of(word)[:-1] if len(part) > 4)
 

@@ -12,7 +12,7 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.names import homes, names
 from signals.facts.places import places
-from signals.facts.usage import Use, candidates, cut_from, removal, uses
+from signals.facts.usage import Use, candidates, cut_from, product_files, removal, uses
 from signals.rules.observe import held, observed, proof_of_loss, since
 from signals.symbols.files import role
 from signals.symbols.tokens import find_word, words_in
@@ -71,7 +71,7 @@ def _said(facts: ClaimFacts, symbol: Mention) -> list[Mention]:
 
 def _values(code: Codebase, word: str, commit: str | None) -> Values:
     """The literals that lines of the product give to the name."""
-    paths = [path for path in candidates(code, word, commit) if role(path) == "code"]
+    paths = product_files(code, word, commit)
     found: Values = {}
     if len(paths) > _MAX_HOLDERS:
         return found
@@ -185,7 +185,7 @@ def _literal(mention: Mention) -> str:
 
 def _is_alive(facts: ClaimFacts, literal: str) -> bool:
     code = facts.code
-    paths = [path for path in candidates(code, literal) if role(path) == "code"]
+    paths = product_files(code, literal)
     if len(paths) > _MAX_CANDIDATES or code.now.alike(literal) or code.repo.root.name.endswith(literal):
         return True
     code.preload(paths)

@@ -79,3 +79,7 @@ def role(path: str) -> Role:
     if not is_searched(path):
         return "other" if extension(path) in _BINARY or _OTHER.search(path) else "prose"
     return "aside" if is_test(path) or _ASIDE.search(path) else "code"
+
+
+def is_product_source(path: str) -> bool:
+    return role(path) == "code" and extension(path) in SOURCE_EXTENSIONS
