@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,9 +11,8 @@ from signals.git.command import GitError, fields, git, text
 from signals.git.snapshot import MAX_BLOB, Snapshot
 from signals.symbols.files import is_searched, may_be_build_file
 from signals.symbols.tokens import tokens
-from signals.text.files import read_bytes
+from signals.text.files import read_or_empty
 from signals.text.spelling import composed
-from store.errors import UserError
 from store.records import Claim
 
 ALWAYS = "always"  # any commit
@@ -106,8 +104,7 @@ def uncommitted_keys(repo: Snapshot) -> set[str]:
         return set()
     keys = {name_key(part) for path in paths for part in path.split("/")}
     for path in filter(is_searched, paths):
-        with suppress(FileNotFoundError, UserError):
-            keys |= {word_key(word.decode()) for word in set(tokens(read_bytes(repo.root / path, MAX_BLOB)))}
+        keys |= {word_key(word.decode()) for word in set(tokens(read_or_empty(repo.root / path, MAX_BLOB)))}
     return keys | ({BUILD} if any(map(may_be_build_file, paths)) else set())
 
 

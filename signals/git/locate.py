@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from signals.text.files import read_bytes, well_formed
+from signals.text.files import read_or_empty, well_formed
 from store.errors import UserError
 from store.ids import digest
 from store.records import Project
@@ -78,10 +78,7 @@ def is_utf8(path: Path | str) -> bool:
 
 
 def _is_bare(common: Path) -> bool:
-    try:
-        return bool(_BARE.search(read_bytes(common / "config", _MAX_CONFIG)))
-    except (FileNotFoundError, UserError):
-        return False
+    return bool(_BARE.search(read_or_empty(common / "config", _MAX_CONFIG)))
 
 
 def _first_line(path: Path) -> str:

@@ -4,8 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from signals.text.files import read_bytes
-from store.errors import UserError
+from signals.text.files import read_or_empty
 from store.moves import Mark
 
 # Git makes these with the repository, and seldom touches them again. `mv` keeps their dates, even across
@@ -70,9 +69,6 @@ def renamed_since(old: str, new: str, since: float) -> bool:
 
 def visits(common_dir: str, commit: str) -> list[str]:
     """How HEAD came to this commit each time, in git's words: `commit`, `clone`, `pull` and so on."""
-    try:
-        reflog = read_bytes(Path(common_dir, "logs", "HEAD"), _MAX_REFLOG).decode(errors="replace")
-    except (FileNotFoundError, UserError):
-        return []
+    reflog = read_or_empty(Path(common_dir, "logs", "HEAD"), _MAX_REFLOG).decode(errors="replace")
     entries = (line.partition("\t") for line in reflog.split("\n"))
     return [reason for fields, _, reason in entries if fields.split(" ")[1:2] == [commit]]

@@ -17,8 +17,7 @@ from signals.notes.memory import memory_dir, slug
 from signals.notes.note import MAX_NOTE, NoteSource, Scope
 from signals.notes.personal import holds_home
 from signals.notes.pointers import documents_named
-from signals.text.files import read_bytes, unicode_text
-from store.errors import UserError
+from signals.text.files import read_or_empty, unicode_text
 from store.records import Project
 
 _INHERITED = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
@@ -256,10 +255,8 @@ def _with_imports(notes: list[Path], within: Path | None) -> list[Path]:
 
 
 def _text(path: Path) -> str:
-    try:
-        return unicode_text(read_bytes(path, MAX_NOTE))  # agents guess no encoding to find an import
-    except (FileNotFoundError, UserError):
-        return ""  # whoever reads the note for its claims reports the cause
+    """Empty if it cannot be read: whoever reads the note for its claims reports the cause."""
+    return unicode_text(read_or_empty(path, MAX_NOTE))  # agents guess no encoding to find an import
 
 
 def _real(paths: Iterable[Path]) -> list[Path]:

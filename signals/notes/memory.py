@@ -8,8 +8,7 @@ from typing import Any
 
 from signals.git.locate import checkout_of, project_of
 from signals.homes import claude_home
-from signals.text.files import read_bytes, unicode_text
-from store.errors import UserError
+from signals.text.files import read_or_empty, unicode_text
 
 _DISABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _MAX_SLUG = 200
@@ -44,8 +43,8 @@ def claude_settings(folder: Path) -> list[dict[str, Any]]:
 
 def _settings(path: Path) -> dict[str, Any]:
     try:
-        loaded = json.loads(unicode_text(read_bytes(path, _MAX_SETTINGS)))
-    except (FileNotFoundError, UserError, ValueError, RecursionError):
+        loaded = json.loads(unicode_text(read_or_empty(path, _MAX_SETTINGS)))
+    except (ValueError, RecursionError):
         return {}
     return loaded if isinstance(loaded, dict) else {}
 

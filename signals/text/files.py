@@ -103,6 +103,14 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise UserError(f"{path} cannot be read: {error.strerror}.", hint="Check its permissions.") from error
 
 
+def read_or_empty(path: Path, limit: int) -> bytes:
+    """As `read_bytes`, where a file that cannot be read counts as one with nothing in it."""
+    try:
+        return read_bytes(path, limit)
+    except (FileNotFoundError, UserError):
+        return b""
+
+
 def well_formed(text: str) -> str:
     """Replace lone surrogates, which SQLite, JSON encoders and the model APIs all refuse."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
