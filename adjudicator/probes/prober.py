@@ -12,6 +12,7 @@ from adjudicator.probes import history, paths, search, symbols, tree
 from adjudicator.probes.result import Line, ProbeError, Result
 from signals.claim_set import ClaimSet
 from signals.git.command import GitError
+from signals.git.pickaxe import escaped
 from signals.git.snapshot import Snapshot
 from signals.notes.locations import kind_of
 from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_searched
@@ -202,7 +203,7 @@ def _identifier(name: str) -> str:
 
 def _word(name: str) -> str:
     """A pattern for `name` as a whole word, in syntax that every git takes."""
-    literal = re.sub(r"([\\^$.|?*+()\[\]{}])", r"\\\1", name.strip().removesuffix("()"))
+    literal = escaped(name.strip().removesuffix("()"))
     return f"(^|[^A-Za-z0-9_]){literal}($|[^A-Za-z0-9_])" if literal else ""
 
 
