@@ -92,10 +92,7 @@ def _placed(place: Evidence, verdict: Verdict, prober: Prober) -> Evidence:
     line = place.line
     if line and verdict.commit != prober.repo.commit:
         with contextlib.suppress(ProbeError, GitError):
-            now = [
-                each.number or 0
-                for each in tree.numbered(prober.repo, place.path)
-                if each.text.strip() == place.text
-            ]
+            lines = tree.numbered(prober.repo, place.path)
+            now = [each.number or 0 for each in lines if each.text.strip() == place.text]
             line = min(now, key=lambda number: abs(number - (place.line or 0)), default=line)
     return Evidence(str(Path(prober.repo.root, place.path)), line, place.text)

@@ -47,13 +47,9 @@ class ProbeOutput:
         folder = self._folder()
         if self.earlier:
             return "\n".join([f"#{self.number} continued, to its end", *self._body(folder)])
-        names = self.probe.path.split()
-        several = folder and len(names) > 1
-        path = (
-            f"{folder}{{{','.join(name.removeprefix(folder) for name in names)}}}"
-            if several
-            else self.probe.path
-        )
+        path, names = self.probe.path, self.probe.path.split()
+        if folder and len(names) > 1:
+            path = f"{folder}{{{','.join(name.removeprefix(folder) for name in names)}}}"
         notes = (self.result.failed and "FAILED", self._remark(), self.result.aside)
         remarks = "; ".join(note for note in (*notes, self.hidden and f"CUT, {self.hidden} more") if note)
         head = f"#{self.number} {self._command(path)}" + (f" ({remarks})" if remarks else "")

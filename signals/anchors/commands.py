@@ -100,9 +100,9 @@ def commands_in(claim_parts: ClaimParts) -> Iterator[Command]:
 def tasks_in(command: Command) -> Iterator[Task]:
     words = command.words
     for option, value in pairwise(words):
-        runner = _NAMED_BY_OPTION.get(command.program, {}).get(option.value)
-        if runner and _NAME.fullmatch(value.value):
-            yield Task(value, runner, False)
+        named = _NAMED_BY_OPTION.get(command.program, {}).get(option.value)
+        if named and _NAME.fullmatch(value.value):
+            yield Task(value, named, False)
     rest = _operands(words[1:])
     is_elsewhere = any(
         re.match(r"-[CfFwr]$|--(?!silent)\w", word.value) for word in words[1 : len(words) - len(rest)]
@@ -112,13 +112,11 @@ def tasks_in(command: Command) -> Iterator[Task]:
         yield Task(rest[0], "npm", lead == "npm test", is_elsewhere)
     elif known := _RUNNERS.get(lead) or _RUNNERS.get(command.program):
         rest = _operands(rest[1:]) if lead in _RUNNERS else rest
-        is_built_in = (
-            bool(rest) and lead not in _RUNNERS and known[0] == "npm" and rest[0].value in _OWN_COMMANDS
-        )
-        if rest and _NAME.fullmatch(rest[0].value) and "/" not in rest[0].value and not is_built_in:
-            yield Task(
-                rest[0], known[0], known[1] or (known[0] == "npm" and ":" in rest[0].value), is_elsewhere
-            )
+        name = rest[0].value if rest else ""
+        runner, is_certain = known
+        is_built_in = lead not in _RUNNERS and runner == "npm" and name in _OWN_COMMANDS
+        if _NAME.fullmatch(name) and "/" not in name and not is_built_in:
+            yield Task(rest[0], runner, is_certain or (runner == "npm" and ":" in name), is_elsewhere)
 
 
 def needs_build_file(command: Command) -> tuple[str, ...]:
@@ -144,15 +142,8 @@ def _split(code_span: CodeSpan) -> Iterator[list[Mention]]:
             yield words
             words = []
         elif words or not _SETTING.fullmatch(token[0]):
-            words.append(
-                Mention(
-                    "command",
-                    token[0],
-                    code_span.start + token.start(),
-                    code_span.start + token.end(),
-                    code_span.form,
-                )
-            )
+            start = code_span.start + token.start()
+            words.append(Mention("command", token[0], start, start + len(token[0]), code_span.form))
     yield words
 
 

@@ -61,9 +61,8 @@ def _mention(found: re.Match[str], offset: int, form: Form) -> Iterator[Mention]
         return
     before, after = text[max(0, found.start() - 90) : found.start()], text[found.end() : found.end() + 2]
     is_fragment = name.endswith("_") and not name.startswith("__")
-    if is_fragment or (
-        form != "prose" and (after[:1] in ("*", "{", "-") or before.endswith(("*", "}", "-")))
-    ):
+    goes_on = after[:1] in ("*", "{", "-") or before.endswith(("*", "}", "-"))
+    if is_fragment or (goes_on and form != "prose"):
         return  # part of a pattern, or of a hyphenated word
     owner = _OWNER.search(before) if before.endswith((".", ":", "#", ">")) else None
     start, end = offset + found.start(), offset + found.end()

@@ -41,9 +41,8 @@ def parts_of_claim(claim: Claim) -> ClaimParts:
     for found in _MARKED.finditer(text, position):
         if found.lastgroup:
             inner = found[found.lastgroup]
-            start = found.start(found.lastgroup) + drawing_width(inner) * inner.lstrip().startswith(
-                ("├", "└", "│")
-            )
+            is_drawn = inner.lstrip().startswith(("├", "└", "│"))
+            start = found.start(found.lastgroup) + (drawing_width(inner) if is_drawn else 0)
             content = text[start : found.end(found.lastgroup)]
             start += len(content) - len(content.lstrip())
             code.append(CodeSpan(content.strip(), start, "link" if found.lastgroup == "link" else "span"))

@@ -49,13 +49,8 @@ def path_mentions(claim_parts: ClaimParts) -> Iterator[Mention]:
             yield from _words(text, start, "snippet" if re.search(r"[(;]|\s=\s", text) else "argument")
         for module in _MODULE.finditer(text) if code_span.form != "link" and "." in text else ():
             if not has_extension(module[1]):
-                yield Mention(
-                    "path",
-                    module[1].replace(".", "/"),
-                    start + module.start(1),
-                    start + module.end(1),
-                    "module",
-                )
+                begin, end = start + module.start(1), start + module.end(1)
+                yield Mention("path", module[1].replace(".", "/"), begin, end, "module")
     yield from _words(claim_parts.prose, 0, "prose")
 
 
@@ -101,12 +96,8 @@ def _words(text: str, offset: int, form: Form) -> Iterator[Mention]:
 
 
 def _mentions(word: str, start: int, form: Form) -> Iterator[Mention]:
-    if (
-        not 1 < len(word) <= 300
-        or word.startswith("-")
-        or _HOST.match(word)
-        or not re.search(r"[^\W\d]", word)
-    ):
+    has_letter = re.search(r"[^\W\d]", word)
+    if not 1 < len(word) <= 300 or not has_letter or word.startswith("-") or _HOST.match(word):
         return
     path = word.replace("\\", "/") if has_extension(word) and "\\_" not in word else word
     is_dotfile = form == "span" and path.startswith(".") and len(path) > 5 and path.islower()

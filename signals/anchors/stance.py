@@ -57,11 +57,8 @@ def stance_at(mention: Mention, claim_parts: ClaimParts) -> Stance:
     after = " ".join(claim_parts.prose[end : end + 120].split())
     clause = " ".join(_CLAUSE_END.split(before)[-1].split()[-6:])
     stance = Stance.PLAIN
-    if (
-        _governs(cues.DENIES_NEXT, clause)
-        or _denies_last(after)
-        or claim_parts.text.count("~~", 0, start) % 2
-    ):
+    is_struck_out = claim_parts.text.count("~~", 0, start) % 2
+    if is_struck_out or _governs(cues.DENIES_NEXT, clause) or _denies_last(after):
         stance |= Stance.DENIED
     if _is_asked_for(clause, after):
         stance |= Stance.DENIED  # it holds either way

@@ -67,9 +67,8 @@ def is_called_untested(reading: Reading, mention: Mention) -> bool:
 
 def _is_open_box(reading: Reading) -> bool:
     """The boxes of a recurring checklist are never ticked."""
-    return reading.claim.text.startswith("[ ]") and not any(
-        map(_CHECKLIST.search, reading.claim.context[-2:])
-    )
+    claim = reading.claim
+    return claim.text.startswith("[ ]") and not any(map(_CHECKLIST.search, claim.context[-2:]))
 
 
 def _prose(reading: Reading) -> str:

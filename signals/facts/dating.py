@@ -95,17 +95,9 @@ class Dating:
 
     def _has_old_versions(self, path: str) -> bool:
         """Blame also fails on other files, which it reads in search of a rename."""
+        flags = ("--format=", "--numstat", "--no-renames")
         try:
-            git(
-                self._repo.root,
-                "log",
-                "--format=",
-                "--numstat",
-                "--no-renames",
-                self._repo.commit,
-                "--",
-                path,
-            )
+            git(self._repo.root, "log", *flags, self._repo.commit, "--", path)
         except GitError:
             return False
         return True

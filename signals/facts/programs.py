@@ -30,6 +30,11 @@ def declaring(found: Interface, word: str, parent: str) -> list[str]:
     ]
 
 
+def has_entry(found: Interface, name: str) -> bool:
+    """In any group."""
+    return any(entry.name == name for entries in found.values() for entry in entries)
+
+
 def is_under(entry: Declared, parent: str) -> bool:
     return bool(entry.group) and entry.group.rstrip("s") == parent.replace("_", "-").rstrip("s")
 
@@ -37,7 +42,7 @@ def is_under(entry: Declared, parent: str) -> bool:
 def may_be_handled(code: Codebase, found: Interface, word: str) -> bool:
     """In a way that `declared` does not know: then the word is still spelt out in some form."""
     name = word.lstrip("-")
-    if any(entry.name == name for entries in found.values() for entry in entries):
+    if has_entry(found, name):
         return False  # it is declared, and in another group
     parts = words_in(name.removeprefix("no-").replace("_", "-"))
     pascal = "".join(map(str.capitalize, parts))

@@ -60,11 +60,8 @@ def _cargo(path: str, text: str) -> list[Tasks]:
     document = load(path, text)
     package = strings(table(document, "package").get("name"))
     listed = document.get("bin")
-    programs = (
-        [name for entry in listed for name in strings(table(entry).get("name"))]
-        if isinstance(listed, list)
-        else []
-    )
+    entries = listed if isinstance(listed, list) else []
+    programs = [name for entry in entries for name in strings(table(entry).get("name"))]
     return [
         Tasks("crate", frozenset(package), False),
         Tasks("feature", frozenset([*table(document, "features"), *table(document, "dependencies")]), False),

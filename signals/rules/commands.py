@@ -14,7 +14,7 @@ from signals.facts.builds import by_alias, once_declared, require_well_formed, s
 from signals.facts.claim import ClaimFacts
 from signals.facts.names import homes_now
 from signals.facts.places import places
-from signals.facts.programs import Interface, declaring, interface, is_under, may_be_handled
+from signals.facts.programs import declaring, has_entry, interface, is_under, may_be_handled
 from signals.facts.usage import candidates, cut_from, removal, uses
 from signals.git.history import Commit
 from signals.manifests.tasks import Tasks
@@ -200,18 +200,13 @@ def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str)
         name = name.replace("-", "_")
     commit = cut_from(code, name, true_in.sha, path)
     proof = "broke" if held(facts, mention, true_in, commit) else "contradicted"
-    if not _has_moved(now, word) and _is_still_in_source(facts, name):
+    # If another group declares the sub-command, that explains why the code still has the word.
+    has_moved = not word.startswith("-") and has_entry(now, word)
+    if not has_moved and _is_still_in_source(facts, name):
         proof = "unseen"  # a shared builder or another library may declare it
     noun = "flag" if word.startswith("-") else "sub-command"
     message = f"The {noun} {word} was removed from {path}{since(commit)}."
     return observed("subcommand-missing", proof, mention, message, commit, [code.evidence(path)], was_in=path)
-
-
-def _has_moved(now: Interface, word: str) -> bool:
-    """Another group declares the sub-command, which explains why the code still has the word."""
-    return not word.startswith("-") and any(
-        entry.name == word for entries in now.values() for entry in entries
-    )
 
 
 def _is_still_in_source(facts: ClaimFacts, name: str) -> bool:

@@ -105,11 +105,8 @@ def _moved_pattern(facts: ClaimFacts, pattern: str, last: str, commit: Commit) -
 
 def check_imports(facts: ClaimFacts) -> Iterator[Signal]:
     claim = facts.claim
-    if (
-        "@" not in claim.text
-        or claim.kind in ("code", "command", "tree", "description")
-        or not facts.note_path
-    ):
+    may_import = "@" in claim.text and claim.kind not in ("code", "command", "tree", "description")
+    if not may_import or not facts.note_path:
         return
     for name, start in imported_names(prose_only(facts.reading.claim_parts.text)):
         mention = Mention("value", name, start, start + len(name), "span")
@@ -186,17 +183,15 @@ def check_links(facts: ClaimFacts) -> Iterator[Signal]:
     code, folder = facts.code, posixpath.dirname(facts.note_path)
     for place in facts.once(places):
         link = place.mention
-        is_relative = facts.claim.text.endswith(("](", "](<"), 0, link.start) and not link.value.startswith(
-            "/"
-        )
+        is_bare = facts.claim.text.endswith(("](", "](<"), 0, link.start)
+        is_relative = is_bare and not link.value.startswith("/")
         if link.form != "link" or not is_relative or place.state not in ("present", "missing"):
             continue
         target = join(folder, link.value)
         if not has_extension(target) or is_placeholder(target) or _loads(facts, code.repo.root / target):
             continue
-        meant = [
-            path for path in place.paths if f"/{path}".lower().endswith(f"/{tail_of(link.value)}".lower())
-        ]
+        ending = "/" + tail_of(link.value).lower()
+        meant = [path for path in place.paths if f"/{path}".lower().endswith(ending)]
         new = _from_note(facts, meant) if place.state == "present" else None
         if not new or " " in new:
             continue

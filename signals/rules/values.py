@@ -126,9 +126,8 @@ def _never_so(facts: ClaimFacts, symbol: Mention, mention: Mention, now: Values)
     [(value, use)] = now.items()
     if _is_number(value) != _is_number(mention.value) or value == word.lower():
         return None  # the note describes the constant, or the member of an enum, in other terms
-    if len(code.once(homes, word, (use.path,))) != 1 or not re.search(
-        r"""[\s=][-\w"'.]+[\s;,]*$""", use.text
-    ):
+    ends_in_literal = re.search(r"""[\s=][-\w"'.]+[\s;,]*$""", use.text)
+    if len(code.once(homes, word, (use.path,))) != 1 or not ends_in_literal:
         return None
     message = f"{word} is {value}, not {mention.value}."
     evidence = [code.evidence(use.path, use.line, use.text)]
@@ -153,9 +152,8 @@ def check_literals(facts: ClaimFacts) -> Iterator[Signal]:
         if not literal or _is_alive(facts, literal):
             continue
         written = facts.written(mention).sha
-        found = uses(
-            code, literal, list(filter(facts.is_authority, candidates(code, literal, written))), written
-        )
+        paths = list(filter(facts.is_authority, candidates(code, literal, written)))
+        found = uses(code, literal, paths, written)
         if mention.owner == "port":
             found = (use for use in found if re.search(r"(?i)port|host|\d:\d", use.text))
         former = list(islice(found, _MAX_HOLDERS))

@@ -86,8 +86,6 @@ def _plain(token: str) -> str:
     word = token.strip("`")
     if word in ("has", "have"):
         return "have"
-    return (
-        re.sub("(?:ies|es|s|e|y)$", "", word)
-        if word.isalpha() and len(word) > 2 and word not in _NOT
-        else word
-    )
+    if not word.isalpha() or len(word) <= 2 or word in _NOT:
+        return word
+    return re.sub("(?:ies|es|s|e|y)$", "", word)
