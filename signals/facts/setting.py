@@ -2,15 +2,18 @@
 
 import posixpath
 import re
+from collections import defaultdict
+from typing import Literal
 
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.paths import has_extension
 from signals.facts import grounding
 from signals.facts.claim import ClaimFacts
+from signals.facts.codebase import Codebase
 from signals.facts.names import may_define
 from signals.notes.locations import ON_REQUEST
 from signals.policy import Setting
-from signals.symbols.tokens import find_word
+from signals.symbols.tokens import words_in
 from store.records import Claim, Signal
 
 _WELL_GROUNDED = 0.65  # the share of anchors that resolved
@@ -110,20 +113,28 @@ def _is_taken_from_this_code(facts: ClaimFacts, signal: Signal) -> bool:
         return "/" in signal.subject.strip("/") or f"`{signal.subject}`" in facts.claim.text
     if signal.kind != "symbol":
         return False
-    others = [
-        other
-        for other in facts.neighbours.of_note(facts.claim.file or "")
-        if find_word(other.text, signal.subject) >= 0
-    ]
-    if any(_states(facts, other, signal.subject) for other in others):
-        return True
-    if any(may_define(other.text, signal.subject) for other in others):
-        return False
-    return f"{signal.subject}(" in facts.claim.text
+    use = facts.code.once(_use_in_note, facts.claim.file or "", signal.subject)
+    return use == "stated" or (use == "shown" and f"{signal.subject}(" in facts.claim.text)
 
 
-def _states(facts: ClaimFacts, claim: Claim, name: str) -> bool:
-    reading = facts.neighbours.reading(claim)
+def _use_in_note(code: Codebase, file: str, name: str) -> Literal["stated", "made-up", "shown"]:
+    """The note has the name outside its examples, or an example defines it, or neither."""
+    claims = code.once(_claims_by_word, file).get(name, [])
+    if any(_states(code, claim, name) for claim in claims):
+        return "stated"
+    return "made-up" if any(may_define(claim.text, name) for claim in claims) else "shown"
+
+
+def _claims_by_word(code: Codebase, file: str) -> dict[str, list[Claim]]:
+    found = defaultdict(list)
+    for claim in code.neighbours.of_note(file):
+        for word in set(words_in(claim.text)):
+            found[word].append(claim)
+    return found
+
+
+def _states(code: Codebase, claim: Claim, name: str) -> bool:
+    reading = code.neighbours.reading(claim)
     named = (mention for mention in reading.of_kind("symbol") if mention.value == name)
     return any(Stance.EXAMPLE not in reading.stance(mention) for mention in named)
 
