@@ -59,6 +59,8 @@ def _plain_label(label: re.Match[str]) -> str:
 def _leading(claim: Claim, text: str) -> tuple[list[CodeSpan], int]:
     """The code with which a line of a fence starts, and where its remark begins."""
     if claim.kind == "tree" and (name := entry_name(text)) and not text.startswith("//"):
+        if text.lstrip("`").startswith(f"*{name}") and not name.endswith("*"):
+            name = f"*{name}"  # a pattern, and no emphasis
         start = text.index(name)
         return [CodeSpan(name, start, "entry")], start + len(name) + text.startswith("`")
     if claim.kind in ("command", "code"):

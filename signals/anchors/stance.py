@@ -7,6 +7,7 @@ from functools import lru_cache
 from signals.anchors import cues
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.parts import ClaimParts
+from signals.notes.locations import kind_of
 from store.records import Claim
 
 _CLAUSE_END = re.compile(r"[;|。；—–→]|[.!?:)]\s|\s--?\s|\*\*:|:\*\*")
@@ -39,6 +40,8 @@ def stance_of_claim(claim: Claim, claim_parts: ClaimParts) -> Stance:
 def _is_named_like_a_record(file: str) -> bool:
     """A journal or a plan; or, among memories, one of a series or one that is named after a deed."""
     folder, _, name = file.lower().rpartition("/")
+    if kind_of(name) == "instructions":
+        return False  # its folder is the project or a package, whatever that is called
     if _JOURNAL.search(f"{folder.rpartition('/')[2]}/{name}"):
         return True
     if "memor" not in "/".join(folder.split("/")[-2:]):
@@ -91,7 +94,8 @@ def _is_in_an_example(before: str) -> bool:
 def _illustrates_a_pattern(name: str, claim_parts: ClaimParts) -> bool:
     """As `CartBloc` does beside `*Bloc`."""
     patterns = (span.text for span in claim_parts.code if span.text.count("*") == 1)
-    return "*" not in name and any(fnmatchcase(name, pattern) for pattern in patterns)
+    of_names = (pattern for pattern in patterns if pattern.rpartition("/")[2] != "*")
+    return "*" not in name and any(fnmatchcase(name, pattern) for pattern in of_names)
 
 
 def _governs(cue: cues.Cue, clause: str) -> bool:

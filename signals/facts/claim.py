@@ -68,9 +68,13 @@ class ClaimFacts:
     def is_authority(self, path: str) -> bool:
         """Whether a word in this file can be what the note meant: no sample data, and no other package."""
         is_data = extension(path) in ("json", "html", "xml") and not may_be_build_file(path)
+        return role(path) == "code" and not is_data and self.covers(path)
+
+    def covers(self, path: str) -> bool:
+        """The instructions of a package speak for its folder alone."""
         folder, _, name = (self.note_path or "").rpartition("/")
         is_nested = bool(folder) and "/." not in f"/{folder}" and name.upper() in ("CLAUDE.MD", "AGENTS.MD")
-        return role(path) == "code" and not is_data and (not is_nested or path.startswith(folder + "/"))
+        return not is_nested or path.startswith(folder + "/")
 
     def stance(self, mention: Mention) -> Stance:
         return self.reading.stance(mention)

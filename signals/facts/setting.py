@@ -11,8 +11,9 @@ from signals.facts import grounding
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.names import may_define
-from signals.notes.locations import ON_REQUEST
+from signals.notes.locations import ON_REQUEST, kind_of
 from signals.policy import Setting
+from signals.symbols.files import is_product_source
 from signals.symbols.tokens import words_in
 from store.records import Claim, Signal
 
@@ -86,7 +87,8 @@ def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
 
 def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
     """A file among a folder of rules says where things should go, which a lost place seldom disproves."""
-    if facts.file_kind != "instructions" or not _RULES.search(facts.note_path or ""):
+    folder, name = posixpath.split(facts.note_path or "")
+    if facts.file_kind != "instructions" or kind_of(name) or not _RULES.search(f"{folder}/"):
         return False
     if signal.rule not in ("path-deleted", "path-renamed", "path-missing", "glob-empty", "module-removed"):
         return False
@@ -97,7 +99,10 @@ def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
 
 
 def _is_put_away(facts: ClaimFacts) -> bool:
-    return facts.has_code and bool(_ARCHIVE.search(facts.note_path or ""))
+    """In an archive of documents. A package may be called `backup` too."""
+    if not facts.has_code or not _ARCHIVE.search(facts.note_path or ""):
+        return False
+    return not any(map(is_product_source, facts.code.now.below(posixpath.dirname(facts.note_path or ""))))
 
 
 def _misleads_as_an_example(signal: Signal) -> bool:

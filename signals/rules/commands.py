@@ -10,16 +10,23 @@ from signals.anchors.mention import Mention
 from signals.anchors.paths import is_placeholder
 from signals.facts import grounding
 from signals.facts.bases import context_bases, own_bases
-from signals.facts.builds import by_alias, once_declared, require_well_formed, squeezed, task_lists
+from signals.facts.builds import (
+    build_files,
+    by_alias,
+    once_declared,
+    require_well_formed,
+    squeezed,
+    task_lists,
+)
 from signals.facts.claim import ClaimFacts
 from signals.facts.names import homes_now
-from signals.facts.places import places
+from signals.facts.places import Place, places
 from signals.facts.programs import declaring, has_entry, interface, is_under, may_be_handled
 from signals.facts.usage import candidates, cut_from, removal, uses
 from signals.git.history import Commit
-from signals.manifests.tasks import Tasks
+from signals.manifests.tasks import Tasks, is_task_file
 from signals.rules.observe import held, observed, since
-from signals.symbols.files import is_product_source
+from signals.symbols.files import extension, is_product_source
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
@@ -78,13 +85,29 @@ def _meant(facts: ClaimFacts, task: Task, now: dict[str, Tasks]) -> str | None:
 def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> bool:
     """As an installed program, as a file, or in a build file that is being edited."""
     code = facts.code
-    if code.is_in_uncommitted_code(task.name):
+    if code.is_in_uncommitted_code(task.name) or _is_in_an_unread_build_file(facts, task):
         return True
+    if task.runner == "program" and _is_spelt_out(facts, task.name):
+        return True  # an installer may provide it
     if task.is_certain or offering:
         return task.runner == "make" and task.name in code.now
     if task.runner != "npm" and any(map(code.now.has_file, code.now.alike(task.name))):
         return True
     return squeezed(task.name) in code.once(by_alias, None)
+
+
+def _is_spelt_out(facts: ClaimFacts, name: str) -> bool:
+    sources = list(filter(is_product_source, candidates(facts.code, name)))
+    return len(sources) > _MAX_SOURCES or any(uses(facts.code, name, sources))
+
+
+def _is_in_an_unread_build_file(facts: ClaimFacts, task: Task) -> bool:
+    """Those deep among the tests are not read, but a command may change into their folder."""
+    code = facts.code
+    folders = facts.once(context_bases)
+    beside = [path for folder in folders for path in code.now.inside(folder) if is_task_file(path)]
+    unread = [path for path in beside if path not in code.once(build_files)]
+    return any(find_word(code.text(path), task.name) >= 0 for path in unread)
 
 
 def _has_working_alternative(facts: ClaimFacts, task: Task) -> bool:
@@ -152,7 +175,7 @@ def _noun(task: Task) -> str:
 
 def check_subcommands(facts: ClaimFacts) -> Iterator[Signal]:
     for command in facts.reading.commands:
-        parent, is_leading = "", True
+        parent, is_leading, script = "", True, _script(facts, command)
         for position, mention in enumerate(_own_arguments(facts, command)):
             word = mention.value.partition("=")[0]
             is_flag, is_word = word.startswith("-"), bool(_WORD.fullmatch(word))
@@ -160,7 +183,8 @@ def check_subcommands(facts: ClaimFacts) -> Iterator[Signal]:
             if not is_word or not (is_flag or is_leading) or word in ("--help", "--version"):
                 continue
             if found := _check_argument(facts, mention, word, parent):
-                yield found
+                if script is None or _is_beside(found.was_in, script):
+                    yield found
                 break
             parent = word
 
@@ -174,10 +198,21 @@ def _own_arguments(facts: ClaimFacts, command: Command) -> tuple[Mention, ...]:
         return words[1:]
     if values[:2] == ["cargo", "run"] and "--" in values:
         return words[values.index("--") + 1 :]
-    for place in facts.once(places):
-        if place.state == "present" and is_run(command, place.mention):
-            return tuple(word for word in words if word.start > place.mention.start)
-    return ()
+    script = _script(facts, command)
+    return tuple(word for word in words if word.start > script.mention.start) if script else ()
+
+
+def _script(facts: ClaimFacts, command: Command) -> Place | None:
+    present = (place for place in facts.once(places) if place.state == "present")
+    return next((place for place in present if is_run(command, place.mention)), None)
+
+
+def _is_beside(declared_in: str | None, script: Place) -> bool:
+    """Another program's options say nothing about this script's."""
+    if declared_in is None:
+        return True
+    is_alike = extension(declared_in) == extension(script.path)
+    return is_alike and f"/{declared_in}".startswith(posixpath.join("/", posixpath.dirname(script.path), ""))
 
 
 def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Signal | None:
@@ -201,7 +236,7 @@ def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str)
     commit = cut_from(code, name, true_in.sha, path)
     proof = "broke" if held(facts, mention, true_in, commit) else "contradicted"
     # If another group declares the sub-command, that explains why the code still has the word.
-    has_moved = not word.startswith("-") and has_entry(now, word)
+    has_moved = not word.startswith("-") and has_entry(now, word.replace("_", "-"))
     if not has_moved and _is_still_in_source(facts, name):
         proof = "unseen"  # a shared builder or another library may declare it
     noun = "flag" if word.startswith("-") else "sub-command"

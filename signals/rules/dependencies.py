@@ -17,11 +17,12 @@ from signals.facts.usage import candidates, cut_from, uses
 from signals.manifests.dependencies import is_manifest
 from signals.manifests.versions import allows, numbers, size_of_difference
 from signals.rules.observe import held, observed, proof_of_loss, since
-from signals.symbols.files import SOURCE_EXTENSIONS, extension
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_product_source
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
 _IMPORT = re.compile(r"\b(?:import|require|from|use|using|extern|include)\b|^\s*\"\S+\"$")
+_SETTINGS = ("yml", "yaml", "toml", "json", "ini", "cfg")
 _NEARBY = 20  # claims
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _BEFORE_NOUN = re.compile(r"(?:\.x)?\+? [a-z]{5}")  # as in "React 17 patterns"
@@ -66,7 +67,7 @@ def _removed(facts: ClaimFacts, mention: Mention, alias: str) -> Signal | None:
     was_true = held(facts, mention, true_in, commit)
     # A program may be installed by other means.
     is_sure = (was_true or mention.form == "prose") and not _has_another_meaning(code, mention, package)
-    if mention.form == "prose" and mention.value.isalpha() and not is_about_packages(facts.claim):
+    if mention.form == "prose" and mention.value.isalnum() and not is_about_packages(facts.claim):
         is_sure = False  # advice about a package may outlive it
     proof = proof_of_loss(was_true, is_sure)
     return observed("dependency-removed", proof, mention, message, commit, [code.evidence(path)], was_in=path)
@@ -79,8 +80,7 @@ def _has_another_meaning(code: Codebase, mention: Mention, package: str) -> bool
         return False
     if word.islower():
         return word != package.lower()
-    sources = [path for path in candidates(code, word) if extension(path) in SOURCE_EXTENSIONS]
-    return any(uses(code, word, sources))
+    return any(uses(code, word, list(filter(is_product_source, candidates(code, word)))))
 
 
 def _is_still_used(code: Codebase, package: str, alias: str) -> bool:
@@ -116,7 +116,8 @@ def _is_in_a_named_file(facts: ClaimFacts, mention: Mention) -> bool:
     if "." not in mention.value:
         return False
     paths = [place.path for place in facts.once(places) if place.state == "present"]
-    texts = (facts.code.text(path) for path in paths if not builds.is_build_file(path))
+    settings = (path for path in paths if extension(path) in _SETTINGS and not builds.is_build_file(path))
+    texts = map(facts.code.text, settings)
     return any(find_word(text, mention.value) >= 0 for text in texts)
 
 
@@ -155,18 +156,21 @@ def _mismatch(facts: ClaimFacts, mention: Mention, now: dict[str, str]) -> Signa
 
 
 def _is_named_for_contrast(facts: ClaimFacts, mention: Mention, now: dict[str, str]) -> bool:
-    """The version was never right, and the note also gives the one that is."""
+    """The version was never right, and the note gives the one that is, or dates features by several."""
     owner = mention.owner
     naming = (claim for claim in facts.neighbours.of_note(facts.claim.file or "") if owner in claim.text)
     readings = map(facts.neighbours.reading, islice(naming, _NEARBY))
-    versions = (other for reading in readings for other in reading.of_kind("version"))
-    return any(other.owner == owner and _agrees(other, now) for other in versions)
+    versions = [other for reading in readings for other in reading.of_kind("version") if other.owner == owner]
+    floors = {other.value for other in versions if other.value.endswith("+")}
+    return len(floors) > 1 or any(_agrees(other, now) for other in versions)
 
 
 def _fits_a_relative(code: Codebase, mention: Mention) -> bool:
     """The version may be that of a package with a longer name, as in "Lucide React 0.5"."""
     alias, said = squeezed(mention.owner), numbers(mention.value)
     for name, specs in code.once(requirements, None).items():
+        if alias + mention.value in parts_of(name):
+            return True  # the number is part of the name, as in `material3`
         if alias in parts_of(name) and any(numbers(spec)[: len(said)] == said for spec in specs.values()):
             return True
     return False

@@ -63,8 +63,8 @@ def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: b
     if not is_moved and is_tool_state(code.gone.below(place.path)):
         return "unseen"
     held = facts.held_until(commit, mention)
-    may_start_elsewhere = not is_moved and mention.form == "span" and _lives_elsewhere(facts, place)
-    if may_start_elsewhere or is_ignored(code, place) or not _is_unmistakable(facts, place, held):
+    may_mean_another = not is_moved and _may_mean_another(facts, place)
+    if may_mean_another or is_ignored(code, place) or not _is_unmistakable(facts, place, held):
         is_set_apart = mention.form != "prose" or facts.opens_entry(mention.start)
         return proof_of_loss(held and is_set_apart, is_sure=False)
     if held:
@@ -74,8 +74,11 @@ def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: b
     return "predates"
 
 
-def _lives_elsewhere(facts: ClaimFacts, place: Place) -> bool:
-    return "/" in place.tail and bool(facts.code.now.ending(place.tail))
+def _may_mean_another(facts: ClaimFacts, place: Place) -> bool:
+    """A path with the same ending lives on, or a package's note gives a bare name from outside it."""
+    if "/" not in place.tail:
+        return not place.is_exact and not facts.covers(place.path)
+    return place.mention.form == "span" and bool(facts.code.now.ending(place.tail))
 
 
 def _is_to_be_used(facts: ClaimFacts, place: Place) -> bool:

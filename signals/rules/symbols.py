@@ -21,6 +21,8 @@ from signals.symbols.files import SOURCE_EXTENSIONS, extension, may_be_build_fil
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
+_MOCK = re.compile(r"(?i)mock|fake|stub")
+_SHORT = 200  # characters; a longer claim may name a file and a symbol for different reasons
 _IMPORT = re.compile(r"\s*(?:import|from|use|using) ")
 
 
@@ -51,9 +53,18 @@ def _removed(facts: ClaimFacts, name: Name, seen_in: Commit, use: Use) -> Iterat
     message = f"{word} {what}{since(commit)}, and no live code has that name now."
     # Outside code marks, and inside a longer piece of code, a name is as often an instance or a story.
     is_named = mention.form == "span" or new is not None or facts.claim.kind == "code"
-    proof = proof_of_loss(held(facts, mention, seen_in, commit), is_sure=is_own and is_named)
+    is_sure = is_own and is_named and (new is not None or not _may_live_on(facts, word, use))
+    proof = proof_of_loss(held(facts, mention, seen_in, commit), is_sure)
     evidence = [code.evidence(use.path, text=use.text)]
     yield observed("symbol-removed", proof, mention, message, commit, evidence, use.path, new)
+
+
+def _may_live_on(facts: ClaimFacts, word: str, use: Use) -> bool:
+    """As a helper of the tests, as the default of a tool, or in the story of another package."""
+    if any(not _MOCK.search(home.path) for home in homes_now(facts.code, word)):
+        return True
+    is_setting = extension(use.path) not in SOURCE_EXTENSIONS and not word.isupper()
+    return is_setting or not facts.covers(use.path)
 
 
 def _was_own(facts: ClaimFacts, name: Name, commit: str, use: Use) -> bool:
@@ -186,7 +197,8 @@ def _moved(facts: ClaimFacts, mention: Mention) -> Iterator[Signal]:
     if new:
         message += f" It is defined in {new}."
     # A method that is defined elsewhere may have gone to a base class or a mixin.
-    proof = proof_of_loss(held=True, is_sure=old.path in files or not now)
+    is_placed = old.path in files and len(facts.claim.text) <= _SHORT
+    proof = proof_of_loss(held=True, is_sure=is_placed or not now)
     evidence = [code.evidence(old.path), *(code.evidence(h.path, h.definition.line) for h in now[:1])]
     yield observed("symbol-moved", proof, mention, message, commit, evidence, old.path, new)
 

@@ -122,3 +122,19 @@ def test_a_rule_says_where_things_should_go_and_only_a_whole_path_disproves_it(w
     repo.commit({})
 
     assert [signal.level for signal in alarms(repo.root, db)] == levels
+
+
+@pytest.mark.parametrize("folder", ["pkg/backup", "pkg/rules", "pkg/history"])
+def test_a_package_may_have_any_name(world, db, folder):
+    files = {f"{folder}/cart.py": "1", f"{folder}/tax.py": "2", f"{folder}/CLAUDE.md": note("See `cart.py`.")}
+    repo = world.repo(files)
+    repo.commit({f"{folder}/cart.py": None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", "cart.py")]
+
+
+def test_a_checkout_may_have_any_name(world, db):
+    repo = world.repo({REAL[0]: "1", "CLAUDE.md": note(f"See `{REAL[0]}`.")}, name="journal-app")
+    repo.commit({REAL[0]: None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", REAL[0])]

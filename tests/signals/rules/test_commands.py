@@ -135,3 +135,30 @@ def test_a_sub_command_that_a_shared_builder_declares_was_not_removed(world, db)
     repo.commit({"cli.py": CLI.replace("def status(", "def other("), "modes.py": 'build("status")\n'})
 
     assert verdicts(repo.root, db) == []
+
+
+def test_a_task_of_a_test_application_counts(world, db):
+    files = {"package.json": scripts("lint"), "gem/spec/dummy/package.json": scripts("e2e")}
+    said = note("`cd gem/spec/dummy && npm run e2e`", "`cd gem/spec/dummy && npm run none`")
+
+    assert verdicts(world.repo(files | {"CLAUDE.md": said}).root, db) == [("task-missing", "stale", "none")]
+
+
+@pytest.mark.parametrize(("installer", "is_stale"), [("link shop-clean\n", False), ("link shop\n", True)])
+def test_a_program_that_an_installer_provides_was_not_removed(world, db, installer, is_stale):
+    manifest = '[project.scripts]\nshop = "a:b"\n'
+    said = note("`shop-clean --all`")
+    repo = world.repo({"pyproject.toml": f'{manifest}shop-clean = "a:c"\n', "CLAUDE.md": said})
+    repo.commit({"pyproject.toml": manifest, "install.sh": installer})
+
+    assert verdicts(repo.root, db) == [("task-missing", "stale", "shop-clean")] * is_stale
+
+
+@pytest.mark.parametrize(("home", "is_stale"), [("tools/cli.py", True), ("other/cli.py", False)])
+def test_another_programs_options_say_nothing_about_a_script(world, db, home, is_stale):
+    repo = world.repo(
+        {"tools/run.py": "go()\n", home: CLI, "CLAUDE.md": note("`python tools/run.py status`")}
+    )
+    repo.commit({home: CLI.replace("def status(", "def other(")})
+
+    assert verdicts(repo.root, db) == [("subcommand-missing", "stale", "status")] * is_stale

@@ -126,6 +126,8 @@ def test_a_long_sentence_without_spaces_is_as_doubtful_as_one_with(world, db):
             [],
         ),
         ({"go.mod": "module a\ngo 1.26\n"}, {"a.go": ""}, "Prefer contexts (Go 1.21+).", []),
+        ({"go.mod": "module a\ngo 1.26\n"}, {"a.go": ""}, "`any`: Go 1.18+\n- `min`: Go 1.21+", []),
+        ({"go.mod": "module a\ngo 1.26\n"}, {"a.go": ""}, "Go 1.21+, says `CLAUDE.md`", ["stale"]),
         ({"go.mod": "module a\ngo 1.26\n"}, {"a.go": ""}, "Needs Go 1.21+", ["stale"]),
         ({"a.py": 'WEST_SIDE = "west_side"\n'}, {"b.py": ""}, "`WEST_SIDE`: `left/far`", []),
         ({"requirements.txt": "celery\n"}, {"requirements.txt": ""}, "Then mock Celery.", ["suspect"]),

@@ -424,3 +424,27 @@ def test_a_deleted_path_may_not_be_what_the_words_mean(world, db, gone, said, le
     repo.commit({})
 
     assert [signal.level for signal in alarms(repo.root, db)] == levels
+
+
+def test_a_pattern_in_a_tree_is_no_file(world, db):
+    tree = "src/\n" + "".join(f"├── {name}\n" for name in ("a.ts", "b.ts", "c.ts", "*Page.ts"))
+    files = dict.fromkeys(("src/a.ts", "src/b.ts", "src/c.ts", "src/CartPage.ts"), "")
+
+    assert verdicts(world.repo(files | {"CLAUDE.md": f"```\n{tree}```\n"}).root, db) == []
+
+
+def test_a_file_is_no_instance_of_its_folders_wildcard(world, db):
+    repo = world.repo(
+        {"src/cart.py": CART, "src/a.py": "", "CLAUDE.md": note("`src/cart.py` loads `src/*`.")}
+    )
+    repo.commit({"src/cart.py": None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", "src/cart.py")]
+
+
+def test_a_packages_note_may_tell_where_its_code_came_from(world, db):
+    said = note("It is a port of `cart.py` and its `cart_total`.")
+    repo = world.repo({"old/cart.py": "def cart_total(): ...\n", "new/a.py": "", "new/CLAUDE.md": said})
+    repo.commit({"old/cart.py": None})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == ["suspect", "suspect"]

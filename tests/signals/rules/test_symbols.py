@@ -210,3 +210,19 @@ def test_a_name_is_stale_only_if_it_is_set_apart_and_was_the_projects(world, db,
     repo.commit({"src/A.java": "class B {}\n"})
 
     assert [signal.level for signal in alarms(repo.root, db)] == [level]
+
+
+@pytest.mark.parametrize(("helper", "level"), [("tests/helpers.py", "suspect"), ("tests/mocks.py", "stale")])
+def test_a_name_that_the_tests_define_may_be_their_own(world, db, helper, level):
+    code = "def wait_turn():\n    pass\n"
+    repo = world.repo({"src/a.py": code, helper: code, "CLAUDE.md": note("Call `wait_turn`.")})
+    repo.commit({"src/a.py": "pass\n"})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", level, "wait_turn")]
+
+
+def test_a_setting_that_was_dropped_may_be_its_tools_default(world, db):
+    repo = world.repo({"lint.yaml": "noSecrets: on\n", "CLAUDE.md": note("`noSecrets` is on.")})
+    repo.commit({"lint.yaml": "extends: all\n"})
+
+    assert verdicts(repo.root, db) == [("symbol-removed", "suspect", "noSecrets")]
