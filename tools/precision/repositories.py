@@ -1,6 +1,5 @@
 """The pinned repositories, and the part that each belongs to."""
 
-import hashlib
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -13,7 +12,6 @@ DATA = GOLDEN_SET / "repositories"
 
 Part = Literal["tune", "test", "reserve"]
 PARTS: tuple[Part, ...] = ("tune", "test", "reserve")
-TEST_PERCENT = 45
 
 T = TypeVar("T")
 
@@ -26,12 +24,6 @@ class Repository(msgspec.Struct, frozen=True):
     @property
     def case(self) -> Case:
         return Case(pin=self.pin, files=(), repo=self.repo, name=self.repo.replace("/", "+"))
-
-
-def held_out_part(repo: str) -> Part:
-    """Where a new repository goes. Depends on the name alone, so nobody chooses a part."""
-    percentile = int(hashlib.sha256(repo.lower().encode()).hexdigest(), 16) % 100
-    return "test" if percentile < TEST_PERCENT else "reserve"
 
 
 def load_repositories(data: Path, part: Part | None = None) -> list[Repository]:

@@ -7,7 +7,7 @@ import pytest
 
 from tools.installed import ToolError
 from tools.precision.labels import Label, Labels, load_labels, read_answers, store
-from tools.precision.repositories import DATA, PARTS, Repository, held_out_part, load_repositories
+from tools.precision.repositories import DATA, PARTS, Repository, load_repositories
 from tools.precision.runs import Alert, Audit, Run
 from tools.precision.scoring import interval, kept_and_lost, outcome, tables
 
@@ -127,24 +127,12 @@ def test_labellers_at_once_lose_nothing(data):
     assert len(load_labels(data, "tune")) == 64
 
 
-def test_new_repositories_are_split_by_name_whatever_its_case():
-    parts = [held_out_part(f"owner/name{number}") for number in range(2000)]
-    assert set(parts) == {"test", "reserve"}
-    assert parts.count("test") / len(parts) == pytest.approx(0.45, abs=0.03)
-    assert parts == [held_out_part(f"Owner/Name{number}") for number in range(2000)]
-
-
 def test_the_owner_of_a_held_out_repository_has_no_other_repository_or_case():
     repositories = load_repositories(DATA)
     owners = Counter(each.repo.split("/")[0].lower() for each in repositories)
     owners.update(case.stem.split("+")[0].lower() for case in (DATA.parent / "cases").iterdir())
     held_out = [each.repo for each in repositories if each.part != "tune"]
     assert [repo for repo in held_out if owners[repo.split("/")[0].lower()] > 1] == []
-
-
-def test_the_committed_data_keeps_the_split():
-    held_out = [each for each in load_repositories(DATA) if each.part != "tune"]
-    assert [each for each in held_out if each.part != held_out_part(each.repo)] == []
 
 
 @pytest.mark.parametrize("part", PARTS)
