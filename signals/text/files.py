@@ -12,9 +12,8 @@ from msgspec import Struct
 from store.errors import UserError
 
 MAX_DEPTH = 200  # of nesting, in any format
-# Lines of plain ASCII would outvote the few that show the encoding. Only the one before such a line is left.
-_ASCII_LINE = rb"[\t -~]*+(?:\r?\n|\Z)"
-_ASCII_LINES = re.compile(rb"^(?:%b(?=%b))++" % (_ASCII_LINE, _ASCII_LINE), re.MULTILINE)
+# Lines of plain ASCII would outvote the few that show the encoding. One of each run is left as their context.
+_ASCII_LINES = re.compile(rb"\A[\t\r\n -~]*+\Z|^(?:[\t -~]*+\r?\n(?=[\t -~]*+\r?\n))++", re.MULTILINE)
 # Python's "utf-16" would write its own byte order, so a mark is kept apart from the text that follows it.
 _AFTER_MARK = {
     codecs.BOM_UTF8: "utf-8",
