@@ -78,7 +78,12 @@ def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
         return False
     if mention.form == "link" or facts.reading.runs(mention):
         return True
-    if facts.file_kind == "document" or mention.form not in ("span", "argument") or facts.stance(mention):
+    if facts.file_kind == "document" or mention.form not in ("span", "argument"):
+        return False
+    stance = facts.stance(mention)
+    if is_product_source(mention.value):
+        stance &= ~Stance.GENERATED  # it is what writes, and not what is written
+    if stance:
         return False
     if facts.file_kind in ON_REQUEST and not has_extension(signal.replacement or ""):
         return False  # it may be a file that the skill says how to write

@@ -116,7 +116,7 @@ def test_an_instance_of_a_pattern_and_an_old_name_beside_the_new_are_suspect(wor
     ("file", "levels"), [("CLAUDE.md", ["stale", "stale"]), (".cursor/rules/a.mdc", ["suspect", "stale"])]
 )
 def test_a_rule_says_where_things_should_go_and_only_a_whole_path_disproves_it(world, db, file, levels):
-    said = note("Contexts go in `src/contexts/`.", "Copy `src/contexts/auth.ts`.")
+    said = note("Contexts go in `src/contexts/`.", "Logins are saved by `src/contexts/auth.ts`.")
     repo = world.repo({"src/contexts/auth.ts": "1", "src/a.ts": "", file: said})
     repo.git("rm", "src/contexts/auth.ts")
     repo.commit({})
