@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint notes setup
+.PHONY: run demo test pytest lint notes setup
 
 run: setup  ## Start the daemon in the foreground; ARGS="--project PATH" passes flags
 	$(BIN)/observerd run $(ARGS)
@@ -9,7 +9,10 @@ run: setup  ## Start the daemon in the foreground; ARGS="--project PATH" passes 
 demo: setup  ## Show the whole loop on a throw-away project
 	$(BIN)/python -m tools.demo
 
-test: lint notes  ## Every check that CI runs
+test: setup  ## Every check that CI runs, side by side
+	$(MAKE) -j2 pytest lint notes
+
+pytest: setup
 	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 1))  # one more than the cores, since many tests wait
 
 lint: setup
