@@ -137,5 +137,5 @@ def test_the_owner_of_a_held_out_repository_has_no_other_repository_or_case():
 
 @pytest.mark.parametrize("part", PARTS)
 def test_the_committed_labels_lie_in_their_repositorys_part(part):
-    names = {each.repo for each in load_repositories(DATA, part)}
+    names = {each.repo for each in load_repositories(DATA) if each.part == part}
     assert {each.repo for each in load_labels(DATA, part)} <= names
