@@ -1,6 +1,6 @@
 """One snapshot of a repository, with all that the rules have learnt about it so far."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -11,6 +11,7 @@ from signals.facts.dating import Dating
 from signals.facts.ignores import Ignores
 from signals.facts.listing import Listing
 from signals.facts.neighbours import Neighbours
+from signals.facts.reads import Reads
 from signals.facts.words import Words
 from signals.git.command import GitError
 from signals.git.history import Change, History
@@ -48,7 +49,7 @@ class Codebase:
 
     @cached_property
     def history(self) -> History:
-        return self.reads.once(History, self.repo, self.cache)
+        return self.once(_history)
 
     @cached_property
     def dating(self) -> Dating:
@@ -56,14 +57,15 @@ class Codebase:
 
     @cached_property
     def now(self) -> Listing:
-        if self.repo.submodules:
-            return Listing(self.repo.files.keys() | self.repo.submodules, self.reads)
-        return Listing(self.repo.files, self.reads)
+        return self._listing(_present)
 
     @cached_property
     def gone(self) -> Listing:
         """The files that some commit held, and this one does not."""
-        return Listing(dict.fromkeys(sorted(self.history.paths.keys() - self.now.files)), self.reads)
+        return self._listing(_gone)
+
+    def _listing(self, files: Callable[["Codebase"], Collection[str]]) -> Listing:
+        return self.repo.derived(files, lambda: Listing(files(self), Reads())).recording_in(self.reads)
 
     def spelling(self, path: str) -> str:
         """The path in the Unicode form that git has, or last had, for it."""
@@ -179,6 +181,19 @@ class Codebase:
         return found
 
 
+def _history(code: Codebase) -> History:
+    return code.repo.derived("history", lambda: History(code.repo, code.cache))
+
+
+def _present(code: Codebase) -> Collection[str]:
+    repo = code.repo
+    return repo.files.keys() | repo.submodules if repo.submodules else repo.files
+
+
+def _gone(code: Codebase) -> Collection[str]:
+    return dict.fromkeys(sorted(path for path in code.history.paths if path not in code.now.files))
+
+
 def _old_blobs(code: Codebase, commit: str) -> dict[str, str | None]:
     return {change.path: change.old for change in code.words.since(commit)}
 
@@ -191,4 +206,4 @@ def _text(code: Codebase, blob: str, path: str) -> str:
 
 
 def _live(code: Codebase, blob: str, path: str) -> str:
-    return live_code(path, code.once(_text, blob, path))
+    return code.repo.derived(("live", blob, path), lambda: live_code(path, code.once(_text, blob, path)))

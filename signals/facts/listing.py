@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -11,17 +11,47 @@ from signals.facts.reads import Reads
 from signals.git.snapshot import folders_of
 from signals.text.spelling import composed
 
-# After one commit only a few names are looked up, and searching for them is far quicker than indexing all.
-_INDEX_AFTER = 25
+
+class _Index:
+    def __init__(self, files: Collection[str]) -> None:
+        self._files = files
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return folders_of(self._files)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [*self._files, *sorted(self.folders - {""})]
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.paths:
+            found[path.rpartition("/")[0]].append(path)
+        return found
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.paths:
+            found[stem(path)].append(path)
+        return found
 
 
 class Listing:
     def __init__(self, files: Collection[str], reads: Reads) -> None:
         self.files, self._reads = files, reads
-        self._found: dict[str, list[str]] = {}
+        self._index = _Index(files)
+
+    def recording_in(self, reads: Reads) -> "Listing":
+        """The same listing for other work, which need not index it again."""
+        other = Listing(self.files, reads)
+        other._index = self._index
+        return other
 
     def __contains__(self, path: str) -> bool:
-        return self.has_file(path) or path in self._folders
+        return self.has_file(path) or path in self._index.folders
 
     def has_file(self, path: str) -> bool:
         self._reads.add(watches.name_key(path))
@@ -29,21 +59,12 @@ class Listing:
 
     def has_folder(self, path: str) -> bool:
         self._reads.add(watches.name_key(path))
-        return path in self._folders
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        return folders_of(self.files)
+        return path in self._index.folders
 
     def alike(self, path: str) -> list[str]:
         """The files and folders of the same name, letter case and extensions aside."""
         self._reads.add(watches.name_key(path))
-        wanted = stem(path)
-        if len(self._found) >= _INDEX_AFTER:
-            return self._by_stem.get(wanted, [])
-        if wanted not in self._found:
-            self._found[wanted] = sorted(path for path in self._holding(wanted) if stem(path) == wanted)
-        return self._found[wanted]
+        return sorted(self._index.by_stem.get(stem(path), ()))
 
     def ending(self, tail: str) -> list[str]:
         ending = "/" + composed(tail)
@@ -58,7 +79,7 @@ class Listing:
     def inside(self, folder: str) -> list[str]:
         """The files and folders directly in a folder."""
         self._reads.add(watches.name_key(folder) if folder else watches.LAYOUT)
-        return self._children.get(folder, [])
+        return self._index.children.get(folder, [])
 
     def below(self, folder: str) -> list[str]:
         """The files at any depth. A file is below itself."""
@@ -69,7 +90,7 @@ class Listing:
             path = pending.pop()
             if path in self.files:
                 found.append(path)
-            pending += self._children.get(path, ())
+            pending += self._index.children.get(path, ())
         return found
 
     def matching(self, glob: str) -> list[str]:
@@ -78,38 +99,8 @@ class Listing:
         glob = composed(glob)
         parts = [part for part in glob.split("/") if part][:12]
         needle = max(re.split(r"[*/]+", glob), key=len)
-        pairs = zip(self._paths, map(composed, self._paths), strict=True)
+        pairs = zip(self._index.paths, map(composed, self._index.paths), strict=True)
         return [path for path, name in pairs if needle in name and _ends_in(name.split("/"), parts)]
-
-    @cached_property
-    def _paths(self) -> list[str]:
-        return [*self.files, *sorted(self._folders - {""})]
-
-    def _holding(self, text: str) -> Iterator[str]:
-        """The paths that hold this lower-case text."""
-        lowered, index, position = self._lowered, 0, 0
-        while (at := lowered.find(text, position)) >= 0 and position < len(lowered):
-            index += lowered.count("\0", position, at)
-            yield self._paths[index]
-            index, position = index + 1, lowered.index("\0", at) + 1
-
-    @cached_property
-    def _lowered(self) -> str:
-        return "\0".join([*map(composed, self._paths), ""]).lower()
-
-    @cached_property
-    def _children(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._paths:
-            found[path.rpartition("/")[0]].append(path)
-        return found
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in sorted(self._paths):
-            found[stem(path)].append(path)
-        return found
 
 
 def stem(path: str) -> str:

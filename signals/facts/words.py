@@ -1,6 +1,7 @@
 """Which files hold a word, now or at an earlier commit.
 
 One scan serves every claim. Its result is cached, so that the next audit reads only the files that differ.
+For a word that is not cached, an index rules out most files.
 """
 
 from collections import defaultdict
@@ -8,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import msgspec
 
+from signals.facts.word_index import WordIndex
 from signals.git.changes import Difference, differences
 from signals.git.command import GitError
 from signals.git.snapshot import Snapshot
@@ -132,7 +134,11 @@ class Words:
                 self._remember(known)
 
     def _search(self, words: set[str]) -> None:
-        found = self._scan(self._repo.files, words)
+        index = WordIndex(self._repo, self._cache)
+        ruled_out = index.without(words)
+        files = {path: blob for path, blob in self._repo.files.items() if blob not in ruled_out}
+        found = self._scan(files, words, index)
+        index.save()
         self._now |= {word: sorted(found[word]) for word in words}
         self._remember(words)
 
@@ -140,8 +146,10 @@ class Words:
         rows = {word: msgspec.msgpack.encode(_Saved(self._repo.commit, self._now[word])) for word in words}
         self._cache.put_many(self._namespace, rows)
 
-    def _scan(self, files: Mapping[str, str], words: Collection[str]) -> defaultdict[str, list[str]]:
-        """The paths by word, given the blob of each path."""
+    def _scan(
+        self, files: Mapping[str, str], words: Collection[str], index: WordIndex | None = None
+    ) -> defaultdict[str, list[str]]:
+        """The paths by word, given the blob of each path. What is read goes into the index."""
         paths = defaultdict(list)
         for path in filter(is_searched, files):
             paths[files[path]].append(path)
@@ -150,9 +158,14 @@ class Words:
         for blob, data in self._contents(paths):
             if data is None:
                 found[UNREADABLE] += [path for path in paths[blob] if extension(path) in SOURCE_EXTENSIONS]
-            elif len(wanted) > _FEW or _may_hold(data, wanted):
-                for word in wanted.intersection(tokens(data)):
-                    found[word.decode()] += paths[blob]
+                continue
+            if index and index.wants(blob):
+                held = tokens(data)
+                index.add(blob, held)
+            else:
+                held = tokens(data) if len(wanted) > _FEW or _may_hold(data, wanted) else []
+            for word in wanted.intersection(held):
+                found[word.decode()] += paths[blob]
         return found
 
 

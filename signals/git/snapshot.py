@@ -1,14 +1,17 @@
 """One pinned commit of a repository."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from signals.git.command import GitError, fields, git, text
 from signals.git.locate import is_shallow
 from signals.git.objects import ObjectReader
+
+T = TypeVar("T")
 
 MAX_BLOB = 2 * 1024 * 1024
 
@@ -27,6 +30,7 @@ class Snapshot:
         self._blobs: dict[str, bytes] = {}
         self._asked: dict[object, Future[bytes]] = {}
         self._compared: dict[tuple[str, str], bytes] = {}
+        self._derived: dict[Hashable, Any] = {}
         self._reader: ObjectReader | None = None
         self._others: dict[str, Snapshot] = {commit: self}
 
@@ -43,6 +47,12 @@ class Snapshot:
         if key not in self._asked:
             self._asked[key] = _ahead.submit(git, self.root, command, *args, ok=ok, timeout=timeout)
         return self._asked[key]
+
+    def derived(self, name: Hashable, work: Callable[[], T]) -> T:
+        """What follows from the commit alone is worked out once, for the rules and the checks of edits."""
+        if name not in self._derived:
+            self._derived[name] = work()
+        return cast(T, self._derived[name])
 
     def read_ahead(self) -> None:
         """Start on what every assessment needs."""
