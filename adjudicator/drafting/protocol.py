@@ -41,23 +41,30 @@ How to write an edit
 - If the job is still done, name what does it now, and keep or adjust the description. Dropping the entry of \
 a thing that was only renamed, moved or merged loses knowledge: a tree entry that \
 belongs on another branch is moved there. Never guess a name, path, command, flag, \
-version or figure. What lies in an archive folder may be cited as a record, but is no current tool or rule.
+version or figure, and see that a command works from the folder where the note runs it. What moved to \
+another repository or package lives on: point there. What lies in an archive folder may be cited as a record, but is no current tool or rule.
 - Git calls it a rename if half of a file is kept. See that the part which the claim is about went along; if \
 the file was split, name the parts that the claim needs.
 - If the job is gone, take out all that is only about it: its description, its children, its steps, its \
 code sample, its lead-in, and its heading or whole section if nothing else stands there. Leave no shell, \
 such as a step with nothing to run or a rule with nothing to apply to.
 - A rule, a reason or a step that still makes sense without the dead thing stays, and so do the facts about \
-things that live on. Take out only the dead words there, and mend the grammar.
+things that live on. Take out only the dead words there, and mend the grammar. A stale example does not \
+make the rule that it shows false: mend the example, and keep the rule.
+- If much of the note rests on the same dead thing, mend the claim's own list or passage. Do not recast one \
+part, such as the note's subject, so that the rest contradicts it.
 - Every line that you write or change must be true as a whole. Where it also names something else that is \
 listed as not in the code, mend that too.
 - Each edit is reviewed alone, so read the lines around it as they would stand. Whatever depends on the \
-false words belongs in the same edit: another mention in the same list or code block, a count, a pronoun, \
+false words belongs in the same edit: each nearby line that names the same thing, a count, a pronoun, \
 a link's label, a comment above a command, the last branch of a tree, the numbers of a list. Change nothing \
 else.
 - Write of the present, never "was removed" or "formerly". Keep the note's language, style and column \
 alignment, and every [redacted:...] mark. Add no advice, web address, import or comment."""
 LAST_WORD = "No more probes. Give an edit for every claim."
+AGAIN = """\
+No more probes. Give new edits of these claims only. Where an objection starts with "Look again" and your \
+edit is right all the same, give it again."""
 
 
 class Change(Struct, frozen=True):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import msgspec
 
-from adjudicator.drafting import probing
+from adjudicator.drafting import doubts, probing
 from adjudicator.drafting.facts import Facts
-from adjudicator.drafting.protocol import LAST_WORD, SYSTEM, Change, Reply
+from adjudicator.drafting.protocol import AGAIN, LAST_WORD, SYSTEM, Change, Reply
 from adjudicator.errors import BadReply
 from adjudicator.fence import fence
 from adjudicator.model import Model
@@ -19,6 +19,7 @@ from signals.claim_set import ClaimSet
 from signals.edits import checks
 from signals.edits.checks import Edit
 from signals.edits.fitting import LINE_END
+from signals.edits.masking import false_words_of
 from signals.edits.sections import section_of
 from signals.notes.markup import lines_of, prose_only
 from signals.secrets import MARK, redact
@@ -27,7 +28,7 @@ from store.records import Alert, Block, Claim
 
 MAX_CLAIMS = 12  # in one call
 MAX_TRIES = 2
-_CONTEXT = 8  # lines on either side of a claim, in whatever section
+_CONTEXT = 14  # lines on either side of a claim, in whatever section
 _REACH = 45  # lines on either side, within its section
 _MAX_GROWTH = 800  # characters
 _MAX_FACTS = 30_000  # characters in one call
@@ -64,34 +65,47 @@ class Writer:
         self._shown = {number for task in tasks for number in self._near(task.claim)}
 
     def write(self, model: Model) -> Iterator[Written]:
-        """Each task once, unless OverBudget or Unavailable is raised. A refused edit gets one more try."""
-        waiting, objections = dict(self._tasks), dict[int, str]()
+        """Each task, unless OverBudget or Unavailable is raised.
+
+        A refused edit gets one more try. So does a doubted one, which stands unless a second replaces it.
+        """
+        waiting, objections, written = dict(self._tasks), dict[int, str](), set[int]()
         if self._note and self._is_secret(str(self._note.path)):  # a note may import any file
             yield from (
                 Written(task, None, "it is in a secret file, which is not sent") for task in waiting.values()
             )
             return
         parts = self._brief()
+        changes: Sequence[Change] = ()
         for attempt in range(MAX_TRIES):
             try:
-                changes = (
-                    self._retry(model, parts, waiting, objections) if attempt else self._try(model, parts)
-                )
+                if attempt:
+                    changes = self._retry(model, parts, changes, {n: objections[n] for n in waiting})
+                else:
+                    changes = self._try(model, parts)
             except BadReply as error:
                 objections = dict.fromkeys(waiting, error.message)
                 break
             objections = dict.fromkeys(waiting, "no edit was given for it")
             for change in (change for change in changes if change.action == "leave"):
-                for task in [waiting.pop(number) for number in change.claims if number in waiting]:
-                    yield Written(task, None, f"it would leave the claim: {change.reason}")
+                for number in sorted(waiting.keys() & set(change.claims) - written):
+                    yield Written(waiting.pop(number), None, f"it would leave the claim: {change.reason}")
             for number, edit, objection in self._checked(changes, waiting):
+                if edit and not objection and number in waiting:
+                    written.add(number)
+                    yield Written(waiting[number], edit)
+                    objection = self._doubt(edit)
                 if objection:
                     objections[number] = objection
-                elif number in waiting:
-                    yield Written(waiting.pop(number), edit)
+                else:
+                    waiting.pop(number, None)
             if not waiting:
                 return
-        yield from (Written(task, None, objections[number]) for number, task in waiting.items())
+        yield from (
+            Written(task, None, objections[number])
+            for number, task in waiting.items()
+            if number not in written
+        )
 
     def _try(self, model: Model, parts: list[str]) -> Sequence[Change]:
         """The results of the probes that the model asks for are added to `parts`."""
@@ -106,13 +120,21 @@ class Writer:
         return self._ask(model, parts).edits
 
     def _retry(
-        self, model: Model, parts: Sequence[str], waiting: Mapping[int, Task], objections: Mapping[int, str]
+        self, model: Model, parts: Sequence[str], tried: Sequence[Change], objections: Mapping[int, str]
     ) -> Sequence[Change]:
-        refusals = fence("refusals", "\n".join(f"[{number}] {objections[number]}" for number in waiting))
-        again = (
-            "Your edits of these claims were refused. No more probes. Give new edits of these claims only."
-        )
-        return self._ask(model, [*parts, f"{refusals}\n{again}"]).edits
+        own = [change for change in tried if objections.keys() & set(change.claims)]
+        edits = fence("your edits", msgspec.json.encode(own).decode()[:_MAX_FACTS])
+        faults = fence("objections", "\n".join(f"[{number}] {text}" for number, text in objections.items()))
+        return self._ask(model, [*parts, f"{edits}\n{faults}\n{AGAIN}"]).edits
+
+    def _doubt(self, edit: Edit) -> str:
+        first, last = self._lines_of(edit.claim)
+        if edit.block:
+            first -= edit.block.above
+            last = first + edit.block.text.count("\n")
+        shown = [claim for claim in self._claims if claim.line_start in self._shown]
+        found = "; ".join(doubts.doubts(edit, range(first, last + 1), shown))
+        return found and f"Look again: {found}"
 
     def _ask(self, model: Model, parts: Sequence[str]) -> Reply:
         project_id = self._claim_set.project.id
@@ -143,6 +165,10 @@ class Writer:
         first, last = self._lines_of(task.claim)
         lines = [f"[{number}] lines {first}-{last}: {task.claim.text[:200]}"]
         lines += [f"False: {self._message(alert)}" for alert in task.alerts]
+        near = self._near(task.claim)
+        others = [one for one in self._claims if one.line_start in near and one.line_start != first]
+        if naming := doubts.naming(others, [false_words_of(alert)[0] for alert in task.alerts]):
+            lines.append(f"Also named on {doubts.numbers_of(naming)}.")
         return "\n".join(lines)
 
     def _message(self, alert: Alert) -> str:
@@ -160,7 +186,7 @@ class Writer:
         first, last = self._lines_of(claim)
         section = section_of(claim, self._claims) or [claim]
         top = min(first - _CONTEXT, max(section[0].line_start - 2, first - _REACH))
-        bottom = max(last + _CONTEXT, min(section[-1].line_end + _CONTEXT, last + _REACH))
+        bottom = max(last + _CONTEXT, min(section[-1].line_end + 2, last + _REACH))
         return range(max(top, 1), min(bottom, len(self._lines)) + 1)
 
     def _checked(

@@ -28,7 +28,7 @@ def still_speak_of(others: Iterable[Claim], rest: str, dead: Dead) -> bool:
     """After a removal: an example, a remark or the `rest` of the claim would have nothing to be about."""
     is_described = dead.kind == "path" and find_word(rest.lower(), bare(dead.words.rstrip("/")).lower()) >= 0
     # A note's description is mended with the claim that it repeats.
-    return is_described or any(_speaks_of(claim, dead) for claim in others if claim.kind != "description")
+    return is_described or any(speaks_of(claim, dead) for claim in others if claim.kind != "description")
 
 
 def keep_folder(unmended: Iterable[Signal], removed: Signal) -> bool:
@@ -37,7 +37,7 @@ def keep_folder(unmended: Iterable[Signal], removed: Signal) -> bool:
     return any(one.kind == "path" and one.was_in and path.startswith(one.was_in + "/") for one in unmended)
 
 
-def _speaks_of(claim: Claim, dead: Dead) -> bool:
+def speaks_of(claim: Claim, dead: Dead) -> bool:
     name = posixpath.basename(dead.words.rstrip("/")) if dead.kind == "path" else dead.words
     code = claim.text if claim.kind in _CODE else " ".join(re.findall(r"`[^`]+`", claim.text))
     if dead.kind != "path":

@@ -60,7 +60,7 @@ _MAX_FOREIGN_LABEL = 24  # bytes; beyond English, no list of words tells an inst
 def dead_unit(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> list[Claim] | None:
     """The claims that can go together. The caller checks that they name nothing that lives."""
     unit = outline.unit(claim)
-    if not _is_about(outline, claim, dead) or any(_INSTRUCTS.search(one.text) for one in unit):
+    if not _is_about(outline, claim, dead) or any(instructs(one.text) for one in unit):
         return None
     if claim.kind in ("item", "row") and claim.context and _COUNTED.search(claim.context[-1]):
         return None
@@ -70,10 +70,14 @@ def dead_unit(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> list[Clai
     return unit if all(map(is_label, outline.emptied_by(unit))) else None
 
 
+def instructs(text: str) -> bool:
+    return _INSTRUCTS.search(text) is not None
+
+
 def is_label(claim: Claim) -> bool:
     """Whether a lead-in or heading only names what stands under it."""
     is_short = len(claim.text.split()) <= _MAX_LABEL + 1
-    return is_short and "`" not in claim.text and not _INSTRUCTS.search(claim.text)
+    return is_short and "`" not in claim.text and not instructs(claim.text)
 
 
 def heads(claim: Claim, dead: Sequence[Dead]) -> bool:
@@ -148,7 +152,7 @@ def _only_names(label: str, dead: Sequence[Dead]) -> bool:
 
 
 def _only_points(shape: str) -> bool:
-    return bool(_POINTER.fullmatch(shape)) and not (_CONDITION.search(shape) or _INSTRUCTS.search(shape))
+    return bool(_POINTER.fullmatch(shape)) and not (_CONDITION.search(shape) or instructs(shape))
 
 
 def pointing_sentence(text: str, dead: Sequence[Dead]) -> tuple[int, int] | None:

@@ -1,6 +1,7 @@
 """Takes whole claims out of a changeset, and says what else that costs."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from observerd.base.display import plural
@@ -9,6 +10,10 @@ from signals.edits import checks, units
 from signals.edits.masking import Dead
 from store.decisions import Rewrite
 from store.records import Claim
+
+_LINE = re.compile(r"[^\s>][^\r\n]*")
+# A fence and a table's head go with the last line that they frame.
+_FRAME = re.compile(r"```|~~~|.*(?:<!--|-->)|(?:.*\|.*\s+)?[|: \t-]*-[: \t]*\|[|: \t-]*(?:[\r\n]|$)")
 
 
 def cut(
@@ -48,6 +53,16 @@ def companions_of(changeset: Changeset, edited: EditedFile, claim: Claim, *, is_
             break
         unit = [lead, *unit]
     return [one for one in unit if one.start != claim.start]
+
+
+def other_lines(text: str, start: int, end: int, claims: Sequence[Claim]) -> list[Claim]:
+    """The lines of a stretch that state nothing, such as an arrow or a closing tag. They can be cut too."""
+    return [
+        Claim(key="", kind="code", text=line[0], file=claims[0].file, start=line.start(), end=line.end())
+        for line in _LINE.finditer(text, start, end)
+        if not _FRAME.match(text, line.start())
+        if not any(claim.start < line.end() and line.start() < claim.end for claim in claims)
+    ]
 
 
 def costs(stored: Claim, false: Sequence[Dead]) -> list[str]:

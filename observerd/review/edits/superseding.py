@@ -61,8 +61,9 @@ def _removed_with(changeset: Changeset, edited: EditedFile, claim: Claim, propos
     assert proposal.alert is not None
     if proposal.block:
         start, end = fitting.span_of(edited.ledger.text, claim, proposal.block)
-        inside = (one for one in edited.outline(start, end).claims if start <= one.start < end)
-        return [one for one in inside if one.start != claim.start]
+        inside = [one for one in edited.outline(start, end).claims if start <= one.start < end]
+        along = [one for one in inside if one.start != claim.start]
+        return along + cutting.other_lines(edited.ledger.text, start, end, inside)
     if proposal.fix == "":
         changeset.warnings += cutting.costs(edited.stored(claim), false_words_of(proposal.alert))
     is_unit = proposal.fix is None and proposal.alert.origin == "rules"

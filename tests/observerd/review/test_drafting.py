@@ -88,6 +88,37 @@ def test_a_model_may_replace_a_block_and_hears_why_its_first_try_was_refused(wor
     assert desk.read() == NOTE
 
 
+def test_a_drafted_removal_takes_the_lines_that_state_nothing(world, db, model):
+    sample = "```tsx\n<Deploy\n  now\n/>\n```\n\n| When | Who |\n|---|---|\n| Friday | CI |\n"
+    note = f"# Shop\n\nDeploy with `scripts/deploy.sh`:\n\n{sample}\nBe kind.\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
+    model.reply(edit("", 3, 13, action="remove"))
+    [proposal] = desk.queue()
+    world.run("review", "draft", proposal.id, "--backend", "anthropic")
+    assert "FAIL" not in world.run("review", "approve", proposal.id).stdout
+    assert desk.read() == "# Shop\n\nBe kind.\n"
+    world.run("review", "undo", proposal.id)
+    assert desk.read() == note
+
+
+@pytest.mark.parametrize(
+    ("below", "first", "doubt"),
+    [
+        ("- Never on a Friday.", edit("- CI deploys.", 1, 2), "it drops the rule on line 2"),
+        ("- deploy.sh asks first.", edit("- CI deploys.", 1, 1), "line 2 would still name the same thing"),
+    ],
+)
+@pytest.mark.parametrize("second", [edit("- CI ships.\n- Never on a Friday.", 1, 2), "No."])
+def test_a_doubted_draft_stands_unless_a_second_replaces_it(world, db, model, below, first, doubt, second):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": f"- Deploy with `scripts/deploy.sh`.\n{below}\n"}))
+    model.respond = lambda request: second if "Look again:" in request.text else first
+    command = ("review", "draft", desk.about("scripts/deploy.sh").id, "--backend", "anthropic")
+    [item] = world.json(*command)["items"]
+    assert doubt in model.requests[1].text
+    assert "CI deploys." in model.requests[1].text
+    assert ("CI deploys." if second == "No." else "CI ships.") in item["fix"]
+
+
 def test_a_model_may_look_at_the_code_once_before_it_writes(world, db, model):
     note = f"{NOTE}\n```sh\npython scripts/seed.py\n```\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
