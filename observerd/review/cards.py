@@ -1,7 +1,7 @@
 """All that a person needs to decide, gathered once for the terminal and the page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from observerd.review.edits.changeset import Changeset
 from observerd.review.edits.diffs import FileDiff, Row
 from observerd.review.edits.moving_memory import is_stranded
 from observerd.review.evidence import DatedEvidence, dated_evidence
+from signals.edits.checks import Outcome
 from signals.git.command import GitError, git, text
 from signals.git.locate import checkout_of
 from signals.loading.records import AGENT_NAMES, Agent
@@ -149,10 +150,23 @@ def title_of(proposals: Sequence[Proposal]) -> str:
     return f"{first.action.capitalize()} {plural(count, noun) if count > 1 else 'a ' + noun}"
 
 
-def card_for(db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None) -> Card:
+def cards_for(
+    db: Store, config: Config, groups: Sequence[Sequence[Proposal]], to: Destination | None
+) -> list[Card]:
+    outcomes = planning.check_texts(db, config, [proposal for group in groups for proposal in group])
+    return [card_for(db, config, group, to, outcomes) for group in groups]
+
+
+def card_for(
+    db: Store,
+    config: Config,
+    proposals: Sequence[Proposal],
+    to: Destination | None = None,
+    outcomes: Mapping[str, Outcome] | None = None,
+) -> Card:
     first, root = proposals[0], planning.root_of(db, proposals[0].project_id)
     try:
-        changeset, refusal = planning.plan_approval(db, config, proposals, to), None
+        changeset, refusal = planning.plan_approval(db, config, proposals, to, outcomes), None
         fingerprint = planning.fingerprint(changeset)
     except UserError as error:
         changeset, refusal, fingerprint = Changeset(db, "", first.project_id), error, ""

@@ -1,7 +1,7 @@
 """The rules' edits that are made together: one without the other would leave a passage half mended."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from observerd.base.config import Config
@@ -42,6 +42,26 @@ def decisions(db: Store, config: Config, chosen: Sequence[Proposal]) -> list[lis
     for own, *others in groups(db, config, chosen):
         found.append([own, *(other for other in others if other.id not in taken)])
         taken.update(other.id for other in others)
+    return found
+
+
+def by_cause(
+    db: Store,
+    config: Config,
+    waiting: Sequence[Proposal],
+    alone: Collection[str],
+    passed: Collection[str] = (),
+) -> list[list[Proposal]]:
+    """The queue as cards: each cause, with the edits that go with it. The user may have set some apart."""
+    apart = {*alone, *passed, *(one.id for one in waiting if one.author)}
+    related = {own.id: others for own, *others in groups(db, config, waiting) if own.id not in apart}
+    taken, found = set[str](), []
+    for cause in queue.by_cause(waiting, alone):
+        own = [one for one in cause if one.id not in taken]
+        others = [other for one in own for other in related.get(one.id, ()) if other.id not in apart]
+        card = {one.id: one for one in (*own, *others) if one.id not in taken}
+        taken.update(card)
+        found += [list(card.values())] if card else []
     return found
 
 

@@ -98,26 +98,41 @@ class Planner:
         return warnings + verifying.side_effects(self.changeset, self.root)
 
 
+def check_texts(db: Store, config: Config, proposals: Sequence[Proposal]) -> dict[str, Outcome]:
+    """By id, with one audit for each project. The rules' own fixes were checked when they were chosen."""
+    unchecked = [
+        one for one in proposals if one.fix and one.alert and (one.author or one.alert.origin != "rules")
+    ]
+    outcomes: dict[str, Outcome] = {}
+    for project_id in dict.fromkeys(one.project_id for one in unchecked):
+        outcomes |= checking.measure(recovery.audit_again(db, config, project_id), unchecked)
+    return outcomes
+
+
 def plan_approval(
-    db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None
+    db: Store,
+    config: Config,
+    proposals: Sequence[Proposal],
+    to: Destination | None = None,
+    outcomes: Mapping[str, Outcome] | None = None,
 ) -> Changeset:
     """What approving these proposals as one decision would do. Nothing is written."""
-    changeset, refused = plan_what_fits(db, config, proposals, to)
+    changeset, refused = plan_what_fits(db, config, proposals, to, outcomes)
     for error in refused.values():
         raise error
     return changeset
 
 
 def plan_what_fits(
-    db: Store, config: Config, proposals: Sequence[Proposal], to: Destination | None = None
+    db: Store,
+    config: Config,
+    proposals: Sequence[Proposal],
+    to: Destination | None = None,
+    outcomes: Mapping[str, Outcome] | None = None,
 ) -> tuple[Changeset, dict[str, UserError]]:
     """As `plan_approval`, without the proposals that are refused. Those are returned too, by id."""
     project_id, refused = proposals[0].project_id, {}
-    # The rules' own fixes were checked when they were chosen.
-    unchecked = [
-        one for one in proposals if one.fix and one.alert and (one.author or one.alert.origin != "rules")
-    ]
-    outcomes = checking.measure(recovery.audit_again(db, config, project_id), unchecked) if unchecked else {}
+    outcomes = check_texts(db, config, proposals) if outcomes is None else outcomes
     planner = Planner(db, config, project_id, to, outcomes)
     for proposal in sorted(proposals, key=position, reverse=True):
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from observerd.review import queue
+from observerd.review import partners, queue
 from observerd.web.visit import Visit
 from store.decisions import Decision, Proposal
 
@@ -30,7 +30,9 @@ def listing(visit: Visit, wanted: str = "") -> Listing:
     wanted = sitting.latest(wanted)
     usual = known if visit.everything else queue.usual(visit.db, known)
     extra = [p for p in known if p.id == wanted and p not in usual]
-    groups = queue.by_cause(
+    groups = partners.by_cause(
+        visit.db,
+        visit.config,
         [sitting.with_own_text(proposal) for proposal in extra + usual],
         alone=[wanted] if visit.fields.get("alone") else [],
     )

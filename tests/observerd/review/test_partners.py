@@ -1,5 +1,7 @@
 import pytest
 
+from observerd.base import config
+from observerd.review import partners
 from tests.support.reviewing import Desk, rotten
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -28,6 +30,15 @@ def test_named_proposals_stay_decisions_of_their_own(world, db):
     ids = [at_line(desk, 4), at_line(desk, 5)]
     made = world.json("review", "approve", *ids)["decisions"]
     assert [decision["proposals"] for decision in made] == [[ids[0]], [ids[1]]]
+
+
+def test_a_card_has_the_other_edits_of_its_claims_unless_they_are_set_apart(world, db):
+    note = "- Core: `src/cart.py`, `scripts/seed.py`, `src/prices.py`\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
+    first, second = waiting = desk.queue()
+    assert partners.by_cause(db, config.load(), waiting, ()) == [[first, second]]
+    assert partners.by_cause(db, config.load(), waiting, [second.id]) == [[first], [second]]
+    assert partners.by_cause(db, config.load(), [first], (), passed=[second.id]) == [[first]]
 
 
 def test_a_snoozed_edit_is_not_taken_along(world, db):
