@@ -42,7 +42,8 @@ How to write an edit
 a thing that was only renamed, moved or merged loses knowledge: a tree entry that \
 belongs on another branch is moved there. Never guess a name, path, command, flag, \
 version or figure, and see that a command works from the folder where the note runs it. What moved to \
-another repository or package lives on: point there. What lies in an archive folder may be cited as a record, but is no current tool or rule.
+another repository or package lives on: point there. What lies in an archive folder may be cited as a \
+record, but is no current tool or rule.
 - Git calls it a rename if half of a file is kept. See that the part which the claim is about went along; if \
 the file was split, name the parts that the claim needs.
 - If the job is gone, take out all that is only about it: its description, its children, its steps, its \

@@ -91,14 +91,13 @@ class Writer:
                 for number in sorted(waiting.keys() & set(change.claims) - written):
                     yield Written(waiting.pop(number), None, f"it would leave the claim: {change.reason}")
             for number, edit, objection in self._checked(changes, waiting):
-                if edit and not objection and number in waiting:
-                    written.add(number)
-                    yield Written(waiting[number], edit)
-                    objection = self._doubt(edit)
                 if objection:
                     objections[number] = objection
-                else:
-                    waiting.pop(number, None)
+                elif edit and number in waiting:
+                    written.add(number)
+                    yield Written(waiting[number], edit)
+                    objections[number] = self._doubt(edit)
+            waiting = {number: task for number, task in waiting.items() if objections[number]}
             if not waiting:
                 return
         yield from (

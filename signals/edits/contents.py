@@ -1,9 +1,12 @@
 """Whether the file in a dead one's place is still what the note says of it."""
 
 import posixpath
+import re
+from collections.abc import Sequence
 
 from signals.anchors.extract import read_claim
-from signals.edits.successors import came_since, parent_of
+from signals.edits.likeness import bare
+from signals.edits.successors import COMMON_NAME, came_since, parent_of
 from signals.facts.codebase import Codebase
 from signals.git.changes import differences
 from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
@@ -17,12 +20,32 @@ _SPLIT = 0.1  # of a file's lines, that are now in other new files
 
 def carries_on(code: Codebase, claim: Claim, signal: Signal, new: str) -> bool:
     """Git calls it a rename if half of a file is kept. A claim may be about the other half."""
-    if not (signal.was_in and signal.broke_in and code.now.has_file(new)) or role(new) == "other":
+    if not (signal.was_in and signal.broke_in and code.now.has_file(new)):
         return True
     old = code.text(signal.was_in, parent_of(code, signal.broke_in))
+    keeps_name = _title(new) == _title(signal.was_in)
     if not old.strip():  # all empty files are alike
-        return posixpath.basename(new) == posixpath.basename(signal.was_in)
-    return _has_the_names(code, claim, signal, new) and not _was_split(code, signal, old, new)
+        return keeps_name
+    is_rewritten = len(_lines(old) - _lines(code.text(new))) * 2 > len(_lines(old))
+    if signal.replacement and is_rewritten and not keeps_name:
+        return False  # with a new name and mostly new lines, it is another file
+    return role(new) == "other" or (
+        _has_the_names(code, claim, signal, new) and not _was_split(code, signal, old, new)
+    )
+
+
+def strands_others(code: Codebase, fix: str, old: str, mended: Sequence[str]) -> bool:
+    """Whether the corrected claim still puts something that is not there in the folder that was left."""
+    folder = posixpath.dirname(old)
+    paths = re.findall(rf"(?<![\w/.-]){re.escape(folder)}/[\w./-]*\w(?![\w/.-]*[*<{{])", fix)
+    return bool(folder) and any(path not in mended and not code.now.ending(path) for path in paths)
+
+
+def _title(path: str) -> str:
+    """A file such as `index.ts` goes by the name of its folder."""
+    folder, name = posixpath.split(path)
+    is_common = COMMON_NAME.match(name) or name == "SKILL.md"
+    return posixpath.basename(folder) if is_common else bare(name)
 
 
 def _has_the_names(code: Codebase, claim: Claim, signal: Signal, new: str) -> bool:

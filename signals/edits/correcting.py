@@ -21,6 +21,8 @@ _ABOUT_THE_VERSION = re.compile(
 )
 _UNIT = re.compile(r"(?i)[`*]*\s?(?:[kmg]i?b|[km]|ms|s|secs?|seconds?|mins?|minutes?|h|hours?|days?|%)(?!\w)")
 _LISTS = re.compile(r"[^.;|]*?(?:[:：]\W*$|[:：(（—–][^.;|]*[,、/，]|`, `)")
+_RUN = re.compile(r"(?<![\w-])(npm|pnpm|yarn|make|task)(?= (?:run )?$)")
+_FOLDER_OPTIONS = {"npm": "--prefix", "pnpm": "--dir", "yarn": "--cwd", "make": "-C", "task": "--dir"}
 _NUMBERS = [
     "zero",
     "one",
@@ -53,7 +55,20 @@ def corrected(
     claim: Claim, signal: Signal, new: str, outline: Outline | None, folder: str | None
 ) -> str | None:
     """`folder` is that of the note, if it lies in the checkout."""
-    splices = _splices(claim, signal, new, outline, folder)
+    return _applied(claim, _splices(claim, signal, new, outline, folder), outline)
+
+
+def run_in(claim: Claim, signal: Signal, folder: str, outline: Outline | None) -> str | None:
+    """The command with its runner's option for another folder, so that the next one is not affected."""
+    runner = _RUN.search(claim.text, 0, signal.span[0]) if signal.span else None
+    group = outline.command_group(claim) if outline and claim.kind == "command" else [claim]
+    if runner is None or " " in folder or any(re.search(r"\bcd ", one.text) for one in group):
+        return None
+    option = f" {_FOLDER_OPTIONS[runner[1]]} {folder}"
+    return _applied(claim, [Splice(runner.end(), runner.end(), option)], outline)
+
+
+def _applied(claim: Claim, splices: list[Splice] | None, outline: Outline | None) -> str | None:
     if not splices:
         return None
     is_padded_row = False
@@ -76,6 +91,10 @@ def _splices(
         cites_line = re.match(r":\d", text[span[1] :])  # which need not be right in the new file
         if cites_line or _is_archived(old, new) or mentions(text, new):
             return None
+        follows_program = text.count("`", 0, span[0]) % 2 and text[span[0] - 1] == " "
+        has_become_folder = new.endswith("/") and "." in posixpath.basename(old)
+        if has_become_folder and (claim.kind == "command" or follows_program):
+            return None
         if _leans_on_its_folder(claim, span, old, new):
             return None
         return respelling.of_path(claim, span, old, new, folder)
@@ -85,6 +104,8 @@ def _splices(
         return _of_count(claim, span, new, outline)
     if signal.rule == "value-changed":
         return _of_value(text, span, new, signal.subject)
+    if signal.kind == "symbol" and claim.kind == "code":
+        return None  # what was renamed may be called differently too
     if mentions(text, new) or _explains_old_name(text, text[slice(*span)], new):
         return None
     has_version = signal.kind == "dependency" and re.match(r"[`*]*[ @(]+[v^~]?\d", text[span[1] :])

@@ -14,9 +14,11 @@ _CODE = ("command", "code")
 
 
 def still_use(others: Iterable[Claim], old: Dead) -> bool:
-    """After a correction: a procedure that is half renamed works no better than before."""
-    is_name = old.kind in ("path", "symbol")
-    return is_name and any(claim.kind in _CODE and places(claim.text, old.words) for claim in others)
+    """After a correction: a procedure or an explanation that is half renamed is no better than before."""
+    if old.kind == "symbol":
+        return any(speaks_of(claim, old) for claim in others if claim.kind != "description")
+    code = (claim for claim in others if claim.kind in _CODE)
+    return old.kind == "path" and any(places(claim.text, old.words) for claim in code)
 
 
 def is_listed(section: Iterable[Claim], claim: Claim, new: str) -> bool:
@@ -41,7 +43,8 @@ def speaks_of(claim: Claim, dead: Dead) -> bool:
     name = posixpath.basename(dead.words.rstrip("/")) if dead.kind == "path" else dead.words
     code = claim.text if claim.kind in _CODE else " ".join(re.findall(r"`[^`]+`", claim.text))
     if dead.kind != "path":
-        return _names(claim.text if is_compound(name) else _without_comments(code), name)
+        is_ordinary_word = name.islower() and not is_compound(name)
+        return _names(_without_comments(code) if is_ordinary_word else claim.text, name)
     is_imported = claim.kind == "code" and re.search(r"\b(?:import|require|use)\b", code) is not None
     if (is_imported or is_compound(bare(name))) and find_word(code, bare(name)) >= 0:
         return True

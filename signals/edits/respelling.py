@@ -32,7 +32,7 @@ def of_path(
         spelt = _respelt(unquote(written) if is_target else written, old, new, folder, is_link)
         if spelt and not is_own and not re.search(r"[/\\]", written) and not is_target:
             spelt = posixpath.basename(new.rstrip("/"))  # a label
-        if is_own and (spelt in (None, written) or (claim.kind == "tree" and not _stays(written, old, new))):
+        if is_own and (spelt in (None, written) or (_has_a_base(claim) and not _stays(written, old, new))):
             return None
         if spelt and spelt != written:
             if " " in spelt and not is_target and not text[:start].endswith("`"):
@@ -43,9 +43,14 @@ def of_path(
     return splices
 
 
+def _has_a_base(claim: Claim) -> bool:
+    return claim.kind in ("tree", "command") or re.search(r"\bcd [\w.]", claim.text) is not None
+
+
 def _stays(written: str, old: str, new: str) -> bool:
-    """Whether a tree entry still belongs on its branch."""
-    return composed(new).startswith(composed(old).removesuffix(composed(written).strip("/")))
+    """Whether a tree entry still belongs on its branch, or a command's file is still below its folder."""
+    tail = composed(written).replace("\\", "/").removeprefix("./").strip("/")
+    return not composed(old).endswith(tail) or composed(new).startswith(composed(old).removesuffix(tail))
 
 
 def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool) -> str | None:
@@ -58,6 +63,7 @@ def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool
     assert prefix is not None
     core, old, new = composed(written[prefix.end() :].rstrip("/")), composed(old), new.rstrip("/")
     is_relative = folder is not None and posixpath.normpath(posixpath.join(folder, core)) == old
+    is_relative |= is_link and folder is not None and core == old  # it lacked the way up, too
     if is_relative and prefix[0] != "/" and (is_link or core.startswith("../") or prefix[0] in ("./", "@")):
         relative = posixpath.relpath(f"/{new}", f"/{folder}")
         return ("" if relative.startswith("../") and prefix[0] == "./" else prefix[0]) + relative + slash

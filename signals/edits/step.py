@@ -95,7 +95,7 @@ class _Chooser:
             words = _false_words(claim, signal)
             with contextlib.suppress(GitError):  # without the history, no edit is known to be safe
                 new = self._successor(signal, words)
-                if edit := self._correction(claim, signal, new, outline):
+                if edit := self._correction(claim, signal, new, outline, signals):
                     offers.append(_Offer(signal, "correct", edit))
                 elif new is None and signal.replacement is None and signal.rule in ABSENCES:
                     dead[signal] = words
@@ -136,6 +136,10 @@ class _Chooser:
     def _fits(self, claim: Claim, signal: Signal, new: str) -> bool:
         """What the claim says must be true of the replacement, which must have no entry of its own yet."""
         if signal.kind == "path":
+            name = posixpath.basename(new.rstrip("/"))
+            is_guess = signal.replacement is None and name not in signal.subject
+            if is_guess and leftovers.is_listed(self._section(claim), claim, name):
+                return False
             return self._code is None or contents.carries_on(self._code, claim, signal, new)
         is_name = signal.kind in ("symbol", "command") or signal.rule == "literal-removed"
         return not (is_name and leftovers.is_listed(self._section(claim), claim, new))
@@ -144,16 +148,27 @@ class _Chooser:
         return successors.successor(self._code, signal, words.words) if self._code else signal.replacement
 
     def _correction(
-        self, claim: Claim, signal: Signal, new: str | None, outline: Outline | None
+        self,
+        claim: Claim,
+        signal: Signal,
+        new: str | None,
+        outline: Outline | None,
+        signals: Sequence[Signal],
     ) -> Edit | None:
         if new and not self._fits(claim, signal, new):
             return None
         if new:
             fix = correcting.corrected(claim, signal, new, outline, self._folder(claim))
+        elif self._code and (folder := successors.task_folder(self._code, signal, signal.subject)):
+            fix = correcting.run_in(claim, signal, folder, outline)
         else:
             fix = correcting.ticked(claim, signal)
         if fix is None or fix == claim.text or redact(fix) != fix:
             return None
+        if self._code and signal.kind == "path" and signal.was_in:
+            mended = [one.was_in or "" for one in signals if one.level and one.replacement]
+            if contents.strands_others(self._code, fix, signal.was_in, mended):
+                return None
         false = [_false_words(claim, signal), Dead(posixpath.basename(signal.was_in or ""), "path")]
         return Edit(claim=claim, new=fix, flagged=[signal.subject], false=false)
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from difflib import SequenceMatcher
 
 from signals.anchors.names import is_compound, parts_of
 from signals.edits.likeness import bare
@@ -23,18 +24,22 @@ from store.records import Signal
 COMMON_NAME = re.compile(
     r"(?i)(?:index|__init__|mod|readme|main|page|layout|route|claude|agents|package|makefile|dockerfile)\b|\."
 )
-_RENAMED_IN_PLACE = ("symbol-removed", "subcommand-missing", "literal-removed")
+_RENAMED_IN_PLACE = ("subcommand-missing", "literal-removed")
 _MAX_DEFINITIONS = 8  # of one deleted file that are followed
+_SLIP = 0.92  # the share of letters that a misspelt name has in common with the real one
 
 
 def successor(code: Codebase, signal: Signal, words: str) -> str | None:
     """`words` are the false ones, as the note spells them. A path is relative to the checkout."""
     if signal.rule == "task-missing":
         return _task(code, signal, words)
+    if signal.rule == "symbol-removed":
+        return _symbol(code, signal, words)
     if signal.replacement:
-        return None if _is_scattered(code, signal) else signal.replacement
+        return None if _is_scattered(code, signal) else _package_for(code, signal) or signal.replacement
     if signal.rule in ("path-missing", "path-deleted"):
-        return _namesake(code, signal) or _heir(code, signal)
+        ways = (_namesake, _near_spelling, _referred_to, _heir)
+        return next(filter(None, (way(code, signal) for way in ways)), None)
     if signal.rule == "subcommand-missing" and (other_number := _in_other_number(code, words)):
         return other_number
     if signal.broke_in is None:
@@ -44,6 +49,35 @@ def successor(code: Codebase, signal: Signal, words: str) -> str | None:
     if signal.rule == "dependency-removed":
         return _package(code, words, signal.broke_in, signal.was_in or "")
     return code.once(_name, words, signal.broke_in) if signal.rule in _RENAMED_IN_PLACE else None
+
+
+def _symbol(code: Codebase, signal: Signal, old: str) -> str | None:
+    """A definition is succeeded by one of its kind. A library's name or a local one proves nothing."""
+    if signal.broke_in is None or signal.was_in is None:
+        return None
+    new = signal.replacement or code.once(_name, old, signal.broke_in)
+    if new is None or old.isupper():  # a constant or a variable of the environment
+        return new
+    before = parent_of(code, signal.broke_in)
+    kinds = {one.kind for one in code.definitions(signal.was_in, before, old) if one.name == old}
+    if not kinds:
+        is_key = re.search(rf"[\"']{re.escape(old)}[\"']", code.text(signal.was_in, before))
+        return new if is_key else None
+    homes = (signal.was_in, code.once(renamed_in, signal.broke_in).get(signal.was_in, signal.was_in))
+    now = (one for home in homes for one in code.definitions(home, signal.broke_in, new))
+    return new if any(one.name == new and one.kind in kinds for one in now) else None
+
+
+def renamed_in(code: Codebase, commit: str) -> dict[str, str]:
+    return renames(code.repo, code.cache, commit)
+
+
+def _package_for(code: Codebase, signal: Signal) -> str | None:
+    """A module that became a package: git follows only the largest of its parts."""
+    folder, new = posixpath.splitext(signal.was_in or "")[0] + "/", signal.replacement or ""
+    is_in_it = signal.rule == "path-renamed" and posixpath.dirname(new) + "/" == folder
+    has_parts = is_in_it and bare(new) != bare(folder[:-1]) and len(code.now.inside(folder[:-1])) > 2
+    return folder if has_parts and came_since(code, folder[:-1], signal) else None
 
 
 def _is_scattered(code: Codebase, signal: Signal) -> bool:
@@ -71,9 +105,46 @@ def came_since(code: Codebase, path: str, signal: Signal) -> bool:
     return signal.broke_in is None or not code.existed(path, parent_of(code, signal.broke_in))
 
 
+def meant(code: Codebase, signal: Signal) -> str:
+    """Where the dead path was, or would be. The rule may have looked below the note's folder in vain."""
+    if signal.was_in:
+        return signal.was_in
+    path = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else ""
+    if not path or path in code.now:  # the evidence is a namesake
+        return posixpath.normpath(signal.subject).rpartition("../")[2].strip("/")
+    endings = (path.split("/", start)[-1] for start in range(path.count("/")))
+    return next((ending for ending in endings if code.now.has_folder(posixpath.dirname(ending))), path)
+
+
+def _near_spelling(code: Codebase, signal: Signal) -> str | None:
+    """Beside it, with other punctuation. A path that never existed may also be a letter off."""
+    old = meant(code, signal)
+
+    def is_alike(path: str) -> bool:
+        one, other = (_letters(bare(each)) for each in (old, path))
+        is_slip = signal.was_in is None and SequenceMatcher(None, one, other).ratio() >= _SLIP
+        has_same_figures = re.findall(r"\d+", one) == re.findall(r"\d+", other)
+        return extension(path) == extension(old) and has_same_figures and (one == other or is_slip)
+
+    found = [path for path in code.now.inside(posixpath.dirname(old)) if is_alike(path) and path != old]
+    if len(found) != 1 or not came_since(code, found[0], signal):
+        return None
+    return found[0] + "/" * code.now.has_folder(found[0])
+
+
+def _referred_to(code: Codebase, signal: Signal) -> str | None:
+    """The file that the deleting commit put in the old one's place wherever that was named."""
+    name = posixpath.basename(signal.was_in or "")
+    if signal.broke_in is None or "." not in name or COMMON_NAME.match(name):
+        return None
+    new = code.once(_name, name, signal.broke_in)
+    found = code.now.ending(new) if new and extension(new) == extension(name) else []
+    return found[0] if len(found) == 1 else None
+
+
 def _namesake(code: Codebase, signal: Signal) -> str | None:
     """In its place with another extension, or as a folder; else the one file or folder of that name."""
-    old = signal.was_in or posixpath.normpath(signal.subject).rpartition("../")[2].strip("/")
+    old = meant(code, signal)
     name, suffix = posixpath.basename(old), posixpath.splitext(old)[1]
     kin = [path for path in code.now.alike(name) if role(path) in (role(old), "code")]
     found = [path for path in kin if posixpath.basename(path) == name and not COMMON_NAME.match(name)]
@@ -81,6 +152,8 @@ def _namesake(code: Codebase, signal: Signal) -> str | None:
         return None
     if len(parts_of(bare(name))) < 2 and extension(old) in SOURCE_EXTENSIONS:
         found = [path for path in found if _is_on_the_way(old, path)]  # one word may name many things
+    if suffix and len(found) != 1 and "/" in old:
+        found = code.now.ending("/".join(old.split("/")[-2:])) or found
     if suffix and not found and (signal.was_in or "/" in old):
         is_source = extension(old) in SOURCE_EXTENSIONS
         in_place = (
@@ -153,7 +226,7 @@ def _own_names(code: Codebase, path: str, commit: str) -> list[str]:
 
 def _pattern(code: Codebase, glob: str, commit: str) -> str | None:
     """The change that most of the matching files went through, made to the pattern."""
-    moved = renames(code.repo, code.cache, commit)
+    moved = code.once(renamed_in, commit)
     matched = [path for path in Listing(moved, Reads()).matching(glob) if path in moved]
     guesses = {guess for old in matched[:20] for guess in _changed_alike(glob, old, moved[old])}
     targets = Listing([moved[old] for old in matched], Reads())
@@ -164,9 +237,9 @@ def _pattern(code: Codebase, glob: str, commit: str) -> str | None:
 def _name(code: Codebase, old: str, commit: str) -> str | None:
     """A name that the commit brought in, and put in the old one's place in otherwise equal lines."""
     key = f"{commit}:{old}"
-    if (saved := code.cache.get("successors-1", key)) is None:
+    if (saved := code.cache.get("successors-2", key)) is None:
         saved = (_swapped(code, old, commit) or "").encode()
-        code.cache.put("successors-1", key, saved)
+        code.cache.put("successors-2", key, saved)
     return saved.decode() or None
 
 
@@ -226,8 +299,21 @@ def _renamed_task(code: Codebase, signal: Signal, old: str) -> str | None:
 
 def _recipe(text: str, task: str) -> list[str]:
     """The lines under a task's name. Where a task takes one line, the rule has compared those."""
-    found = re.search(rf"(?m)^@?{re.escape(task)}(?: [^:\n]*)?:.*\n((?:[ \t]+\S.*\n?)*)", text)
-    return [line for line in found[1].splitlines() if "echo" not in line] if found else []
+    head = rf'([ \t]*)(?:@|\[tasks\."?)?{re.escape(task)}(?:(?: [^:\n]*)?:.*|"?\])'
+    found = re.search(rf"(?m)^{head}\n((?:(?:\1[ \t]+\S|\w+ = ).*\n?)*)", text)
+    lines = found[2].splitlines() if found else []
+    return [line for line in lines if not re.search(r"echo|^\s*desc", line)]
+
+
+def task_folder(code: Codebase, signal: Signal, task: str) -> str | None:
+    """The one folder whose build file has taken the task over from that at the top."""
+    if signal.rule != "task-missing" or signal.broke_in is None:
+        return None
+    homes = [file for file, names in code.once(task_names, None).items() if task in names]
+    if len(homes) != 1 or posixpath.basename(homes[0]) != signal.was_in:
+        return None
+    had_it = task in code.once(task_names, parent_of(code, signal.broke_in)).get(homes[0], ())
+    return None if had_it else posixpath.dirname(homes[0])
 
 
 def _respelt_task(code: Codebase, signal: Signal, name: str) -> str | None:
@@ -257,7 +343,8 @@ def _swaps(old: str, removed: list[str], added: list[str]) -> list[str]:
     found: list[str] = []
     for line in removed:
         first, *rest = map(re.escape, re.split(rf"(?<!\w){re.escape(old)}(?!\w)", line.strip()))
-        if rest and re.search(r"\w\w", first + "".join(rest)):  # a bare name on its line matches any other
+        has_context = re.search(r"\w\w", first + "".join(rest))  # or else a word matches any other
+        if rest and (has_context or "." in old):
             pattern = re.compile(rf"{first}({name})" + r"(?:\1)".join(rest))
             matches = {match[1] for other in added if (match := pattern.fullmatch(other.strip()))}
             found += matches if len(matches) == 1 else ()

@@ -8,7 +8,7 @@ import re
 
 from signals.anchors.names import parts_of
 from signals.edits.likeness import bare, like_names, like_paths, telling_parts
-from signals.edits.successors import COMMON_NAME, came_since, moved_definitions, parent_of, task_names
+from signals.edits.successors import COMMON_NAME, came_since, meant, moved_definitions, parent_of, task_names
 from signals.facts.codebase import Codebase
 from signals.facts.programs import interface
 from signals.symbols.files import role
@@ -29,7 +29,7 @@ def may_live_on(code: Codebase, claim: Claim, signal: Signal, words: str, sectio
     if signal.rule == "task-missing":
         return _task_lives_on(code, posixpath.basename(words), signal)
     if signal.rule == "subcommand-missing":
-        return _is_subcommand(code, words)
+        return True  # programs declare them in too many ways to be sure
     if signal.rule in ("symbol-removed", "symbol-missing", "literal-removed"):
         return _name_lives_on(code, words, signal, section)
     return False
@@ -46,7 +46,7 @@ def _name_lives_on(code: Codebase, name: str, signal: Signal, section: str) -> b
 
 
 def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, section: str) -> bool:
-    old = signal.was_in or _meant(code, signal)
+    old = meant(code, signal)
     name = posixpath.basename(old)
     namesakes = [] if COMMON_NAME.match(name) else code.now.alike(name)
     beside = code.now.inside(posixpath.dirname(old))
@@ -75,13 +75,6 @@ def _is_near(code: Codebase, path: str, old: str, signal: Signal) -> bool:
     """Below the dead path's folder, or brought by the commit that took it."""
     is_below = path.startswith(posixpath.dirname(old) + "/")
     return is_below or (signal.broke_in is not None and code.existed(path, signal.broke_in))
-
-
-def _meant(code: Codebase, signal: Signal) -> str:
-    """Where a path that never existed would be. The rule may have looked below the note's folder in vain."""
-    path = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else signal.subject
-    endings = (path.split("/", start)[-1] for start in range(path.count("/")))
-    return next((ending for ending in endings if code.now.has_folder(posixpath.dirname(ending))), path)
 
 
 def _is_unlisted(path: str, section: str) -> bool:

@@ -19,7 +19,7 @@ _INSTRUCTS = re.compile(
 )
 _CONDITION = re.compile(r"(?i)\b(?:before|after|when|if|unless|only|not|no|then|first)\b")
 _ILLUSTRATES = re.compile(
-    r"(?i)\b(?:single|specific|individual|particular|one (?:test|file)|example|e\.g|like)\b"
+    r"(?i)(?<![\w-])(?:single|specific|individual|particular|one (?:test|file)|example|e\.g|like)\b"
     r"|特定|单个|単一|특정|例"
 )
 _COUNTED = re.compile(
@@ -36,7 +36,7 @@ _NAMES = rf"{DEAD}(?:\s*(?:[,/、，+&]|,? (?:and|or))\s*{DEAD})*"
 _BRACKET = r"\s*[(（][^()（）]*[)）]"
 _DASH = r"\s*(?:[:：—–→]|--|->|\s-)\s*"
 _DESCRIPTION = rf"(?:{_BRACKET})?(?:{_DASH}(?P<description>.*))?[.。]?"
-_HEADED = re.compile(rf"{_NAMES}(?: [a-z]+)?{_DESCRIPTION}")
+_HEADED = re.compile(rf"(?:(?:GET|POST|PUT|PATCH|DELETE) )?{_NAMES}(?: [a-z]+)?{_DESCRIPTION}")
 _LABELLED = re.compile(
     rf"(?P<label>[^:：{DEAD}{OTHER}.。;]{{1,60}}?){_DASH}"
     rf"(?:[Ss]ee |[Rr]un )?{_NAMES}{_DESCRIPTION}"
@@ -47,9 +47,9 @@ _WORDS = r"[\w'/-]+"
 _POINTER = re.compile(
     rf"(?i)(?:(?:for(?: {_WORDS}){{1,6}}, )?(?:please )?(?:see(?: also)?|refer to|consult|read|run|use|check)"
     rf"(?: the)? {_NAMES}"
-    rf"(?: (?:for|to)(?: {_WORDS}){{1,8}})?"
+    rf"(?: (?:for|to)(?: {_WORDS}){{1,12}})?"
     rf"|(?:{_WORDS} ){{1,5}}(?:is|are|lives?|comes?|defined|located|found|documented|stored|kept)"
-    rf" (?:in|at|under|from) {_NAMES}"
+    rf"(?: available)? (?:in|at|under|from):? {_NAMES}"
     rf"|(?:{_WORDS} ){{1,2}}(?:with|via) {_NAMES}"
     rf"|(?:详见|参见|参考|见|詳細は|자세한 내용은)[:：]? ?{_NAMES}[^,，;；{OTHER}]{{0,14}})[.。]?"
 )

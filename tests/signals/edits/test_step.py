@@ -31,6 +31,7 @@ BEFORE = {
     "src/limits.py": "MAX_ITEMS = 30\nWAIT_LIMIT = 20\n\n\ndef wait_min():\n    return 1\n",
     "src/tools.py": "def export_orders():\n    return row_total()\n\n\ndef row_total():\n    return 1\n",
     "src/menu.py": 'TOOLS = {"list_orders": 1}\n',
+    "app/run.py": body("run"),
     "src/ask.js": 'import { ask } from "@acme/agent-code"\n',
     "package.json": package(
         {"build": "tsc", "type-check": "tsc -p", "seed": "node seed"},
@@ -39,6 +40,7 @@ BEFORE = {
 }
 AFTER = dict.fromkeys(BEFORE) | {
     "web/basket.ts": body("cart"),
+    "lib/app/run.py": body("run"),
     "docs/archive/plan.md": BEFORE["docs/plan.md"],
     "src/one.rpc.ts": body("one"),
     "src/two.rpc.ts": body("two"),
@@ -58,6 +60,7 @@ EDITED = [
     ("Edit `src\\cart.ts`, and test `src/cart.ts`.", "Edit `web\\basket.ts`, and test `web/basket.ts`."),
     ("- Only `*.remote.ts` files may query.", "- Only `*.rpc.ts` files may query."),
     ("- [Prices](../../drafts/PRICES.md) has the sums.", "- [Prices](../../design/PRICES.md) has the sums."),
+    ("Start at [run](app/run.py).", "Start at [run](../../lib/app/run.py)."),
     ("Always call `list_orders` first.", "Always call `find_orders` first."),
     ("Run `npm run type-check` before a push.", "Run `npm run typecheck` before a push."),
     ("Ask with `@acme/agent-code`.", "Ask with `@acme/agent-sdk`."),
@@ -114,6 +117,8 @@ LEFT = [
     "Always run this before a push:\n\n```sh\nnpm run seed\n```",
     "```sh\nnpm run build && npm run seed\n```",
     "```sh\npytest src/old.py  # a single file\n```",
+    "- Start: `cd app && python run.py`",
+    "Copy `src/cart.ts` to `src/cart.local.ts`.",
     "Follow `docs/plan.md` when you add a page.",
     "The limit is `WAIT_LIMIT = 20` (about 3 tries).",
     "`wait_min` gives the wait in minutes.",
