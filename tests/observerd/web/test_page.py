@@ -230,19 +230,20 @@ def test_a_refusal_stays_in_its_place_and_a_second_key_decides_nothing(world, de
 
 
 def test_after_skips_comes_the_next_undecided_card_and_then_done(world, db, visit):
-    files = {f"lib/{name}.py": f"def {name}():\n    return '{name * 9}'\n" for name in ("a", "b", "c")}
-    repo = world.repo({**files, "CLAUDE.md": "- See `lib/a.py`.\n- Use `lib/b.py` with `lib/c.py`.\n"})
-    for name in "abc":
+    files = {f"lib/{name}.py": f"def {name}():\n    return '{name * 9}'\n" for name in "abcd"}
+    note = "- See `lib/a.py`.\n- Use `lib/b.py` with `lib/c.py`.\n- Run `lib/d.py`.\n"
+    repo = world.repo({**files, "CLAUDE.md": note})
+    for name in "abcd":
         repo.rename(f"lib/{name}.py", f"lib/new_{name}.py")
     desk = Desk(db, repo)
     visit.open(desk.about("lib/a.py"))
     assert "1 of 3" in visit.text(".card h1")
     visit.press("s")
     visit.press("a")
-    assert "CLAUDE.md:2" in visit.text(".card dl")
+    assert "CLAUDE.md:3" in visit.text(".card dl")
     visit.press("a")
     assert "Done, but for 1 decision that you skipped" in visit.text(".empty")
-    assert desk.read() == "- See `lib/a.py`.\n- Use `lib/new_b.py` with `lib/new_c.py`.\n"
+    assert desk.read() == note.replace("lib/", "lib/new_").replace("new_a", "a")
 
 
 def test_undo_repeats_and_back_shows_the_present(desk, visit):
