@@ -16,7 +16,7 @@ class Setting(Enum):
     ENTRY = 1  # any other entry, in a note that is well grounded
     PLAIN = 2
     HEDGED = 3  # worded as a condition or the past; or an example whose new name is known
-    TENTATIVE = 4  # a step of a plan, an example taken from this code, or a name that the note knows is gone
+    TENTATIVE = 4  # a step of a plan, an example from this code, a name in a story, or one known to be gone
     UNGROUNDED = 5  # few of the anchors around it resolved when it was written; or any other example
     RECORD = 6  # a log, a plan or the record of one piece of work
     DENIED = 7  # the words right beside it say that it is absent

@@ -62,6 +62,15 @@ def task_lists(code: Codebase, commit: str | None) -> dict[str, dict[str, Tasks]
     return dict(found)
 
 
+def task_lists_in(code: Codebase, folder: str) -> dict[str, dict[str, Tasks]]:
+    """As `task_lists`, for today's files of one folder."""
+    found: dict[str, dict[str, Tasks]] = defaultdict(dict)
+    for path in filter(is_task_file, code.now.inside(folder)):
+        for listed in code.parsed(tasks, path):
+            found[listed.runner][path] = listed
+    return found
+
+
 def _built_programs(code: Codebase) -> dict[str, str]:
     paths = (path for path in code.history.paths if path.endswith(("/main.go", ".rs")))
     return {path: found[1] or found[2] for path in paths if (found := _GO_PROGRAM.search(path))}

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from typing import Literal
 
+from signals.anchors.commands import tasks_in
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.paths import has_extension
 from signals.facts import grounding
@@ -19,6 +20,7 @@ from store.records import Claim, Signal
 
 _WELL_GROUNDED = 0.65  # the share of anchors that resolved
 _INVENTORY = 0.85
+_LONG_PARAGRAPH = 40  # words
 _RULES = re.compile(r"(?:rules(?:-[^/]*)?|instructions)/")
 _ARCHIVE = re.compile(r"(?i)(?:^|/)[._]?(?:archive[sd]?|backups?)/")
 
@@ -34,7 +36,7 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         return Setting.PLAIN
     if _is_ungrounded(facts, signal):
         return Setting.UNGROUNDED
-    if Stance.EXAMPLE in stance and not _misleads_as_an_example(signal):
+    if Stance.EXAMPLE in stance and not _misleads_as_an_example(facts, signal):
         return Setting.TENTATIVE if _is_taken_from_this_code(facts, signal) else Setting.UNGROUNDED
     if Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal) or _is_prescribed(facts, signal):
         return Setting.TENTATIVE
@@ -42,11 +44,47 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         return Setting.TENTATIVE  # a run may make it again
     if signal.kind != "path" or signal.broke_in:
         stance &= ~Stance.GENERATED
+    if (stance or signal.kind == "symbol") and _is_in_passing(facts, signal):
+        return Setting.TENTATIVE
     if stance:
         return Setting.HEDGED
     if signal.proof == "broke":
         return Setting.PLAIN
     return _of_entry(facts, signal, start) or _of_statement(facts, signal)
+
+
+def _is_in_passing(facts: ClaimFacts, signal: Signal) -> bool:
+    """Long paragraphs tell stories: of a bug, of a port, of how things were. Short ones state facts."""
+    if facts.claim.kind not in ("sentence", "item", "row") or not signal.span:
+        return False
+    if signal.kind == "path" and "/" in signal.subject.strip("/"):
+        return False  # who gives the folder too means the file to be found
+    if facts.opens_entry(signal.span[0]) or _is_run_or_linked(facts, signal):
+        return False
+    return _words_in_paragraph(facts) > _LONG_PARAGRAPH
+
+
+def _words_in_paragraph(facts: ClaimFacts) -> int:
+    claim = facts.claim
+    if claim.kind != "sentence" or not claim.file or claim.entry_id:
+        return len(claim.text.split())
+    return facts.code.once(_paragraph_sizes, claim.file).get(claim.key, 0)
+
+
+def _paragraph_sizes(code: Codebase, file: str) -> dict[str, int]:
+    """In words, by the key of each sentence."""
+    paragraphs: list[list[Claim]] = []
+    for claim in code.neighbours.of_note(file):
+        if claim.kind != "sentence":
+            continue
+        if not paragraphs or claim.line_start > paragraphs[-1][-1].line_end + 1:
+            paragraphs.append([])
+        paragraphs[-1].append(claim)
+    sizes: dict[str, int] = {}
+    for paragraph in paragraphs:
+        size = sum(len(claim.text.split()) for claim in paragraph)
+        sizes |= {claim.key: size for claim in paragraph}
+    return sizes
 
 
 def _of_entry(facts: ClaimFacts, signal: Signal, start: int) -> Setting | None:
@@ -70,14 +108,12 @@ def _of_statement(facts: ClaimFacts, signal: Signal) -> Setting:
 
 
 def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
-    """A command or a link; or the whole path of a file, which in a skill must have moved."""
-    if signal.kind == "command":
+    """It is run or linked; or it is the whole path of a file, which in a skill must have moved."""
+    if _is_run_or_linked(facts, signal):
         return True
-    mention = next((m for m in facts.reading.of_kind("path") if (m.start, m.end) == signal.span), None)
+    mention = _path_of(facts, signal)
     if mention is None:
         return False
-    if mention.form == "link" or facts.reading.runs(mention):
-        return True
     if facts.file_kind == "document" or mention.form not in ("span", "argument"):
         return False
     stance = facts.stance(mention)
@@ -88,6 +124,18 @@ def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
     if facts.file_kind in ON_REQUEST and not has_extension(signal.replacement or ""):
         return False  # it may be a file that the skill says how to write
     return "/" in mention.value and has_extension(mention.value)
+
+
+def _is_run_or_linked(facts: ClaimFacts, signal: Signal) -> bool:
+    """A link, a script that a command starts, or a task that it gives to a runner such as npm or make."""
+    if mention := _path_of(facts, signal):
+        return mention.form == "link" or facts.reading.runs(mention)
+    tasks = (task for command in facts.reading.commands for task in tasks_in(command))
+    return any((task.mention.start, task.mention.end) == signal.span for task in tasks)
+
+
+def _path_of(facts: ClaimFacts, signal: Signal) -> Mention | None:
+    return next((m for m in facts.reading.of_kind("path") if (m.start, m.end) == signal.span), None)
 
 
 def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
@@ -110,8 +158,11 @@ def _is_put_away(facts: ClaimFacts) -> bool:
     return not any(map(is_product_source, facts.code.now.below(posixpath.dirname(facts.note_path or ""))))
 
 
-def _misleads_as_an_example(signal: Signal) -> bool:
+def _misleads_as_an_example(facts: ClaimFacts, signal: Signal) -> bool:
     """A dead name in an example still makes its point. A command, or a name that was respelt, does not."""
+    path = _path_of(facts, signal)
+    if path and facts.claim.kind == "code" and path.form in ("prose", "argument"):
+        return False  # it labels the sample, and would not be copied with it
     if signal.kind in ("path", "symbol"):
         return signal.replacement is not None
     return signal.kind in ("command", "count")

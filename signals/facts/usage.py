@@ -1,5 +1,6 @@
 """Where code that runs holds a word or a literal, and which commit took it out."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -10,7 +11,7 @@ from signals.git.command import GitError
 from signals.git.history import Commit
 from signals.git.pickaxe import Edit, edits
 from signals.symbols.comments import live_code
-from signals.symbols.files import role
+from signals.symbols.files import is_product_source, role
 from signals.symbols.tokens import find_word, words_in
 from store.ids import digest
 
@@ -62,6 +63,14 @@ def live_with(code: Codebase, literal: str, path: str, commit: str | None = None
 def is_in_product(code: Codebase, literal: str) -> bool:
     """Whether the product's live code or its configuration spells out the literal."""
     return any(uses(code, literal, product_files(code, literal)))
+
+
+def is_in_source(code: Codebase, literal: str, on_a_line_with: str = "") -> bool:
+    """Whether the product's live source spells out the literal. Too many files to read count as a yes."""
+    sources = list(filter(is_product_source, candidates(code, literal)))
+    if len(sources) > _MAX_FILES:
+        return True
+    return any(re.search(on_a_line_with, use.text) for use in uses(code, literal, sources))
 
 
 def cut_from(code: Codebase, literal: str, since: str, path: str) -> Commit | None:

@@ -11,28 +11,27 @@ from signals.anchors.paths import is_placeholder
 from signals.facts import grounding
 from signals.facts.bases import context_bases, own_bases
 from signals.facts.builds import (
-    build_files,
     by_alias,
     once_declared,
     require_well_formed,
     squeezed,
     task_lists,
+    task_lists_in,
 )
 from signals.facts.claim import ClaimFacts
 from signals.facts.names import homes_now
 from signals.facts.places import Place, places
 from signals.facts.programs import declaring, has_entry, interface, is_under, may_be_handled
-from signals.facts.usage import candidates, cut_from, removal, uses
+from signals.facts.usage import cut_from, is_in_source, removal
 from signals.git.history import Commit
-from signals.manifests.tasks import Tasks, is_task_file
+from signals.manifests.tasks import Tasks
 from signals.rules.observe import held, observed, since
-from signals.symbols.files import extension, is_product_source
+from signals.symbols.files import extension
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
 _NOUNS = {"npm": "script", "make": "target", "just": "recipe", "program": "program", "workspace": "package"}
 _NOUNS |= {"crate": "crate", "feature": "feature"}
-_MAX_SOURCES = 60  # files that are searched for a word
 _WORD = re.compile(r"-{0,2}[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
 
 
@@ -52,8 +51,10 @@ def _as_program(command: Command) -> Iterator[Task]:
 
 
 def _check_task(facts: ClaimFacts, task: Task) -> Signal | None:
-    now = facts.code.once(task_lists, None).get(task.runner, {})
+    now = _lists_in_reach(facts, task.runner)
     offering = [path for path, listed in now.items() if _offers(listed, task)]
+    if task.runner == "program" and not offering and task.name not in facts.code.once(once_declared):
+        return None  # an outside program, such as git
     meant = _meant(facts, task, now)
     if offering:
         facts.checked = True
@@ -64,6 +65,15 @@ def _check_task(facts: ClaimFacts, task: Task) -> Signal | None:
     if offering:
         return _removed(facts, task, meant, f" Only {offering[0]} has one.")
     return _removed(facts, task, None, "") or _never_there(facts, task, now, meant)
+
+
+def _lists_in_reach(facts: ClaimFacts, runner: str) -> dict[str, Tasks]:
+    """The project's build files, and any in a folder that the claim names, though it lie among the tests."""
+    code = facts.code
+    found = dict(code.once(task_lists, None).get(runner, {}))
+    for folder in facts.once(context_bases):
+        found |= code.once(task_lists_in, folder).get(runner, {})
+    return found
 
 
 def _offers(listed: Tasks, task: Task) -> bool:
@@ -85,29 +95,15 @@ def _meant(facts: ClaimFacts, task: Task, now: dict[str, Tasks]) -> str | None:
 def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> bool:
     """As an installed program, as a file, or in a build file that is being edited."""
     code = facts.code
-    if code.is_in_uncommitted_code(task.name) or _is_in_an_unread_build_file(facts, task):
+    if code.is_in_uncommitted_code(task.name):
         return True
-    if task.runner == "program" and _is_spelt_out(facts, task.name):
+    if task.runner == "program" and is_in_source(code, task.name):
         return True  # an installer may provide it
     if task.is_certain or offering:
         return task.runner == "make" and task.name in code.now
     if task.runner != "npm" and any(map(code.now.has_file, code.now.alike(task.name))):
         return True
     return squeezed(task.name) in code.once(by_alias, None)
-
-
-def _is_spelt_out(facts: ClaimFacts, name: str) -> bool:
-    sources = list(filter(is_product_source, candidates(facts.code, name)))
-    return len(sources) > _MAX_SOURCES or any(uses(facts.code, name, sources))
-
-
-def _is_in_an_unread_build_file(facts: ClaimFacts, task: Task) -> bool:
-    """Those deep among the tests are not read, but a command may change into their folder."""
-    code = facts.code
-    folders = facts.once(context_bases)
-    beside = [path for folder in folders for path in code.now.inside(folder) if is_task_file(path)]
-    unread = [path for path in beside if path not in code.once(build_files)]
-    return any(find_word(code.text(path), task.name) >= 0 for path in unread)
 
 
 def _has_working_alternative(facts: ClaimFacts, task: Task) -> bool:
@@ -120,8 +116,6 @@ def _has_working_alternative(facts: ClaimFacts, task: Task) -> bool:
 
 def _removed(facts: ClaimFacts, task: Task, meant: str | None, remark: str) -> Signal | None:
     code, mention = facts.code, task.mention
-    if task.runner == "program" and task.name not in code.once(once_declared):
-        return None
     for true_in in facts.earlier(mention):
         then = code.once(task_lists, true_in.sha).get(task.runner, {})
         homes = [path for path, listed in then.items() if _offers(listed, task) and meant in (None, path)]
@@ -175,7 +169,7 @@ def _noun(task: Task) -> str:
 
 def check_subcommands(facts: ClaimFacts) -> Iterator[Signal]:
     for command in facts.reading.commands:
-        parent, is_leading, script = "", True, _script(facts, command)
+        parent, is_leading = "", True
         for position, mention in enumerate(_own_arguments(facts, command)):
             word = mention.value.partition("=")[0]
             is_flag, is_word = word.startswith("-"), bool(_WORD.fullmatch(word))
@@ -183,6 +177,7 @@ def check_subcommands(facts: ClaimFacts) -> Iterator[Signal]:
             if not is_word or not (is_flag or is_leading) or word in ("--help", "--version"):
                 continue
             if found := _check_argument(facts, mention, word, parent):
+                script = _script(facts, command)
                 if script is None or _is_beside(found.was_in, script):
                     yield found
                 break
@@ -245,13 +240,9 @@ def _check_argument(facts: ClaimFacts, mention: Mention, word: str, parent: str)
 
 
 def _is_still_in_source(facts: ClaimFacts, name: str) -> bool:
-    code = facts.code
-    if homes_now(code, name.replace("-", "_")):
+    if homes_now(facts.code, name.replace("-", "_")):
         return True
-    sources = list(filter(is_product_source, candidates(code, name)))
-    if len(sources) > _MAX_SOURCES:
-        return True
-    return any(re.search(rf"""["'](?:--)?{name}["']""", use.text) for use in uses(code, name, sources))
+    return is_in_source(facts.code, name, rf"""["'](?:--)?{name}["']""")
 
 
 def _not_in_group(facts: ClaimFacts, mention: Mention, word: str, parent: str) -> Signal | None:

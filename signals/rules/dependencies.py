@@ -13,11 +13,11 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.names import names
 from signals.facts.places import places
-from signals.facts.usage import candidates, cut_from, uses
+from signals.facts.usage import candidates, cut_from, is_in_source, uses
 from signals.manifests.dependencies import is_manifest
 from signals.manifests.versions import allows, numbers, size_of_difference
 from signals.rules.observe import held, observed, proof_of_loss, since
-from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_product_source
+from signals.symbols.files import SOURCE_EXTENSIONS, extension
 from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
@@ -80,7 +80,7 @@ def _has_another_meaning(code: Codebase, mention: Mention, package: str) -> bool
         return False
     if word.islower():
         return word != package.lower()
-    return any(uses(code, word, list(filter(is_product_source, candidates(code, word)))))
+    return is_in_source(code, word)
 
 
 def _is_still_used(code: Codebase, package: str, alias: str) -> bool:

@@ -18,6 +18,7 @@ from signals.facts.places import places
 from signals.git.history import Commit
 from signals.notes.conflicts import OPENING
 from signals.notes.imports import MAX_HOPS, follows_imports, imported_names, imports_of, target_of
+from signals.notes.locations import served_folder
 from signals.notes.markup import prose_only
 from signals.notes.patterns import choices_of
 from signals.rules.observe import cite, observed
@@ -196,6 +197,8 @@ def check_links(facts: ClaimFacts) -> Iterator[Signal]:
         if not new or " " in new:
             continue
         # An agent that starts at the top finds what is linked from there, though no other reader does.
+        if place.is_exact and served_folder(folder):
+            continue  # a package's note may be a template, or a page of a site, that is read from there
         proof = "untidy" if place.is_exact else "misplaced"
         message = f"The link leads to {target}, which does not exist. The file is {meant[0]}."
         mention = Mention("value", link.value, link.start, link.end, "link")

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from signals import policy
@@ -138,3 +140,45 @@ def test_a_checkout_may_have_any_name(world, db):
     repo.commit({REAL[0]: None})
 
     assert verdicts(repo.root, db) == [("path-deleted", "stale", REAL[0])]
+
+
+STORY = " The cause took a week to find, and the order of the calls turned out to matter a great deal." * 3
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("Sums come from `add_totals`.", "stale"),
+        (f"Sums come from `add_totals`.{STORY}", "suspect"),
+        (f"Sums come from `add_totals`.\n{STORY}", "suspect"),
+        (f"Sums come from `add_totals`.\n\n{STORY}", "stale"),
+        (f"- `add_totals` gives the sums.{STORY}", "stale"),
+        (f"Sums come from `src/cart.py`.{STORY}", "stale"),
+    ],
+)
+def test_a_bare_name_in_a_long_paragraph_may_be_part_of_a_story(world, db, said, expected):
+    repo = world.repo({"src/cart.py": "def add_totals():\n    return 0\n", "CLAUDE.md": f"{said}\n"})
+    repo.commit({"src/cart.py": None})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("sample", "expected"), [('import "src/cart.js";', "stale"), ("total(); // from src/cart.js", "suspect")]
+)
+def test_a_path_that_only_labels_a_sample_misleads_less_than_one_in_its_code(world, db, sample, expected):
+    repo = world.repo({"src/cart.js": "export const total = 1;\n", "CLAUDE.md": f"```js\n{sample}\n```\n"})
+    repo.commit({"src/cart.js": None, "src/basket.js": "export const total = 1;\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [expected]
+
+
+def test_in_a_skill_only_a_build_file_proves_a_command_stale(world, db):
+    def manifest(entries):
+        return json.dumps({"scripts": entries, "bin": {f"shop-{name}": "x.js" for name in entries}})
+
+    text = note("Run `npm run clean`.", "Run `shop-clean --all`.")
+    repo = world.repo({"package.json": manifest({"clean": "x"}), ".claude/skills/tidy/SKILL.md": text})
+    repo.commit({"package.json": manifest({"lint": "y"})})
+
+    assert [found[1:] for found in verdicts(repo.root, db)] == [("stale", "clean"), ("suspect", "shop-clean")]

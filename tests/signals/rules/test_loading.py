@@ -158,3 +158,10 @@ def test_claims_of_any_mix_of_syntax_are_exact_and_never_overlap(file):
         claims = split_claims(text, file)
         assert all(claim.text == text[claim.start : claim.end] for claim in claims)
         assert all(one.end <= other.start for one, other in pairwise(claims)), text
+
+
+def test_a_link_from_the_top_is_left_alone_in_a_note_that_may_be_installed_there(world, db):
+    repo = world.repo(
+        {"defaults/CLAUDE.md": "Follow [the steps](docs/setup.md).\n", "docs/setup.md": "# A\n"}
+    )
+    assert verdicts(repo.root, db) == []
