@@ -24,7 +24,6 @@ from signals.git.branches import default_branch
 from signals.git.locate import checkout_of, project_of
 from signals.git.snapshot import Snapshot, head
 from signals.rules.machine_paths import dead_paths
-from signals.secrets import redact
 from store import cursors
 from store.cache import Cache
 from store.db import Store
@@ -156,7 +155,7 @@ def _claim(position: int, entry: Entry) -> Claim:
         id=key,
         key=key,
         kind="entry",
-        text=redact(entry.text),
+        text=entry.redacted,
         file=entry.file,
         line_start=entry.line or 0,
         line_end=entry.line or 0,

@@ -77,7 +77,7 @@ def _signal(rule: str, strength: float, subject: str, message: str, other: Entry
 
 
 def _quote(entry: Entry) -> str:
-    return excerpt(redact(entry.text))
+    return excerpt(entry.redacted)
 
 
 def _alone(entry: Entry, now: float) -> Iterator[Signal]:

@@ -27,19 +27,26 @@ _SYNONYMS = {"love": "like", "enjoy": "like"}
 _EMPHASIS = frozenset({"always", "longer", "anymore", "now", "still", "currently", "can", "ca"})
 _VALUE = r"(?P<value>[\w.:/+#@-]+(?: [A-Z][\w.]*| v?\d[\w.]*){0,3})"
 # Frames that have room for one value. People like, own and use many things, so those verbs are not here.
+# Before each stands what a text that fits it has in lower case, which is far quicker to look for.
 _ONE_VALUE = [
-    re.compile(frame.replace("VALUE", _VALUE))
-    for frame in (
-        r"\b(?i:lives? in|works? (?:at|for)|born (?:in|on)|married to"
-        r"|(?:hosted|deployed) on) (?=[A-Z\d])VALUE",
-        r"(?i:\b(?:favou?rite|preferred|default|primary|current)\b[\w ]{1,40}?"
-        r"|\b(?:name|time ?zone|email|address|birthday|deadline|build tool|package manager)) is VALUE",
-        r"\b(?i:works? as an?) VALUE",
-        r"(?:\b[Tt]he|\b[Oo]ur|['’]s) [\w ]{1,40}? is (?=[A-Z])VALUE",
-        r"(?:\b(?i:is|are|has|set to|port|version|after)| =|:) (?=v?\d)VALUE",
-        r"\b(?i:uses?|prefers?) VALUE(?= (?:for|as) \w)",
-        r"\b(?i:prefers?|uses?) (?P<value>(?i:dark|light|tabs|spaces|metric|imperial))\b",
-        r"\b(?i:prefers?) (?P<value>\w+ (?:over|to) \w+)",
+    (re.compile(hint), re.compile(frame.replace("VALUE", _VALUE)))
+    for hint, frame in (
+        (
+            "live|work|born|married|hosted|deployed",
+            r"\b(?i:lives? in|works? (?:at|for)|born (?:in|on)|married to"
+            r"|(?:hosted|deployed) on) (?=[A-Z\d])VALUE",
+        ),
+        (
+            " is ",
+            r"(?i:\b(?:favou?rite|preferred|default|primary|current)\b[\w ]{1,40}?"
+            r"|\b(?:name|time ?zone|email|address|birthday|deadline|build tool|package manager)) is VALUE",
+        ),
+        ("work", r"\b(?i:works? as an?) VALUE"),
+        (" is ", r"(?:\b[Tt]he|\b[Oo]ur|['’]s) [\w ]{1,40}? is (?=[A-Z])VALUE"),
+        (r" v?\d", r"(?:\b(?i:is|are|has|set to|port|version|after)| =|:) (?=v?\d)VALUE"),
+        ("use|prefer", r"\b(?i:uses?|prefers?) VALUE(?= (?:for|as) \w)"),
+        ("use|prefer", r"\b(?i:prefers?|uses?) (?P<value>(?i:dark|light|tabs|spaces|metric|imperial))\b"),
+        ("prefer", r"\b(?i:prefers?) (?P<value>\w+ (?:over|to) \w+)"),
     )
 ]
 _PEOPLE = frozenset({"user", "self", "me", "i", "assistant", "agent"})
@@ -117,9 +124,12 @@ def _stances(entry: Entry) -> Iterator[tuple[str, Hashable, Hashable]]:
     gist = tuple(opposites.get(word) or synonyms.get(word, word) for word in stems if word not in NEGATIONS)
     if len(gist) > 1:
         yield "entry-conflict", gist, denied
+    if denied:
+        return
     text = _MOVED.sub("lives in", " ".join(entry.text.split()))
-    for number, frame in enumerate(() if denied else _ONE_VALUE):
-        if found := frame.search(text):
+    lowered = text.lower()
+    for number, (hint, frame) in enumerate(_ONE_VALUE):
+        if found := hint.search(lowered) and frame.search(text):
             rest = text[: found.start("value")] + " " + text[found.end("value") :]
             value = _stems(found["value"])
             if found["value"].split()[1:2] in (["over"], ["to"]):

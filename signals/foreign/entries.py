@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,7 +13,8 @@ from signals.foreign.detect import json_files
 from signals.foreign.documents import REPAIR, Document, read_documents
 from signals.foreign.times import AmbiguousDate, moment
 from signals.notes.note import MAX_NOTE
-from signals.secrets import redact
+from signals.secrets import Secret, find_secrets, redact
+from signals.secrets.spans import marked
 from signals.text.files import well_formed
 from signals.text.spelling import composed
 from store.errors import UserError
@@ -29,7 +30,7 @@ _NO = frozenset({"", "false", "no", "n", "0", "0.0", "none", "null", "nan", "n/a
 Fields = dict[str, object]
 
 
-class Entry(Struct, frozen=True, kw_only=True, gc=False):
+class Entry(Struct, frozen=True, kw_only=True, dict=True):
     id: str  # its own, or else its place, such as "#3"
     file: str
     line: int | None = None
@@ -43,6 +44,14 @@ class Entry(Struct, frozen=True, kw_only=True, gc=False):
     subject: str = ""
     deleted: bool = False
     from_mem0: bool = False
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        return find_secrets(self.text)
+
+    @property
+    def redacted(self) -> str:
+        return marked(self.text, self.secrets)
 
 
 @dataclass
@@ -210,7 +219,8 @@ class _FieldReader:
         return None
 
     def count(self, *keys: str) -> int:
-        value = self._given(*keys) or 0
+        if not (value := self._given(*keys)):
+            return 0
         if isinstance(value, list):
             return len(value)
         spelt = "" if isinstance(value, dict) else str(value).strip()
