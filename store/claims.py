@@ -17,21 +17,27 @@ FINDINGS = "findings"  # the source of the claims that are findings; any other s
 _decode = msgspec.json.Decoder(Claim).decode
 
 
-def place(db: Store, project_id: str, sources: Mapping[str, Sequence[Claim]]) -> None:
-    """Make these the claims of each source. Claims that left are superseded; moved ones keep their id."""
+def place(db: Store, project_id: str, sources: Mapping[str, Sequence[Claim]]) -> list[Claim]:
+    """Make these the claims of each source, and return those that it had.
+
+    Claims that left are superseded; moved ones keep their id.
+    """
     with transaction(db):
         before = {(source, c.key): c for source in sources for c in live(db, project_id, source)}
         wanted = {(source, c.key): c for source, claims in sources.items() for c in claims}
         left = {spot: claim for spot, claim in before.items() if spot not in wanted}
         moved = moves.trail(db, project_id).moves
+        names = {source: moves.names_of(source, moved) for source in sources}
         movable = {spot[1]: spot for spot in left}
         for (source, key), claim in wanted.items():
             old = before.get((source, key))
             if old is None and key in movable:
                 old = left.pop(movable.pop(key))
                 _log(db, old.id, "moved", source)
-            names = moves.names_of(source, moved)
-            claim_id, first_seen = (old.id, old.first_seen) if old else _admit(db, project_id, names, claim)
+            if old:
+                claim_id, first_seen = old.id, old.first_seen
+            else:
+                claim_id, first_seen = _admit(db, project_id, names[source], claim)
             placed = replace(claim, id=claim_id, first_seen=first_seen)
             if placed != old:
                 db.execute(
@@ -42,6 +48,7 @@ def place(db: Store, project_id: str, sources: Mapping[str, Sequence[Claim]]) ->
         for (source, _), claim in left.items():
             db.execute("DELETE FROM placements WHERE claim_id = ?", (claim.id,))
             _log(db, claim.id, "superseded", source)
+    return list(before.values())
 
 
 def _admit(db: Store, project_id: str, names: list[str], claim: Claim) -> tuple[str, float]:

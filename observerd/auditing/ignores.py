@@ -96,11 +96,11 @@ def covers(
     ignores: Ignores, file: str | None, line: int | None, rule: str | None = None, subject: str = ""
 ) -> bool:
     """Whether this rule, or with None every rule, is switched off at that place."""
-    return any(
+    return file in ignores and any(
         ignore.first_line <= (line or 0) <= ignore.last_line
         and (not ignore.rules or rule in ignore.rules)
         and (not ignore.subject or ignore.subject == _quotable(subject))
-        for ignore in ignores.get(file or "", ())
+        for ignore in ignores[file]
     )
 
 

@@ -10,7 +10,7 @@ from observerd.auditing import ignores
 from observerd.auditing.redactions import carry_rejections
 from observerd.auditing.survey import Survey
 from signals.notes.note import Note
-from signals.secrets import Secret, find_secrets, redact, within
+from signals.secrets import Secret, redact, within
 from signals.secrets.spans import marked
 from signals.watches import note_key, subject_keys
 from store import alerts, assessments, claims, findings, notes
@@ -34,21 +34,21 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     if not sources:
         return False
 
-    before = [claim for source in sources for claim in claims.live(db, project_id, source)]
     after = [claim for placed in sources.values() for claim in placed]
     was_ignored = ignores.load(db, project_id)
     ignored = {file: kept for file, kept in was_ignored.items() if file not in gone}
     ignored |= {file: ignores.find(own[file].text, split) for file, split in edited.items()}
-    old, new = _in_place(before, was_ignored), _in_place(after, ignored)
-    left = [old[place] for place in old.keys() - new.keys()]
-    arrived = [new[place] for place in new.keys() - old.keys()] if stored else []
-    keys = subject_keys([*left, *arrived]) | set(map(note_key, sources))
+    new = _in_place(after, ignored)
     with transaction(db):
         for file, text in texts.items():
             notes.record(db, project_id, file, own[file].digest, text)
         for file in gone:
             notes.record_gone(db, project_id, file)
-        claims.place(db, project_id, sources)
+        before = claims.place(db, project_id, sources)
+        old = _in_place(before, was_ignored)
+        left = [claim for place, claim in old.items() if place not in new]
+        arrived = [claim for place, claim in new.items() if place not in old] if stored else []
+        keys = subject_keys([*left, *arrived]) | set(map(note_key, sources))
         carry_rejections(db, project_id, before, after)
         ignores.save(db, project_id, ignored)
         alerts.withdraw_orphans(db, project_id)
@@ -76,7 +76,7 @@ def split_notes(edited: Mapping[str, Note], found: Survey) -> tuple[dict[str, li
     split, texts = {}, {}
     for file, note in edited.items():
         try:
-            claims_found, secrets = split_claims(note.text, file), find_secrets(note.text)
+            claims_found, secrets = split_claims(note.text, file), note.secrets
             if note.is_on_request:
                 claims_found = list(filter(is_measurable, claims_found))
             split[file] = _redacted(claims_found, note.text, secrets) if secrets else claims_found

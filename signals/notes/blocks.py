@@ -16,6 +16,8 @@ from store.errors import UserError
 _CONTAINERS = {"blockquote_open", "blockquote_close", "list_item_open", "list_item_close"}
 # Short rows are padded with cells, so that a few kilobytes of table could take gigabytes.
 _UNUSED = {"td_open", "td_close", "th_open", "th_close", "inline"}
+_WORDS = re.compile(r"(?:`|\*\*|\[)?[A-Za-z]")  # no other block starts so
+_BULLET = re.compile(f"[-*+] {_WORDS.pattern}")
 
 
 class _TooDeep(Exception):
@@ -95,11 +97,27 @@ def _quick_hr(state: StateBlock, line: int, last: int, silent: bool) -> bool:
     return hr(state, line, last, silent)
 
 
+def _quick_paragraph(state: StateBlock, line: int, last: int, silent: bool) -> bool:
+    """Most list items are one line of words. The library tries some twenty rules on each, and on the next."""
+    following = line + 1
+    if following >= last or state.sCount[line] != state.blkIndent or state.env["comment_end"]:
+        return False
+    if not _WORDS.match(state.src, state.bMarks[line] + state.tShift[line]):
+        return False
+    if state.sCount[following] != 0 or not _BULLET.match(state.src, state.bMarks[following]):
+        return False
+    state.line = following
+    state.push("paragraph_open", "p", 1).map = [line, following]
+    state.push("paragraph_close", "p", -1)
+    return True
+
+
 @cache
 def _parser(html: bool) -> MarkdownIt:
     # For claims HTML is off: notes wrap Markdown in tags of their own, and what is inside still counts.
     # Past `maxNesting`, where a list counts twice, the parser would silently drop the rest of the note.
     parser = MarkdownIt("commonmark", {"html": html, "maxNesting": 2 * MAX_DEPTH + 1})
     parser.block.ruler.at("hr", _quick_hr, {"alt": ["paragraph", "blockquote", "list"]})
+    parser.block.ruler.before("table", "quick_paragraph", _quick_paragraph)
     parser.block.ruler.after("list", "comment", _skip_comment, {"alt": ["paragraph"]})
     return parser.enable("table").disable("reference")

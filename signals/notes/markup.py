@@ -1,18 +1,18 @@
 """Lines, comments and code in Markdown. Blanking keeps every offset."""
 
+import io
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _INLINE = re.compile(r"``(?:[^`\r\n]|`(?!`)){1,500}``|`[^`\r\n]{1,500}`|<!--")
 _VISIBLE = re.compile(r"[^\r\n]")
 
 
 def lines_of(text: str) -> list[str]:
     """The lines with their ends. Unlike `str.splitlines`, only CR and LF end one."""
-    return _LINE.findall(text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def breaks_in(text: str) -> int:

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from signals.notes.locations import ON_REQUEST, Kind
+from signals.secrets import Secret, find_secrets
 from signals.text.files import Decoded, decode, read_bytes
 from store.errors import UserError
 from store.ids import digest
@@ -50,6 +51,10 @@ class Note(Struct, frozen=True, dict=True):
     @property
     def text(self) -> str:
         return self.content.text
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        return find_secrets(self.text)
 
 
 def read_note(source: NoteSource) -> Note:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from signals.text.english import FILLER, word_set
 
@@ -17,6 +18,7 @@ _IGNORED = FILLER - {"as"} | word_set("always must should can will we you anymor
 _PURPOSE = frozenset({"for", "as"})
 _TOKEN = re.compile(r"`[^`]+`|[\w@]+(?:[./:-]\w+)*[+#]*|--?\w[\w-]*|[,;?]")
 _BREAKS = frozenset(",;")
+_NOT_OR_BREAK = _NOT | _BREAKS
 
 Words = tuple[str, ...]
 
@@ -42,14 +44,17 @@ def denials(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 def _statements(text: str) -> Iterator[tuple[Words, bool]]:
     """What the text says, and whether it says that this holds."""
-    tokens = _TOKEN.findall(_SPELLINGS_OF_NOT.sub(" not", text.casefold()))
+    text = text.casefold()
+    may_be_respelt = "n'" in text or "n’" in text or "cannot" in text or "no longer" in text
+    tokens = _TOKEN.findall(_SPELLINGS_OF_NOT.sub(" not", text) if may_be_respelt else text)
     if "?" in tokens or not _PAST.isdisjoint(tokens):
         return
-    words = tuple(_plain(token) for token in tokens if token not in _IGNORED)
-    negations = [at for at, word in enumerate(words) if word in _NOT]
-    if not negations:
+    words = tuple(map(_plain, filterfalse(_IGNORED.__contains__, tokens)))
+    if _NOT.isdisjoint(words):
         yield _bare(words), True
-    elif len(negations) == 1:
+        return
+    negations = [at for at, word in enumerate(words) if word in _NOT]
+    if len(negations) == 1:
         yield from _with_one_negation(words, negations[0])
 
 
@@ -77,7 +82,7 @@ def _purpose_start(words: Words) -> int:
 
 
 def _bare(words: Words) -> Words:
-    return tuple(word for word in words if word not in _NOT and word not in _BREAKS)
+    return tuple(filterfalse(_NOT_OR_BREAK.__contains__, words))
 
 
 @lru_cache(maxsize=50_000)

@@ -2,7 +2,9 @@ import random
 import tracemalloc
 
 import pytest
+from markdown_it import MarkdownIt
 
+from signals.notes.blocks import block_tokens
 from signals.notes.markup import lines_of
 from signals.notes.split import split_claims
 from store.errors import UserError
@@ -126,3 +128,50 @@ def test_short_rows_of_a_wide_table_take_little_memory():
 
     assert len(claims) == 100
     assert peak < 3_000_000
+
+
+def test_the_short_cuts_of_the_parser_find_the_blocks_that_the_library_finds():
+    rng = random.Random(11)
+    library = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
+    leads = [
+        "- ",
+        "- ",
+        "- ",
+        "* ",
+        "1. ",
+        "",
+        "",
+        "  ",
+        "  - ",
+        "    ",
+        "\t",
+        "> ",
+        "> - ",
+        "- - ",
+        "-     ",
+    ]
+    rests = [
+        "a",
+        "a",
+        "`a`",
+        "**a**",
+        "[a]: b",
+        "a | b",
+        "-|-",
+        "---",
+        "===",
+        "```",
+        "```a",
+        "# a",
+        "* *",
+        "",
+    ]
+    for _ in range(1500):
+        text = "".join(f"{rng.choice(leads)}{rng.choice(rests)}\n" for _ in range(rng.randrange(1, 7)))
+
+        expected = [token for token in library.parse(text) if token.tag not in ("", "td", "th")]
+        assert list(map(shape, block_tokens(text, "a.md"))) == list(map(shape, expected)), text
+
+
+def shape(token):
+    return token.type, token.map, token.level
