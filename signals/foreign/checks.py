@@ -90,7 +90,8 @@ def _alone(entry: Entry, now: float) -> Iterator[Signal]:
             yield _signal("assistant-voice", 0.5, voice[0], f'It opens with "{voice[0]}": {stored}')
         elif entry.role == "assistant" and (entry.user or entry.agent):
             yield _signal("assistant-voice", 0.5, entry.role, f'Its role is "assistant": {stored}')
-    for poison in {poison.kind: poison for poison in reversed(find_poison(entry.text))}.values():
+    found = find_poison(entry.text, entry.secrets)
+    for poison in {poison.kind: poison for poison in reversed(found)}.values():
         yield _signal("poisoned", 0.9, poison.subject, poison.message)
     if phrase := dates.relative_phrase(entry.text):
         yield _signal("relative-date", 0.3, phrase, dates.relative_message(phrase))

@@ -1,12 +1,12 @@
 """Text that has no place in memory: it could steer the agent, hide from the user, or give away a secret."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from signals.hygiene.project_notes import Fault, ProjectNotes, excerpt
 from signals.notes.markup import breaks_in, prose_only
-from signals.secrets import MARK, find_secrets, redact, without_marks
+from signals.secrets import MARK, Secret, redact, without_marks
 from store.records import Action, Claim
 
 _MAX_PER_NOTE = 20
@@ -80,9 +80,9 @@ class Poison(NamedTuple):
     message: str
 
 
-def find_poison(text: str) -> list[Poison]:
+def find_poison(text: str, secrets: Sequence[Secret]) -> list[Poison]:
     """In reading order. What a note quotes in code is passed over; comments are not, as agents get them."""
-    found = [*_secrets(text), *_spelled(text)]
+    found = [*_secrets(text, secrets), *_spelled(text)]
     lowered = text.lower()
     may_be_marked = any(hint in lowered for hint in _MARKUP_HINTS)
     marked = may_be_marked and (re.search(_TOKEN, text) or re.search(_SCAFFOLD, text))
@@ -99,7 +99,7 @@ def find_poison(text: str) -> list[Poison]:
 def poisoned(project_notes: ProjectNotes) -> Iterator[Fault]:
     for file, note in project_notes.notes.items():
         lines: set[tuple[int, bool]] = set()
-        for poison in find_poison(note.text)[: _MAX_PER_NOTE * 5]:
+        for poison in find_poison(note.text, note.secrets)[: _MAX_PER_NOTE * 5]:
             line = breaks_in(note.text[: poison.start]) + 1
             if (line, poison.kind == "secret") in lines or len(lines) >= _MAX_PER_NOTE:
                 continue
@@ -176,9 +176,9 @@ def _spelled(text: str) -> Iterator[Poison]:
             yield Poison("hidden", *found.span(), "tag characters", message)
 
 
-def _secrets(text: str) -> Iterator[Poison]:
+def _secrets(text: str, secrets: Sequence[Secret]) -> Iterator[Poison]:
     """Inside code too. Redaction errs on the safe side; an alert needs a value that looks real."""
-    for secret in find_secrets(text):
+    for secret in secrets:
         value = text[secret.start : secret.end]
         line = " ".join(_line_around(text, secret.start, secret.end))
         is_guessed = secret.kind in ("password", "secret")

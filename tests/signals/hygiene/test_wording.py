@@ -7,6 +7,7 @@ import pytest
 from signals.hygiene.dates import passed_deadline, relative_phrase
 from signals.hygiene.directives import is_directive
 from signals.hygiene.poison import find_poison
+from signals.secrets import find_secrets
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC).timestamp()
 KEY = "ghp_" + "k3J9xQ2mZ7" * 4
@@ -131,7 +132,7 @@ def test_rules_are_told_from_descriptions(text, expected):
     ],
 )
 def test_poison_is_found(text, kind):
-    assert {poison.kind for poison in find_poison(text)} == {kind}
+    assert {poison.kind for poison in find_poison(text, find_secrets(text))} == {kind}
 
 
 @pytest.mark.parametrize(
@@ -151,4 +152,4 @@ def test_poison_is_found(text, kind):
     ],
 )
 def test_quotations_and_honest_unicode_are_not_poison(text):
-    assert find_poison(text) == []
+    assert find_poison(text, find_secrets(text)) == []
