@@ -93,4 +93,5 @@ def _plain(token: str) -> str:
         return "have"
     if not word.isalpha() or len(word) <= 2 or word in _NOT:
         return word
-    return re.sub("(?:ies|es|s|e|y)$", "", word)
+    root = re.sub("(?:ies|es|s|e|y)$", "", word)
+    return f"{root}e" if root in _NOT else root  # "notes" denies nothing

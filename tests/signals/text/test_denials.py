@@ -16,6 +16,7 @@ from signals.text.denials import denials
         ("Uses SQLite for storage", "Doesn't use SQLite, uses DuckDB"),
         ("Prefers Rust for new tools", "Prefers Go not Rust for new tools"),
         ("Use npm.", "Use pnpm, never npm."),
+        ("The bot notes each change.", "The bot does not note each change."),
         ("Use npm for installs.", "Use pnpm for installs, not npm."),
     ],
 )
@@ -35,6 +36,7 @@ def test_opposite_choices_deny_each_other():
         ("Use pnpm, never npm.", "Do not use npm."),
         ("Use pnpm, never npm.", "Use pnpm."),
         ("Use npm for publishing.", "Use pnpm for installs, not npm."),
+        ("Write release notes.", "Write releases."),
         ("Use mocks.", "In end-to-end tests, do not use mocks."),
         ("Push after the tests pass.", "Do not push."),
         ("The cache is enabled.", "The cache was not enabled."),
