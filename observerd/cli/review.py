@@ -128,10 +128,11 @@ def list_queue(everything: Everything = False, project: ProjectPath = None, form
 
 
 def _list(db: "Store", config: "Config", project_id: str | None, everything: bool, format: str) -> None:
-    from observerd.review import queue
+    from observerd.review import partners, queue
 
     known = queue.proposals(db, config, project_id, everything=True)
-    groups = queue.by_cause(known if everything else queue.usual(db, known))
+    listed = known if everything else queue.usual(db, known)
+    groups = partners.by_cause(db, config, listed, (), {p.id for p in known} - {p.id for p in listed})
     waiting = [proposal for group in groups for proposal in group]
     if format == "json":
         output.say_json({"items": [as_item(p) | {"group": group[0].id} for group in groups for p in group]})
@@ -218,7 +219,7 @@ def _show(
     from observerd.review import cards, partners
     from observerd.review.edits import diffs
 
-    shown = [cards.card_for(db, config, group, to) for group in partners.groups(db, config, chosen)]
+    shown = cards.cards_for(db, config, partners.groups(db, config, chosen), to)
     if format == "json":
         items = [
             as_item(card.first)

@@ -9,7 +9,7 @@ from observerd.base.config import Config
 from observerd.base.display import escape
 from observerd.base.review_settings import NEXT_DESTINATION, Destination
 from observerd.cli.terminal import keyboard, render
-from observerd.review import actions, queue
+from observerd.review import actions, partners, queue
 from observerd.review.actions import Receipt
 from observerd.review.cards import Card, card_for
 from observerd.review.sitting import CardChanged, Sitting, refresh, require_as_shown, why_gone
@@ -41,7 +41,8 @@ class Session:
         except KeyboardInterrupt:
             self.console.print()
         known = self.sitting.proposals(self.db, self.config, self.project_id)
-        left = queue.by_cause(known if self.everything else queue.usual(self.db, known), self.alone)
+        listed = known if self.everything else queue.usual(self.db, known)
+        left = partners.by_cause(self.db, self.config, listed, self.alone)
         self.console.print(render.tally(self.receipts, len(left)))
         if asleep := queue.snoozes(self.db, known):
             self.console.print(render.snoozes(asleep))
@@ -63,7 +64,8 @@ class Session:
         by_id, wanted = {p.id: p for p in known}, dict.fromkeys(map(sitting.latest, self.upcoming))
         ordered = [by_id[one] for one in wanted if one in by_id] + [p for p in usual if p.id not in wanted]
         waiting = [sitting.with_own_text(p) for p in ordered if p.id not in sitting.passed]
-        return queue.by_cause(waiting, set(map(sitting.latest, self.alone)))
+        alone = set(map(sitting.latest, self.alone))
+        return partners.by_cause(self.db, self.config, waiting, alone, sitting.passed)
 
     def _choices(self, card: Card | None) -> dict[str, str]:
         choices: dict[str, str] = {}
