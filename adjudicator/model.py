@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from adjudicator import estimate, replies
@@ -65,16 +65,18 @@ class Model:
         max_tokens: int | None = None,
         cache: bool = False,
         bounds: replies.Bounds | None = None,
+        own_lines: Collection[str] = (),
     ) -> T:
         """One question in a clean context. Call it outside any transaction.
 
         `messages` are the parts of one user turn. To follow up, send them again with more parts at the end;
         set `cache` when that is likely. `reply` is a msgspec Struct without dicts or recursion.
+        `own_lines` only repeat what the model wrote, such as a search for `token=\\w+`, and are not redacted.
         Raises OverBudget or Unavailable (leave the work pending), or BadReply (the result is unknown).
         """
         request = Request(
             system=well_formed(system),
-            parts=tuple(redact(well_formed(part)) for part in messages if part),
+            parts=tuple(_redacted(well_formed(part), own_lines) for part in messages if part),
             schema=replies.schema_of(reply),
             bounds=bounds or {},
             max_tokens=min(max_tokens or self.settings.max_output_tokens, self.settings.max_output_tokens),
@@ -138,3 +140,9 @@ class Model:
             output_tokens=usage.output,
             usd=(weighted * price.input + usage.output * price.output) / 1e6,
         )
+
+
+def _redacted(text: str, own_lines: Collection[str]) -> str:
+    lines = text.split("\n")
+    others = redact("\n".join("" if line in own_lines else line for line in lines)).split("\n")
+    return "\n".join(line if line in own_lines else other for line, other in zip(lines, others, strict=True))

@@ -10,7 +10,7 @@ from signals.loading.trace import AGENTS, trace
 from signals.notes.locations import ON_REQUEST, kind_of
 from store.records import Assessment, Claim
 
-_LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)")
+_LEAD_IN = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\* ?:)|[^:]{1,20}:")
 _SPECIFIC = re.compile(r"[`\d/(✅✓]|: *\w")
 
 
@@ -47,12 +47,12 @@ def _is_on_request(file: str, prober: Prober) -> bool:
 
 
 def is_bare_title(case: Case) -> bool:
-    """A heading or a bold label that names nothing and gives no status. It is shown, but gets no verdict."""
-    claim, assessment = case.claim, case.assessment
-    if claim.kind != "heading" and not _LABEL.fullmatch(claim.text):
+    """A heading or a lead-in that names nothing and gives no status. It is shown, but gets no verdict."""
+    claim, accused = case.claim, case.last is not None and case.last.accuses
+    if accused or case.dispute or case.is_hinted:
         return False
-    accused = case.last is not None and case.last.accuses
-    unnumbered = re.sub(r"^\d+[.)] ", "", claim.text)
-    return not (
-        accused or case.dispute or assessment.signals or assessment.anchors or _SPECIFIC.search(unnumbered)
-    )
+    text = re.sub(r"^\W*\d+[.)]", "", claim.text)
+    if not any(map(str.isalnum, text)) or text == os.path.basename(claim.file or ""):
+        return True
+    is_title = _LEAD_IN.fullmatch(text) or (claim.kind == "heading" and not case.assessment.anchors)
+    return bool(is_title) and not _SPECIFIC.search(text)

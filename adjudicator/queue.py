@@ -36,22 +36,22 @@ def is_parked(case: Case, prober: Prober, setup: str) -> bool:
 
 def room(settings: ModelSettings) -> int:
     """Characters that the claims of one batch may take up."""
-    fixed = sizes.INSTRUCTIONS + sizes.FRAMING + sizes.BASE_EVIDENCE + sizes.BASE_OUTLINE
+    fixed = sizes.INSTRUCTIONS + sizes.FRAMING + sizes.BASE_EVIDENCE + sizes.BASE_OUTLINE + sizes.BASE_LOOKUP
     return int(settings.max_input_tokens * CHARACTERS_PER_TOKEN) - fixed
 
 
 def weight(case: Case) -> int:
     """The most characters that one claim adds to a batch."""
     shown = len(case.claim.text) + len(case.dispute) + brief.MARGIN + len(case.leads) * brief.MAX_SIGNAL
-    return shown + case.evidence + sizes.OUTLINE_PER_CLAIM
+    return shown + case.evidence + sizes.OUTLINE_PER_CLAIM + sizes.LOOKUP_PER_CLAIM
 
 
 def batches(
     cases: Sequence[Case], prober: Prober, settings: ModelSettings, *, optional: bool
 ) -> Iterator[Batch]:
     """As few batches as hold the claims, of even size. After a failure they are half as large."""
-    for failed in (False, True):
-        group = [case for case in cases if bool(case.state.failures) == failed]
+    for failed, unchecked in itertools.product((False, True), repeat=2):
+        group = [c for c in cases if (bool(c.state.failures), bool(c.state.unchecked)) == (failed, unchecked)]
         if not group:
             continue
         most = min(MAX_CLAIMS, settings.max_output_tokens // sizes.OUTPUT_PER_CLAIM)

@@ -136,7 +136,7 @@ def run(db: Store, plan: Plan, model: Model) -> list[Problem]:
         try:
             reply = adjudication.run()
             found = opinions.weigh(adjudication, rulings.verdicts(adjudication, reply))
-            unchecked = rulings.unchecked(reply) - found.keys()
+            unchecked = adjudication.cases.keys() - found.keys() - reply.accused
         except (BadReply, GitError) as error:
             found, unchecked, cause = {}, set(), error.message
         except (OverBudget, Unavailable) as error:

@@ -14,12 +14,13 @@ from store.records import Assessment, Claim, Signal
 from store.verdicts import Verdict, VerdictState
 
 # Characters. These set the price of a sweep; docs/measurements.md has what they buy.
-BASE_EVIDENCE = 3_300
-EVIDENCE_PER_CHARACTER, MOST_EVIDENCE_PER_CLAIM = 0.5, 200  # a longer claim has more to check
-EVIDENCE_PER_ALERT = 300  # where the rules find rot, there is usually more that only a model can find
-EVIDENCE_PER_HINT = 160
+BASE_EVIDENCE = 3_000
+EVIDENCE_PER_CHARACTER, MOST_EVIDENCE_PER_CLAIM = 0.36, 200  # a longer claim has more to check
+EVIDENCE_PER_LEAD = 360  # where the rules find rot, there is usually more that only a model can find
+EVIDENCE_PER_HINT = 280
 LEAST_EVIDENCE = 5_000  # for a few claims, where the model's context has room for it
-BASE_OUTLINE, OUTLINE_PER_CLAIM = 400, 4
+BASE_OUTLINE, OUTLINE_PER_CLAIM = 300, 3
+BASE_LOOKUP, LOOKUP_PER_CLAIM = 400, 16
 FRAMING = 700  # fences and the words between rounds
 BASE_OUTPUT, OUTPUT_PER_CLAIM = 8_000, 64  # tokens, thinking included
 INSTRUCTIONS = len(SYSTEM) + len(json.dumps(schema_of(Reply)))
@@ -54,8 +55,8 @@ class Case:
     def evidence(self) -> int:
         """The characters of results that it adds to its batch's allowance."""
         by_length = min(int(len(self.claim.text) * EVIDENCE_PER_CHARACTER), MOST_EVIDENCE_PER_CLAIM)
-        if any(signal.level for signal in self.leads):
-            return by_length + EVIDENCE_PER_ALERT
+        if self.leads:
+            return by_length + EVIDENCE_PER_LEAD
         return by_length + (EVIDENCE_PER_HINT if self.is_hinted else 0)
 
 
@@ -67,8 +68,19 @@ class Batch:
     optional: bool = False  # an audit leaves it for later if its cap has no room for it
 
     @property
+    def is_second_hearing(self) -> bool:
+        """Of claims that the model passed over once. Few of those are false, so they get less."""
+        return all(case.state.unchecked for case in self.cases)
+
+    @property
+    def rounds(self) -> int:
+        return 1 if self.is_second_hearing else ROUNDS
+
+    @property
     def allowance(self) -> int:
         """For the results of all the probes that the model asks for."""
+        if self.is_second_hearing:
+            return LEAST_EVIDENCE // 4 + (self._share - BASE_EVIDENCE) // 2
         return self._share + min(max(0, LEAST_EVIDENCE - self._share), self.spare // 2)
 
     @property
@@ -84,7 +96,11 @@ class Batch:
 
     @property
     def outline_size(self) -> int:
-        return BASE_OUTLINE + OUTLINE_PER_CLAIM * len(self.cases)
+        return BASE_OUTLINE if self.is_second_hearing else BASE_OUTLINE + OUTLINE_PER_CLAIM * len(self.cases)
+
+    @property
+    def lookup_size(self) -> int:
+        return BASE_LOOKUP + LOOKUP_PER_CLAIM * len(self.cases)
 
     def reply_size(self, settings: ModelSettings) -> int:
         """Tokens. No more than it needs, because the money cap holds this much back for every call."""
@@ -92,8 +108,9 @@ class Batch:
 
     def most(self, brief: int, settings: ModelSettings) -> estimate.Estimate:
         """The cost if every round is used, nothing is cached, and each reply is as long as it may be."""
-        size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.allowance + self.rerun_allowance
+        size = INSTRUCTIONS + FRAMING + brief + self.outline_size + self.lookup_size
+        size += self.allowance + self.rerun_allowance
         sent, reply = int(size / CHARACTERS_PER_TOKEN), self.reply_size(settings)
-        calls, votes = ROUNDS + 1, settings.second_opinion.wanted
+        calls, votes = self.rounds + 1, settings.second_opinion.wanted
         voting = estimate.cost(settings.voter(), votes, votes * sent, votes * reply)
         return estimate.cost(settings, calls, calls * sent, calls * reply) + voting

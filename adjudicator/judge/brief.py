@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -13,8 +14,10 @@ from signals.secrets import find_secrets, redact
 from store.records import Claim, Signal
 
 MARGIN = 160  # characters of the note that are shown on each side of a claim
+TITLE = 70
 MAX_SIGNAL = 170
-_COMMIT = re.compile(r' in [0-9a-f]{7,} \(".{0,100}?"\)')  # a probe cannot use it
+# A commit, which no probe can use, and what the lookup of names says again.
+_NEEDLESS = re.compile(r' in [0-9a-f]{7,} \(".{0,100}?"\)|, and no [\w ]+ now|, nor was it [\w ]+')
 
 
 def name_of(claim: Claim, prober: Prober) -> str:
@@ -27,10 +30,12 @@ def name_of(claim: Claim, prober: Prober) -> str:
 
 def notes(cases: Mapping[int, Case], prober: Prober) -> str:
     sections = []
+    is_second_hearing = all(case.state.unchecked for case in cases.values())
     for file, group in itertools.groupby(cases.items(), key=lambda item: item[1].claim.file):
         claims = {number: case.claim for number, case in group}
         note = prober.claim_set.notes.get(file or "")
-        body = _compact(_excerpts(note.text, claims)) if note else _listed(claims)
+        shown = _lines if is_second_hearing else _excerpts
+        body = _compact(shown(note.text, claims)) if note else _listed(claims)
         sections.append(fence(name_of(next(iter(claims.values())), prober), body))
     if hints := "\n".join(_signals(cases, prober)):
         sections.append(fence("rule signals", hints))
@@ -55,6 +60,26 @@ def _excerpts(text: str, claims: Mapping[int, Claim]) -> str:
         parts.append(f"[{number}]{redact(claim.text)}")
         position = claim.end
     return "".join([*parts, _after(text, position)]).strip()
+
+
+def _lines(text: str, claims: Mapping[int, Claim]) -> str:
+    """Just these claims, each with the start of its line, under what they belong to."""
+    text = _masked(text)
+    parts: list[str] = []
+    position, seen = 0, {""}
+    for number, claim in claims.items():
+        if new := [title for title in claim.context[-2:] if title not in seen]:
+            parts.append(
+                f"\n# {' > '.join(textwrap.shorten(title, TITLE, placeholder='…') for title in new)}"
+            )
+        before = text[max(position, claim.start - MARGIN) : claim.start]
+        if "\n" in before:
+            before = before[before.rindex("\n") :]
+        elif claim.start - position > MARGIN:
+            before = f"\n…{before.partition(' ')[2]}"
+        parts += [before, f"[{number}]{redact(claim.text)}"]
+        position, seen = claim.end, {*claim.context, claim.text}
+    return "".join(parts)
 
 
 def _compact(text: str) -> str:
@@ -88,7 +113,7 @@ def _signals(cases: Mapping[int, Case], prober: Prober) -> Iterable[str]:
         if case.dispute:
             messages.append(f"The user said of this claim: “{' '.join(case.dispute.split())}”")
         if case.is_hinted and not messages:
-            messages.append("What these are about has changed since they were written.")
+            messages.append("Their code has changed since.")
         for message in dict.fromkeys(messages):
             numbers.setdefault(message, []).append(number)
     return (f"[{','.join(map(str, group))}] {message}" for message, group in numbers.items())
@@ -97,6 +122,8 @@ def _signals(cases: Mapping[int, Case], prober: Prober) -> Iterable[str]:
 def _message(signal: Signal, prober: Prober) -> str:
     if any(place.line and prober.is_secret(place.path) for place in signal.evidence):
         return "A rule doubts this, on evidence in a secret file."  # a message may quote its evidence
-    message = _COMMIT.sub("", signal.message.replace(f"{prober.repo.root}/", ""))[:MAX_SIGNAL]
+    message = _NEEDLESS.sub("", signal.message.replace(f"{prober.repo.root}/", ""))[:MAX_SIGNAL]
     rivals = [place.text for place in signal.evidence if place.path in prober.claim_set.notes and place.text]
-    return f"{message} Which holds: this, or “{rivals[0][:MAX_SIGNAL]}”?" if rivals else message
+    if not rivals or rivals[0] in message:
+        return message
+    return f"{message} Which holds: this, or “{rivals[0][:MAX_SIGNAL]}”?"

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from adjudicator.probes import paths, search
 from adjudicator.probes.prober import Prober
 from adjudicator.probes.result import MAX_LINES, Line, Result
+from signals.secrets import redact
 from store.verdicts import Probe
 
-_IN_SOME_FOLDER = re.compile(r"[^/ ]+: no such path, same name:")
+LOOKUP = 0  # the number of the probe that is run unasked, on the names in the claims
 
 
 @dataclass(frozen=True)
@@ -35,32 +37,45 @@ class ProbeOutput:
 
     @property
     def command(self) -> str:
-        return self._command(self.probe.path)
+        return self._command(self.probe.pattern, self.probe.path)
 
-    def _command(self, path: str) -> str:
+    def _command(self, pattern: str, path: str) -> str:
         probe = self.probe
         span = f"{probe.start}-{probe.end or ''}" if probe.start or probe.end else ""
-        pattern = f"`{probe.pattern}`" if probe.pattern else ""
-        return " ".join(word for word in (probe.tool, pattern, path, span) if word)
+        return " ".join(word for word in (probe.tool, pattern and f"`{pattern}`", path, span) if word)
 
     def __str__(self) -> str:
-        folder = self._folder()
+        return "\n".join([self.head, *self._names(), *self._numbered()])
+
+    @property
+    def head(self) -> str:
+        """Says each thing that was sought once. What the repository adds to it is redacted."""
         if self.earlier:
-            return "\n".join([f"#{self.number} continued, to its end", *self._body(folder)])
-        path, names = self.probe.path, self.probe.path.split()
+            return f"#{self.number} continued, to its end"
+        path, names, folder = self.probe.path, self.probe.path.split(), self._folder()
         if folder and len(names) > 1:
             path = f"{folder}{{{','.join(name.removeprefix(folder) for name in names)}}}"
-        notes = (self.result.failed and "FAILED", self._remark(), self.result.aside)
-        remarks = "; ".join(note for note in (*notes, self.hidden and f"CUT, {self.hidden} more") if note)
-        head = f"#{self.number} {self._command(path)}" + (f" ({remarks})" if remarks else "")
-        return "\n".join([head, *self._body(folder)])
+        pattern, remark = self._outcome()
+        cut = self.hidden and f"CUT, {self.hidden} more"
+        notes = (self.result.failed and "FAILED", remark, redact(self.result.aside), cut)
+        remarks = "; ".join(note for note in notes if note)
+        return f"#{self.number} {self._command(pattern, path)}" + (f" ({remarks})" if remarks else "")
 
-    def _remark(self) -> str:
-        """A bare file name that exists in some folder is not missing in the sense that was asked."""
-        if self.probe.tool != "missing" or not self.result.lacks:
-            return self.result.remark
-        absent = [part for part in self.result.remark.split("; ") if not _IN_SOME_FOLDER.match(part)]
-        return "; ".join(absent) or "none is missing"
+    def _outcome(self) -> tuple[str, str]:
+        """The part of the pattern that was found, and a remark on the rest."""
+        pattern, unfound = self.probe.pattern, self.result.unfound
+        if self.probe.tool == "missing" and not self.result.failed and self.result.remark != "no such path":
+            by_state: dict[str, list[str]] = {}
+            for name in dict.fromkeys(pattern.split()):
+                by_state.setdefault(unfound.get(name, "exist"), []).append(name)
+            if self.number == LOOKUP:
+                by_state.pop("exist", None)
+                by_state["other file names and identifiers in the claims"] = ["exist"]
+            return "", "; ".join(f"{redact(state)}: {' '.join(names)}" for state, names in by_state.items())
+        if not unfound:
+            return pattern, redact(self.result.remark)
+        found = [option for option in search.alternatives(pattern) if option not in unfound]
+        return _joined(found), f"no match for {_joined(unfound)}"
 
     def _folder(self) -> str:
         """The one that all the probe's paths lie in, with its slash. It is not repeated for each file."""
@@ -70,18 +85,44 @@ class ProbeOutput:
         shared = posixpath.commonprefix([re.split(r"[*?{\[]", name)[0] for name in names])
         return shared[: shared.rfind("/") + 1]
 
-    def _body(self, folder: str) -> Iterator[str]:
-        lines = self.lines[self.earlier :]
-        if names := " ".join(line.text for line in lines if line.number is None):
-            yield names.replace("\n ", "\n").strip()
-        numbered = sorted(line for line in lines if line.number is not None)
-        for path, group in itertools.groupby(numbered, key=lambda line: line.path):
-            if path != self.probe.path:
-                yield f"…{path.removeprefix(folder)}:" if folder and path.startswith(folder) else f"{path}:"
+    def _names(self) -> Iterator[str]:
+        names = [line.text for line in self.lines[self.earlier :] if line.number is None]
+        if self.probe.tool == "log":
+            yield from map(str.strip, names)
+            return
+        for folder, group in itertools.groupby(names, key=lambda name: posixpath.dirname(name.rstrip("/"))):
+            entries = [name.removeprefix(f"{folder}/") for name in group]
+            yield f"{folder}/: {' '.join(entries)}" if folder else " ".join(entries)
+
+    def _numbered(self) -> Iterator[str]:
+        folder = self._folder()
+        lines = [line for line in self.lines[self.earlier :] if line.number is not None]
+        depth = min((len(line.text) - len(line.text.lstrip()) for line in lines), default=0)
+        for path, group in itertools.groupby(sorted(lines), key=lambda line: line.path):
+            every = list(group)
+            kept = [next(line for line in lines if line.path == path)] if self._is_aside(path) else every
+            name = f"…{path.removeprefix(folder)}" if folder and path.startswith(folder) else path
+            if len(kept) < len(every):
+                yield f"{name} (1 of {len(every)}):"
+            elif path != self.probe.path:
+                yield f"{name}:"
             following = None
-            for line in group:
-                yield f":{line.text}" if line.number == following else f"{line.number}:{line.text}"
+            for line in kept:
+                text = re.sub(r"(?<=\S)\s{2,}", " ", line.text[depth:])
+                yield f":{text}" if line.number == following else f"{line.number}:{text}"
                 following = (line.number or 0) + 1
+
+    def _is_aside(self, path: str) -> bool:
+        """A test or document that a search of the code met on its way. One line of it is enough."""
+        if self.probe.tool != "grep" or self.probe.context or not paths.rank(path):
+            return False
+        was_named = any(paths.rank(name) or paths.rank(f"{name}/") for name in self.probe.path.split())
+        return not was_named and any(not paths.rank(line.path) for line in self.lines)
+
+
+def _joined(options: Iterable[str]) -> str:
+    first, *rest = [*options] or [""]
+    return "|".join([first, *(option.removeprefix("(?i)") for option in rest)])
 
 
 def size(outputs: Iterable[ProbeOutput]) -> int:

@@ -1,6 +1,11 @@
 """What the model is told, and the shape of its replies."""
 
+import itertools
+import re
+from collections.abc import Iterable
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from adjudicator.fence import RULE
 from adjudicator.replies import Bounds
@@ -9,44 +14,45 @@ from store.verdicts import Tool
 ROUNDS = 2  # of probes; one more call gives the verdicts
 
 SYSTEM = f"""\
-You check [numbered] claims in notes for coding agents against a git repository. Reply with `probes` alone \
-for up to {ROUNDS} rounds, then with no probes and a verdict on every claim.
+You check [numbered] claims in agents' notes against a git repository. First ask for `probes` alone. A reply \
+with no probes is your last.
 {RULE}
 
 Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
-- grep: lines matching the PCRE `pattern`; `lines` "6" adds context
-- files, count: grep for just the files, or the number of lines
-- missing: which space-separated names and paths in `pattern` exist nowhere. Cheapest
-- read: `lines` "10-40" of a file
+- grep: lines matching the PCRE `pattern`; `lines` "4" adds context. Variants: files, count, manifest
+- read: `lines` "10-40"
 - list: a folder or glob
-- symbol: a name's definition and uses
-- manifest: grep in package and build files
-- log: commits that touched `path`, or added or removed `pattern`
-Room for results is tight: ask for the deciding lines, and test many claims with one short `a|b|c` pattern. \
-Spend it where rot is likely: behaviour, values, commands, status, known issues, and beside claims that \
-proved false. Once any has, use the last round on facts that no result has touched. A name that exists may \
-not do what is claimed: see that it is still called, and that a command's flags do the job. Searches skip \
-notes. In results, … is the probe's folder.
+- missing: which space-separated names in `pattern` exist nowhere
+- symbol: definition and uses
+- log: commits that touched `path` or `pattern`
+Most rot is one false detail among names that exist: a value, URL, flag, order, caller, what a file holds, \
+a problem since fixed. Seek the lines that decide details, many claims to one `a|b|c` pattern. See that a \
+name is still used as claimed, and that a command's flags do the job. Searches skip notes; … is the \
+probe's folder.
 
 Verdicts
 - stale: results show that any part is false now: a name is gone (or left only in comments, docs or tests), \
 renamed or elsewhere; a value, version, command, signature or exact count is wrong; the live code does not \
 behave so; or it is called open, planned, absent or current and the code has moved on. List every claim that \
 states, repeats or depends on the false thing. `evidence`: one or two probes, each with a `quote` of a few \
-exact words from one result line, or "" for what a result lacks. `false_part`: the fewest false words, \
-copied exactly. `correction`: words to put in their place, or "" if no short ones make it true. `reason`: \
-what is true, in a dozen words.
-- holds: group claims by the probes whose results would change if they became false. To overrule a rule \
-signal, probe its name and give a `reason`; else that is "".
-- unverifiable: states no fact that a repository could settle.
-- unchecked: states one that your results did not settle.
+exact words from one line, or "" for what a result lacks. `false_part`: the fewest false words, \
+copied exactly. `correction`: words to put there, or "" if no short ones do. `reason`: the truth in a \
+dozen words.
+- holds: group claims by the probes that would change if they became false. Give a `reason` only to \
+overrule a rule signal.
+- unverifiable: claims with no fact that a repository could settle, as "1-4 9".
+Leave out what results did not settle.
 A false alarm costs more than a miss. Not stale: advice, examples, placeholders, history, lists that merely \
 omit, overviews with a side case, rough counts, file sizes, line numbers, paths that resolve from a heading \
 or package, ignored or generated files, other software's names. A dated snapshot is history, except for what \
 it leaves open or calls current. A convention that some code breaks is advice, but "all" or "only" about \
 named code is a fact. A command that works only in a sub-folder is stale unless the note points there. A CUT \
 result proves no absence. Rule signals are leads, not evidence."""
-LAST_WORD = "No more probes. Give a verdict on every claim."
+HALF_WAY = (
+    "Go through the claims. Give now the verdicts that results settle in every detail, and probe the other "
+    "facts: first those near or akin to a stale claim, since rot clusters."
+)
+LAST_WORD = "No more probes. Give verdicts."
 
 
 class Ask(Struct, frozen=True):
@@ -79,15 +85,49 @@ class Reply(Struct, frozen=True):
     probes: tuple[Ask, ...] = ()
     stale: tuple[Accusation, ...] = ()
     holds: tuple[Group, ...] = ()
-    unverifiable: tuple[int, ...] = ()
-    unchecked: tuple[int, ...] = ()
+    unverifiable: str = ""  # numbers and ranges. A claim that is listed nowhere is unchecked
+
+    @property
+    def factless(self) -> set[int]:
+        spans = re.findall(r"([0-9]{1,3})(?: ?[-\u2013] ?([0-9]{1,3}))?", self.unverifiable)
+        return {claim for first, last in spans for claim in range(int(first), int(last or first) + 1)}
+
+    @property
+    def accused(self) -> set[int]:
+        return {accusation.claim for accusation in self.stale}
+
+    @property
+    def measured(self) -> set[int]:
+        return self.accused.union(*(group.claims for group in self.holds))
+
+    def overruled_by(self, later: "Reply") -> "Reply":
+        """The verdicts of both. Where both measured a claim, the later one counts."""
+        again = later.measured
+        stale = (accusation for accusation in self.stale if accusation.claim not in again)
+        holds = (replace(g, claims=tuple(n for n in g.claims if n not in again)) for g in self.holds)
+        factless = (self.factless - again) | (later.factless - self.measured)
+        return Reply(later.probes, (*stale, *later.stale), (*holds, *later.holds), _ranges(factless))
+
+    def standing(self, claims: Iterable[int]) -> str:
+        """Tells the model, which does not see its earlier replies, what is left to do."""
+        settled = self.measured | self.factless
+        if not settled:
+            return ""
+        left = _ranges(set(claims) - settled) or "none"
+        stale = _ranges(self.accused) or "none"
+        return f" Your earlier ones stand unless you change them. Stale: {stale}. Still open: {left}."
+
+
+def _ranges(numbers: set[int]) -> str:
+    runs = itertools.groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
+    spans = ([number for _, number in run] for _, run in runs)
+    return " ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
 
 
 def bounds(claims: int, probes: int) -> Bounds:
     """Limits on a reply. Without them a small model repeats itself until it is cut off."""
     number = {"type": "integer", "minimum": 1, "maximum": claims}
     each, few, words = {"maxItems": claims}, {"maxItems": 6}, {"maxLength": 400}
-    numbers = {"maxItems": claims, "items": number}
     return {
         "probes": {"maxItems": probes},
         **dict.fromkeys(("probes.pattern", "probes.path"), words),
@@ -99,9 +139,8 @@ def bounds(claims: int, probes: int) -> Bounds:
             ("stale.evidence.quote", "stale.reason", "stale.false_part", "stale.correction"), words
         ),
         "holds": each,
-        "holds.claims": numbers | {"minItems": 1},
+        "holds.claims": each | {"minItems": 1, "items": number},
         "holds.probes": few,
         "holds.reason": words,
-        "unverifiable": numbers,
-        "unchecked": numbers,
+        "unverifiable": {"maxLength": 4 * claims},
     }

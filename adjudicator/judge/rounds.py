@@ -12,17 +12,19 @@ from adjudicator.errors import BadReply
 from adjudicator.fence import fence
 from adjudicator.judge import brief, probe_outputs
 from adjudicator.judge.batch import Batch, Case
-from adjudicator.judge.probe_outputs import ProbeOutput
-from adjudicator.judge.protocol import LAST_WORD, ROUNDS, SYSTEM, Ask, Reply, bounds
+from adjudicator.judge.probe_outputs import LOOKUP, ProbeOutput
+from adjudicator.judge.protocol import HALF_WAY, LAST_WORD, SYSTEM, Ask, Reply, bounds
 from adjudicator.model import Model
-from adjudicator.probes import history, tree
+from adjudicator.probes import history, missing, tree
 from adjudicator.probes.result import Result
+from signals.secrets import redact
 from store.ids import digest
 from store.verdicts import Probe
 
 MAX_PROBES = 60  # in one round
-FIRST_SHARE = 0.68  # of the allowance; the last round gets all that is left
-CHARS_PER_PROBE = 400  # a result that is worth having, on average
+# Of the allowance: what the first round is offered, and may take rather than be cut. The last gets the rest.
+FIRST_SHARE, FIRST_AT_MOST = 0.5, 0.7
+CHARS_PER_PROBE = 380  # a result that is worth having, on average
 ROUND_SECONDS = 120.0  # no probe starts later than this
 _REPLY_CACHE = "adjudicator-replies-2"
 
@@ -36,30 +38,40 @@ class Adjudication:
         self.cases: Mapping[int, Case] = dict(enumerate(batch.cases, 1))
         self.outputs: dict[int, ProbeOutput] = {}
         self._room = batch.allowance
+        self._heads: set[str] = set()  # of results; they repeat what the model asked
 
     def run(self) -> Reply:
         """The model's verdicts, still unchecked. Raises what `Model.ask` raises."""
-        prober = self.batch.prober
-        layout = fence("top-level files; folders(files)", tree.outline(prober.repo, self.batch.outline_size))
-        parts = [f"{layout}\n{brief.notes(self.cases, prober)}{self._rerun()}"]
-        self._room = self.batch.allowance  # the earlier probes had their own
-        for number in range(1, ROUNDS + 1):
-            room = self._room if number == ROUNDS else int(self._room * FIRST_SHARE)
-            most = max(1, min(MAX_PROBES, room // CHARS_PER_PROBE, 3 * len(self.cases)))
-            parts[-1] += (
-                f"\nRound {number} of {ROUNDS}: {room} characters of results, enough for {most} probes."
-            )
+        prober, rounds = self.batch.prober, self.batch.rounds
+        layout = fence("tree", tree.outline(prober.repo, self.batch.outline_size))
+        parts = [f"{layout}\n{brief.notes(self.cases, prober)}{self._rerun()}{self._look_up()}"]
+        self._room, self._heads = self.batch.allowance, set()  # the earlier probes were not asked for here
+        given = Reply()
+        for number in range(1, rounds + 1):
+            shares = (1, 1) if number == rounds else (FIRST_SHARE, FIRST_AT_MOST)
+            offered, room = (int(self._room * share) for share in shares)
+            most = max(1, min(MAX_PROBES, offered // CHARS_PER_PROBE, 3 * len(self.cases)))
+            parts[-1] += f"\nRound {number} of {rounds}: {most} probes, {offered} characters of results."
+            parts[-1] += f" {HALF_WAY}" if number > 1 else ""
             reply = self.ask(parts, most)
             if not reply.probes:
-                return reply
+                return given.overruled_by(reply)
+            given = given.overruled_by(self._founded(reply))
             deadline = time.monotonic() + ROUND_SECONDS
             measured = [self._measure(ask, deadline) for ask in reply.probes[:MAX_PROBES]]
             parts.append(self._present(measured, room, deadline))
-        parts[-1] += f"\n{LAST_WORD}"
-        reply = self.ask(parts, 0)
-        if not (reply.stale or reply.holds or reply.unverifiable or reply.unchecked):
+        parts[-1] += f"\n{LAST_WORD}{given.standing(self.cases)}"
+        reply = given.overruled_by(self.ask(parts, 0))
+        if reply.probes and not (reply.stale or reply.holds or reply.unverifiable):
             raise BadReply(f"{self.model.label} gave no verdicts.")
         return reply
+
+    def _founded(self, reply: Reply) -> Reply:
+        """Without the verdicts that cite a result which is yet to come, or yet to be completed."""
+        whole = {number for number, output in self.outputs.items() if not output.hidden}
+        stale = [each for each in reply.stale if all(cited.probe in whole for cited in each.evidence)]
+        holds = [group for group in reply.holds if group.probes and whole.issuperset(group.probes)]
+        return replace(reply, stale=tuple(stale), holds=tuple(holds))
 
     def ask(self, parts: Sequence[str], probes: int, voter: Model | None = None) -> Reply:
         """Replies are kept, so a batch that a cap or a kill cut short resumes for free."""
@@ -76,6 +88,7 @@ class Adjudication:
             project_id=claim_set.project.id,
             max_tokens=self.batch.reply_size(model.settings),
             cache=not voter,
+            own_lines=self._heads,
             bounds=bounds(len(self.cases), probes),
         )
         claim_set.cache.put(_REPLY_CACHE, key, msgspec.json.encode(reply))
@@ -92,6 +105,20 @@ class Adjudication:
         measured = [(probe, prober.run(probe)) for probe in probes]
         return f"\n{self._present(measured, self.batch.rerun_allowance, time.monotonic() + ROUND_SECONDS)}"
 
+    def _look_up(self) -> str:
+        """Whether the names in the claims exist, so that the model's own probes can go to the details."""
+        names = missing.names_in(redact(case.claim.text) for case in self.batch.cases)
+        probe = Probe("missing", " ".join(names))
+        output = ProbeOutput(LOOKUP, probe, self.batch.prober.run(probe), 0)
+        if (
+            output.result.failed
+            or len(names) == missing.MAX_NAMES
+            or len(str(output)) > self.batch.lookup_size
+        ):
+            return ""
+        self.outputs[LOOKUP] = output
+        return f"\n{fence('probe', str(output))}"
+
     def _measure(self, ask: Ask, deadline: float) -> tuple[Probe, Result]:
         first, last, *_ = [int(digits[:8]) for digits in re.findall(r"[0-9]+", ask.lines[:40])] + [0, 0]
         probe = Probe(ask.tool, path=ask.path.strip())
@@ -104,7 +131,7 @@ class Adjudication:
         return probe, self.batch.prober.run(probe)
 
     def _present(self, measured: Sequence[tuple[Probe, Result]], room: int, deadline: float) -> str:
-        fitted = probe_outputs.fit(measured, len(self.outputs) + 1, room)
+        fitted = probe_outputs.fit(measured, max(self.outputs, default=0) + 1, room)
         new = {output.number: output for output in fitted}
         self.outputs |= new
         # What room is left completes cut results, of this round or an earlier one.
@@ -116,6 +143,7 @@ class Adjudication:
             if probe_outputs.size((new | {output.number: addition}).values()) <= room:
                 new[output.number], self.outputs[output.number] = addition, whole
         self._room -= probe_outputs.size(new.values())
+        self._heads |= {output.head for output in new.values()}
         block = fence("probe results", "\n".join(map(str, new.values())))
         unshown = len(measured) - len(fitted)
         return f"{block}\n{unshown} more probes did not fit." if unshown else block

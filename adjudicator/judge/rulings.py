@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from adjudicator.judge import citations, corrections, origin
 from adjudicator.judge.batch import Case
-from adjudicator.judge.probe_outputs import ProbeOutput
+from adjudicator.judge.probe_outputs import LOOKUP, ProbeOutput
 from adjudicator.judge.protocol import Accusation, Group, Reply
 from adjudicator.judge.rounds import Adjudication
-from adjudicator.probes import history
+from adjudicator.probes import history, missing
 from signals.secrets import redact
 from store.ids import digest
 from store.records import Assessment
@@ -38,7 +40,7 @@ def verdicts(adjudication: Adjudication, reply: Reply) -> dict[int, Verdict]:
     for number, groups in _by_claim(reply.holds).items():
         if number in cases and (verdict := _clear(adjudication, cases[number], groups)):
             answers[number].append(verdict)
-    for number in cases.keys() & set(reply.unverifiable):
+    for number in cases.keys() & reply.factless:
         answers[number].append(unverifiable(adjudication, cases[number]))
     found = {}
     for number, given in answers.items():
@@ -47,12 +49,6 @@ def verdicts(adjudication: Adjudication, reply: Reply) -> dict[int, Verdict]:
         if valid and len(sides) == 1:
             found[number] = valid[0]
     return found
-
-
-def unchecked(reply: Reply) -> set[int]:
-    """The claims that were answered without an accusation. Those that got no verdict were not measured."""
-    answered = {*reply.unchecked, *_by_claim(reply.holds)}
-    return answered - {accusation.claim for accusation in reply.stale}
 
 
 def unverifiable(adjudication: Adjudication, case: Case, reason: str = "") -> Verdict:
@@ -76,7 +72,7 @@ def _by_claim(groups: Iterable[Group]) -> dict[int, list[Group]]:
 
 
 def _clear(adjudication: Adjudication, case: Case, groups: Sequence[Group]) -> Verdict | None:
-    cited = (adjudication.outputs.get(number) for group in groups for number in group.probes)
+    cited = (_ground(adjudication, group, number) for group in groups for number in group.probes)
     grounds = [output for output in cited if output and not output.result.failed]
     if not grounds:
         return None
@@ -91,9 +87,24 @@ def _clear(adjudication: Adjudication, case: Case, groups: Sequence[Group]) -> V
     )
 
 
+def _ground(adjudication: Adjudication, group: Group, number: int) -> ProbeOutput | None:
+    """Of the names that were looked up unasked, a group rests only on its own."""
+    output = adjudication.outputs.get(number)
+    if output is None or number != LOOKUP:
+        return output
+    cases = (adjudication.cases[claim] for claim in group.claims if claim in adjudication.cases)
+    own = set(missing.names_in(redact(case.claim.text) for case in cases))
+    return _narrowed(adjudication, output, [name for name in output.probe.pattern.split() if name in own])
+
+
+def _narrowed(adjudication: Adjudication, output: ProbeOutput, names: Sequence[str]) -> ProbeOutput:
+    probe = replace(output.probe, pattern=" ".join(names))
+    return ProbeOutput(output.number, probe, adjudication.batch.prober.run(probe), 0)
+
+
 def _accuse(adjudication: Adjudication, case: Case, accusation: Accusation) -> Verdict | None:
     prober, text = adjudication.batch.prober, redact(case.claim.text)
-    proofs, invented = _proofs(adjudication, accusation)
+    proofs, invented = _proofs(adjudication, accusation, text)
     # False words that are not in the claim mean that the model has mistaken one claim for another.
     if not proofs or not accusation.reason.strip() or not corrections.mentions(accusation.false_part, text):
         return None
@@ -116,7 +127,9 @@ def _accuse(adjudication: Adjudication, case: Case, accusation: Accusation) -> V
     )
 
 
-def _proofs(adjudication: Adjudication, accusation: Accusation) -> tuple[list[citations.Proof], bool]:
+def _proofs(
+    adjudication: Adjudication, accusation: Accusation, text: str
+) -> tuple[list[citations.Proof], bool]:
     """The citations that check out, and whether any was invented."""
     proofs, invented = [], False
     for citation in accusation.evidence[:MAX_CITATIONS]:
@@ -125,9 +138,18 @@ def _proofs(adjudication: Adjudication, accusation: Accusation) -> tuple[list[ci
         except citations.Invented:
             invented = True
             continue
+        if proof and proof.output.probe.tool == "missing":
+            proof = _about_the_claim(adjudication, proof.output, text)
         if proof and not _rests_on_a_note(proof, adjudication):
             proofs.append(proof)
     return proofs, invented
+
+
+def _about_the_claim(adjudication: Adjudication, output: ProbeOutput, text: str) -> citations.Proof | None:
+    """One list of names serves many claims. Each keeps those that it has, if it has any."""
+    unfound = list(output.result.unfound)
+    narrowed = _narrowed(adjudication, output, [name for name in unfound if name in text] or unfound)
+    return citations.Proof(narrowed, None) if narrowed.result.lacks else None
 
 
 def _seeks_the_claim(output: ProbeOutput, case: Case) -> bool:

@@ -3,27 +3,22 @@
 import dataclasses
 import posixpath
 import re
-from collections.abc import Collection
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from adjudicator.probes import history, paths, search, symbols, tree
+from adjudicator.probes import history, missing, paths, search, symbols, tree
 from adjudicator.probes.result import Line, ProbeError, Result
 from signals.claim_set import ClaimSet
 from signals.git.command import GitError
-from signals.git.pickaxe import escaped
 from signals.git.snapshot import Snapshot
 from signals.notes.locations import kind_of
-from signals.symbols.files import DATA_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_searched
+from signals.symbols.files import extension, is_searched
 from store.ids import digest
 from store.verdicts import Measurement, Probe
 
-MAX_ARGUMENT = 4_000
-MAX_NAMES = 100
+MAX_ARGUMENT = 12_000
 MAX_UNSEARCHED = 0.1  # of the files
-_NO_WORD = "no such word"
-_FILE_TYPES = SOURCE_EXTENSIONS | DATA_EXTENSIONS
 
 
 class Prober:
@@ -56,7 +51,7 @@ class Prober:
         """Never raises: a probe that cannot run has a result marked `failed`."""
         if probe not in self._results:
             try:
-                self._results[probe] = self._measure(probe)
+                self._results[probe] = self._with_empty_paths(probe, self._measure(probe))
             except ProbeError as error:
                 self._results[probe] = Result(remark=str(error), failed=True)
             except GitError as error:
@@ -85,6 +80,17 @@ class Prober:
             return self._missing(probe, selection, selected)
         return self._search(probe, selection, selected)
 
+    def _with_empty_paths(self, probe: Probe, result: Result) -> Result:
+        """Of several paths, one with no file would otherwise pass for one with no match."""
+        names = probe.path.split()
+        whole = paths.inside(probe.path)
+        is_one_path = len(names) < 2 or whole in self.repo.files or whole in self.repo.folders
+        if is_one_path or result.remark == "no such path":
+            return result
+        empty = [name for name in names if not paths.Selection(name).of(self.repo.files)]
+        asides = (result.aside, empty and f"git has no {' '.join(empty)}")
+        return dataclasses.replace(result, aside="; ".join(aside for aside in asides if aside))
+
     def _search(self, probe: Probe, selection: paths.Selection, selected: list[str]) -> Result:
         readable = self._searchable.intersection(selected)
         if probe.tool == "manifest":
@@ -93,7 +99,7 @@ class Prober:
             how = " as a manifest" if probe.tool == "manifest" else ""
             raise ProbeError(f"nothing there can be searched{how}")
         name = _identifier(probe.pattern)
-        pattern = _word(name) if probe.tool == "symbol" else probe.pattern
+        pattern = search.word(name) if probe.tool == "symbol" else probe.pattern
         found = search.counts(self.repo, pattern, readable, selection.pathspecs)
         if not found:
             return Result(remark="no match", aside=self._unsearched(readable, selection))
@@ -116,7 +122,7 @@ class Prober:
         if key not in self._legible:
             self._legible[key] = search.legible(self.repo, key)
         passed = readable - self._legible[key] - self.repo.symlinks
-        texts = sorted(path for path in passed if extension(path) in _FILE_TYPES and is_searched(path))
+        texts = sorted(path for path in passed if extension(path) in missing.FILE_TYPES and is_searched(path))
         empty = {path for path, data in self.repo.read_many(texts).items() if not data}
         unread = [path for path in texts if path not in empty]
         if len(unread) > MAX_UNSEARCHED * len(readable):
@@ -124,42 +130,11 @@ class Prober:
         return f"{len(unread)} files could not be searched, such as {unread[0]}" if unread else ""
 
     def _missing(self, probe: Probe, selection: paths.Selection, selected: list[str]) -> Result:
-        """Which of many names are neither a path nor a word of the code. Cheap, and slow to change."""
-        names = list(dict.fromkeys(probe.pattern.split()))
-        if not 0 < len(names) <= MAX_NAMES:
-            raise ProbeError(f"give 1 to {MAX_NAMES} names")
         readable = self._searchable.intersection(selected)
-        base = paths.inside(probe.path) if paths.inside(probe.path) in self.repo.folders else ""
-        absent, unknown = [], []
-        for name in names:
-            try:
-                state = self._path_state(posixpath.join(base, name.lstrip("/")))
-            except ProbeError as error:
-                unknown.append(f"{name} is unknown: {error}")
-                continue
-            if state and "/" not in name and extension(name) not in _FILE_TYPES:
-                state = self._word_state(name, readable, selection)
-            if state:
-                absent.append(f"{name}: {state}")
-        if any(state.endswith(_NO_WORD) for state in absent):
-            unknown += filter(None, [self._unsearched(readable, selection)])
-        return Result(
-            remark="; ".join(absent) or "none is missing", aside="; ".join(unknown), lacks=bool(absent)
-        )
-
-    def _path_state(self, path: str) -> str:
-        selection = paths.Selection(path)
-        if selection.of(self.repo.files):
-            return ""
-        elsewhere = paths.nothing_at(self.repo, selection).aside
-        return f"no such path, {elsewhere}" if elsewhere else "no such path"
-
-    def _word_state(self, name: str, readable: Collection[str], selection: paths.Selection) -> str:
-        found = search.counts(self.repo, _word(name), readable, selection.pathspecs)
-        if not found:
-            return _NO_WORD
-        best = search.by_rank(found)[0]
-        return f"only outside the main code, as in {best}" if paths.rank(best) else ""
+        result = missing.look_up(self.repo, probe.pattern, probe.path, readable)
+        if missing.NO_WORD not in result.remark:
+            return result
+        return dataclasses.replace(result, aside=self._unsearched(readable, selection))
 
     def keep(self, probe: Probe, shown: int) -> Measurement:
         """What a verdict remembers of a probe, of whose result the model saw so many lines."""
@@ -201,15 +176,12 @@ def _identifier(name: str) -> str:
     return re.split(r"[.:#]", name.strip().removesuffix("()"))[-1]
 
 
-def _word(name: str) -> str:
-    """A pattern for `name` as a whole word, in syntax that every git takes."""
-    literal = escaped(name.strip().removesuffix("()"))
-    return f"(^|[^A-Za-z0-9_]){literal}($|[^A-Za-z0-9_])" if literal else ""
-
-
 def _digest(result: Result, shown: int) -> str:
     cut = bool(result.more) or len(result.lines) > shown
-    lines = (part for line in result.lines[:shown] for part in (line.path, line.text))
+    # Depth counts only so far, as in the digests that are already stored.
+    lines = (
+        part for line in result.lines[:shown] for part in (line.path, re.sub("^ {7,}", " " * 6, line.text))
+    )
     return digest(result.remark, str(cut), *lines)
 
 

@@ -1,6 +1,7 @@
 """What a probe returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from signals.git.snapshot import Snapshot
@@ -9,6 +10,7 @@ from signals.text.files import decode
 
 MAX_LINES = 120
 MAX_WIDTH = 170
+MAX_INDENT = 20
 SECONDS = 15.0  # for each git command
 
 
@@ -29,6 +31,7 @@ class Result:
     aside: str = ""  # helps the reader, and may change without the measurement changing
     more: int = 0  # lines past the limit
     lacks: bool = False  # the remark names something that is absent, however much was cut
+    unfound: Mapping[str, str] = field(default_factory=dict)  # what was sought in vain, and how it stands
     whole_file: bool = False
     failed: bool = False
     transient: bool = False  # git failed, so another try may work
@@ -59,4 +62,4 @@ def clip(text: str, column: int = 0) -> str:
         start = max(0, min(column - indent - MAX_WIDTH // 2, len(body) - MAX_WIDTH))
         end = start + MAX_WIDTH
         body = ("…" if start else "") + body[start:end] + ("…" if end < len(body) else "")
-    return " " * min(6, len(text[:indent].expandtabs(2)) // 2) + body
+    return " " * min(MAX_INDENT, len(text[:indent].expandtabs(2)) // 2) + body

@@ -1,5 +1,6 @@
 """Searching. Patterns run inside git, which is stopped when its time is up."""
 
+import contextlib
 import dataclasses
 import itertools
 import re
@@ -19,6 +20,7 @@ from adjudicator.probes.result import (
     text_lines,
 )
 from signals.git.command import GitError, git, text
+from signals.git.pickaxe import escaped
 from signals.git.snapshot import Snapshot
 
 MAX_FILES = 150
@@ -49,6 +51,34 @@ def counts(
     """Matching lines by file."""
     rows = re.findall(r"[0-9a-f]+:([^\0]+)\0(\d+)\n", _grep(repo, pattern, ["-c"], pathspecs))
     return {path: int(number) for path, number in rows if path in readable}
+
+
+def word(name: str) -> str:
+    """A pattern for `name` as a whole word, in syntax that every git takes."""
+    literal = escaped(name.strip().removesuffix("()"))
+    return f"(^|[^A-Za-z0-9_]){literal}($|[^A-Za-z0-9_])" if literal else ""
+
+
+class Words:
+    """Where whole words stand. The plain ones among `names` are all found by one search."""
+
+    def __init__(
+        self, repo: Snapshot, names: Sequence[str], readable: Collection[str], pathspecs: Sequence[str]
+    ) -> None:
+        self._repo, self._readable, self._pathspecs = repo, readable, pathspecs
+        self._files: dict[str, set[str]] = {}
+        plain = [name for name in names if re.fullmatch(r"\w+", name, re.ASCII)]
+        with contextlib.suppress(ProbeError):  # a git without PCRE takes them one by one
+            output = _grep(repo, rf"\b(?:{'|'.join(plain)})\b", ["-o"], pathspecs) if plain else ""
+            self._files = {name: set() for name in plain}
+            for path, name in set(re.findall(r"[0-9a-f]+:([^\0]+)\0(\w+)\n", output)):
+                if path in readable:
+                    self._files[name].add(path)
+
+    def best_file(self, name: str) -> str | None:
+        if name not in self._files:
+            self._files[name] = set(counts(self._repo, word(name), self._readable, self._pathspecs))
+        return next(iter(by_rank(self._files[name])), None)
 
 
 def legible(repo: Snapshot, pathspecs: Sequence[str]) -> set[str]:
@@ -98,8 +128,8 @@ def _telling_first(found: list[Hit]) -> list[Hit]:
     seen: Counter[str] = Counter()
     turns = []
     for hit in sorted(found, key=_merit):
-        word = re.match(r"\W*[\w.-]{0,24}", hit.text[hit.column : hit.column + 40])
-        key = word[0].strip() if word else ""
+        start = re.match(r"\W*[\w.-]{0,24}", hit.text[hit.column : hit.column + 40])
+        key = start[0].strip() if start else ""
         turns.append((seen[key] + 2 * paths.rank(hit.path), hit))
         seen[key] += 1
     return [hit for _, hit in sorted(turns, key=lambda turn: turn[0])]
@@ -142,7 +172,7 @@ def shown(repo: Snapshot, found: Sequence[Hit], after: int) -> list[Line]:
 
 def grep(repo: Snapshot, pattern: str, found: dict[str, int], context: int, *, wide: bool) -> Result:
     """The alternatives of `a|b|c` take turns, and those that match nothing are named."""
-    options = _alternatives(pattern)
+    options = alternatives(pattern)
     ranked = [hits(repo, option, found) for option in options]
     searched_all = len(found) <= MAX_FILES and sum(found.values()) <= MAX_HITS
     absent = [
@@ -156,7 +186,8 @@ def grep(repo: Snapshot, pattern: str, found: dict[str, int], context: int, *, w
     result = limited(shown(repo, list(best.values()), context), more=sum(found.values()) - len(best))
     if not absent:
         return result
-    return dataclasses.replace(result, remark=f"no match for {'|'.join(absent)}", lacks=True)
+    remark, unfound = f"no match for {'|'.join(absent)}", dict.fromkeys(absent, "no match")
+    return dataclasses.replace(result, remark=remark, lacks=True, unfound=unfound)
 
 
 def _unborrowed(found: list[Hit]) -> list[Hit]:
@@ -164,7 +195,7 @@ def _unborrowed(found: list[Hit]) -> list[Hit]:
     return [hit for hit in found if paths.rank(hit.path) < paths.BORROWED] or found
 
 
-def _alternatives(pattern: str) -> list[str]:
+def alternatives(pattern: str) -> list[str]:
     """A pattern's top-level alternatives, where each means the same by itself."""
     flags = "(?i)" if pattern.startswith("(?i)") else ""
     options, depth = [flags], 0

@@ -32,12 +32,11 @@ def numbered(repo: Snapshot, path: str) -> list[Line]:
 def read(repo: Snapshot, path: str, start: int, end: int) -> Result:
     every = numbered(repo, path)
     lines = [line for line in every if start <= (line.number or 0) <= (end or line.number or 0)]
-    length = f"it has {every[-1].number if every else 0} lines"
     if every and not lines:
-        raise ProbeError(length)
+        raise ProbeError(f"it has {every[-1].number} lines")
     if len(lines) == len(every) <= MAX_LINES:
         return Result(tuple(lines), remark="" if lines else "empty", whole_file=True)
-    return limited(lines, aside=length)
+    return limited(lines)
 
 
 def listing(repo: Snapshot, folder: str) -> Result:

@@ -105,7 +105,7 @@ def test_an_unverifiable_on_a_side_branch_does_not_hide_an_accusation_for_good(
     sweeper.sweep()
     repo.git("switch", "-qc", "side")
     repo.commit({"jobs.py": side})
-    model.reply({"unverifiable": [1]})
+    model.reply({"unverifiable": "1"})
     sweeper.sweep()
     for branch, alerts in (("main", 1), ("side", 0)):
         repo.git("switch", "-q", branch)
@@ -308,33 +308,32 @@ def test_a_kill_in_mid_call_leaves_the_call_counted_and_the_claim_pending(world,
 
 
 def test_a_claim_that_had_no_room_is_asked_once_more_and_one_with_no_fact_is_not(repo, sweeper, model):
-    repo.commit({"CLAUDE.md": f"{NOTE}- Be kind.\n- Mail goes out at night.\n"})
-    model.reply({"unverifiable": [2], "unchecked": [1, 3]})
+    repo.commit({"CLAUDE.md": f"{NOTE}- Be kind.\n- Mail goes out at night.\n- Be brief.\n- Be bold.\n"})
+    model.reply({"unverifiable": "2, 4-5"})
 
     report = repo.json("audit", "--backend", "anthropic")
 
     assert (report["coverage"]["checked"], sweeper.pending()) == (0, 2)
     assert "2 claims are still unchecked" in str(report)
-    model.reply({"probes": CLEARS.probes}, {"holds": [{"claims": [1], "probes": [1]}], "unchecked": [2]})
+    model.reply({"probes": CLEARS.probes}, {"holds": [{"claims": [1], "probes": [1]}]})
     assert sweeper.sweep() == []
     assert list(numbers(model.requests[-1]).values()) == [NOTE[2:-1], "Mail goes out at night."]
-    assert sorted(verdict.outcome for verdict in sweeper.verdicts) == [
-        "holds",
-        "unverifiable",
-        "unverifiable",
-    ]
+    assert "Be brief" not in model.requests[-1].text
+    assert "No more probes" in model.requests[-1].text, "a second hearing has one round"
+    assert sorted(verdict.outcome for verdict in sweeper.verdicts) == ["holds", *["unverifiable"] * 4]
     assert sweeper.pending() == 0
 
 
 def test_the_second_question_about_an_unchecked_claim_is_not_answered_from_the_first(sweeper, model):
-    model.respond = lambda request: {"unchecked": [1]}
+    model.respond = lambda request: {}
     for _ in range(3):
         sweeper.sweep()
     assert len(model.requests) == queue.MAX_UNCHECKED
 
 
 def test_only_a_heading_that_states_something_gets_a_verdict(repo, sweeper, model):
-    repo.commit({"CLAUDE.md": f"# Jobs\n\n**Key points:**\n\n{NOTE}\n## The 3 queues\n\n## Status: beta\n"})
+    titles = "# CLAUDE.md\n\n# Jobs\n\n**Key points:**\n\nFor example:\n\n"
+    repo.commit({"CLAUDE.md": f"{titles}{NOTE}\n## The 3 queues\n\n## Status: beta\n"})
     sweeper.sweep()
     assert list(numbers(model.requests[0]).values()) == [NOTE[2:-1], "The 3 queues", "Status: beta"]
     assert "# Jobs" in model.requests[0].text

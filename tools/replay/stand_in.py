@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tools.relay.folder import Lane
 from tools.relay.prompt import Json
 
-EMPTY: Json = {"probes": [], "stale": [], "holds": [], "unverifiable": [], "unchecked": []}
+EMPTY: Json = {"probes": [], "stale": [], "holds": [], "unverifiable": ""}
 
 
 class Probe(NamedTuple):
@@ -30,7 +30,7 @@ class StandIn:
 
     def answer(self, request: Json) -> Json:
         parts = [part["text"] for part in request["messages"][0]["content"]]
-        notes = re.split(r'<data name="(?:rule signals|probe results)">', parts[0])[0]
+        notes = re.split(r'<data name="(?:rule signals|probe results|probe)">', parts[0])[0]
         wanted = {int(number): self._probe(text) for number, text in re.findall(r"\[(\d+)\]([^\n[]*)", notes)}
         heads = re.findall(r"^#(\d+) (read|grep) `?([^\s`]+)", "\n".join(parts), re.MULTILINE)
         shown = {Probe(tool, subject): int(number) for number, tool, subject in heads}
@@ -43,7 +43,7 @@ class StandIn:
             "holds": [
                 {"claims": [n], "probes": [shown[probe]], "reason": ""} for n, probe in measured.items()
             ],
-            "unverifiable": [n for n in wanted if n not in measured],
+            "unverifiable": " ".join(str(n) for n in wanted if n not in measured),
         }
 
     def _probe(self, claim: str) -> Probe | None:

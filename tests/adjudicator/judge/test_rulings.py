@@ -3,6 +3,7 @@
 import pytest
 
 from observerd.base import config, models
+from signals.secrets import redact
 from tests.support.judge import Judge, Sweeper, citing, numbers, probe
 from tests.support.model_server import Stopped
 
@@ -278,7 +279,7 @@ def test_results_name_a_folder_once_and_spend_no_room_on_files_that_exist(sweepe
     assert model.requests[-1].text.split('"probe results">\n')[1].splitlines()[:7] == [
         "#1 grep `^[AB] ` src/shop/{a.py,b.py}",
         *("…a.py:", "1:A = 1", ":B = 2", "…b.py:", "1:A = 3"),
-        "#2 missing `a.py lib/b.py` (lib/b.py: no such path, same name: src/shop/b.py)",
+        "#2 missing (exist: a.py; absent here (same name: src/shop/b.py): lib/b.py)",
     ]
     assert [alert.evidence[0].line for alert in sweeper.alerts] == [2]
 
@@ -293,7 +294,7 @@ def test_the_model_is_told_of_a_name_that_the_rules_could_not_find_and_of_no_wea
     model.respond = Judge(GREP)
     sweeper.sweep()
     assert model.requests[0].text.split('"rule signals">\n')[1].splitlines()[:2] == [
-        "[2] backOffDelay is nowhere in the code, nor was it when this was written.",
+        "[2] backOffDelay is nowhere in the code.",
         "</data>",
     ]
 
@@ -305,3 +306,78 @@ def test_a_match_that_has_gone_from_another_file_may_be_what_made_the_claim_true
     model.respond = Judge(GREP, stale={ACCUSED: citing("RETRIES = 5")})
     sweeper.sweep()
     assert [alert.rule for alert in sweeper.alerts] == ["model-decayed"]
+
+
+def test_the_names_in_the_claims_are_looked_up_unasked_and_each_verdict_keeps_only_its_own(world, db, model):
+    note = "- Jobs wait for backOffDelay.\n- Mail uses `send_mail` in `mail.py`.\n- Logs go to `log_sink`.\n"
+    sweeper = Sweeper(db, world.repo({"CLAUDE.md": note, "src/mail.py": "def send_mail(): ...\n"}))
+    accusation = {"claim": 1, "reason": "It is gone.", **citing("", 0)}
+    model.reply({"stale": [accusation], "holds": [{"claims": [2], "probes": [0]}], "unverifiable": "3"})
+
+    sweeper.sweep()
+
+    [request], [alert] = model.requests, sweeper.alerts
+    assert "#0 missing (absent: backOffDelay log_sink; other" in request.text
+    assert (alert.level, alert.evidence[0].text) == (
+        "stale",
+        "missing `backOffDelay`: backOffDelay: no such word",
+    )
+    sweeper.repo.commit({"src/log.py": "log_sink = 1\n"})
+    assert sweeper.pending() == 0
+    sweeper.repo.commit({"src/mail.py": "def post(): ...\n"})
+    assert sweeper.pending() == 1
+
+
+def test_the_model_s_own_pattern_is_not_redacted_but_what_it_finds_is(sweeper, model):
+    pattern = 'password = "[a-z0-9]+"'
+    assert "redacted" in redact(f"#1 grep `{pattern}`")
+    sweeper.repo.commit({"db.py": 'password = "swordfish91x"\n'})
+    model.respond = Judge(probe("grep", pattern))
+    sweeper.sweep()
+    sent = model.requests[-1].text
+    assert f"#1 grep `{pattern}`" in sent
+    assert ("1:password = " in sent, "swordfish" in sent) == (True, False)
+
+
+@pytest.mark.parametrize(("path", "shown"), [("", 1), ("jobs.py tests", 3)])
+def test_a_test_file_takes_one_line_of_a_search_unless_it_was_asked_for(sweeper, model, path, shown):
+    sweeper.repo.commit({"tests/test_jobs.py": "".join(f"assert RETRIES > {n}\n" for n in range(3))})
+    model.respond = Judge(probe("grep", "(?i)RETRIES|nap|doze", path))
+    sweeper.sweep()
+    sent = model.requests[-1].text
+    assert (sent.count("assert RETRIES"), "(1 of 3)" in sent) == (shown, shown == 1)
+    assert "`(?i)RETRIES`" in sent
+    assert "(no match for (?i)nap|doze)" in sent
+
+
+def test_deep_code_is_shown_with_its_nesting(sweeper, model):
+    sweeper.repo.commit({"deep.py": f"{' ' * 20}if late:\n{' ' * 24}retry()\n{' ' * 20}log()\n"})
+    model.respond = Judge(probe("read", path="deep.py"))
+    sweeper.sweep()
+    assert "1:if late:\n:  retry()\n:log()" in model.requests[-1].text
+
+
+def test_verdicts_given_half_way_stand_unless_changed_or_given_ahead_of_their_results(sweeper, model):
+    sweeper.repo.commit({"CLAUDE.md": "".join(f"- Jobs have fact {n}.\n" for n in range(1, 8))})
+    stale = [
+        {"claim": n, "reason": "No.", **citing("RETRIES = 5", cited)} for n, cited in ((1, 1), (2, 1), (3, 2))
+    ]
+    holds = [{"claims": [4], "probes": [1]}, {"claims": [5], "probes": [2]}]
+    model.reply(
+        {"probes": [GREP]},
+        {"probes": [GREP], "stale": stale, "holds": holds, "unverifiable": "6-7"},
+        {"holds": [{"claims": [2, 7], "probes": [2]}], "unverifiable": "1"},
+    )
+
+    sweeper.sweep()
+
+    assert model.requests[-1].text.endswith("Stale: 1-2. Still open: 3 5.")
+    assert [alert.line_start for alert in sweeper.alerts] == [1]
+    outcomes = sorted(verdict.outcome for verdict in sweeper.verdicts)
+    assert (outcomes, sweeper.pending()) == (["born_invalid", "holds", "holds", "holds", "unverifiable"], 2)
+
+
+def test_a_path_with_no_file_is_named_among_those_that_have_some(sweeper, model):
+    model.respond = Judge(probe("grep", "RETRIES", "jobs.py lib/"))
+    sweeper.sweep()
+    assert "(git has no lib/)" in model.requests[-1].text

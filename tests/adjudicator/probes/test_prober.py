@@ -5,7 +5,7 @@ import random
 import pytest
 
 from adjudicator.judge import probe_outputs
-from adjudicator.probes import history, paths, search
+from adjudicator.probes import history, missing, paths, search
 from adjudicator.probes.prober import Prober
 from signals.claim_set import ClaimSet
 from signals.git import snapshot
@@ -105,8 +105,25 @@ def test_missing_tells_absent_from_merely_uncommitted(repo, prober):
         "legacy: only outside the main code, as in README.md",
         "lib/cart.py: no such path, same name: src/cart.py",
     ]
-    assert "build/out.js is unknown" in result.aside
-    assert "dist/a.js is ignored" in result.aside
+    assert result.unfound["build/out.js"] == result.unfound["dist/a.js"] == missing.UNKNOWN
+
+
+def test_missing_does_not_call_absent_what_exists_in_another_form(repo, prober):
+    repo.commit({"lib/shop/tax/Rates.kt": 'load("rates.toml")\n', "tests/test_a.py": "fake_cart = 1\n"})
+    result = prober().run(Probe("missing", "tax/Rates.kt tax/ Rates rates.toml fake_cart Rate ax/Rates.kt"))
+    assert result.unfound == {
+        "rates.toml": "no file, but the code names it",
+        "fake_cart": "only in tests",
+        "Rate": "absent",
+        "ax/Rates.kt": "absent here (same name: lib/shop/tax/Rates.kt)",
+    }
+
+
+def test_only_paths_and_words_spelt_as_code_are_looked_up_unasked():
+    claim = (
+        "**Run** `cart.add_item()` (see ./docs/a.md.) in `src/`, and/or https://x.io/a_b.md; fooBar, src/*.py"
+    )
+    assert missing.names_in([claim]) == ["add_item", "docs/a.md", "src/", "fooBar"]
 
 
 def test_files_without_a_pattern_lists_them(prober):
@@ -203,7 +220,7 @@ def test_a_key_in_a_source_file_is_redacted_even_where_only_its_middle_matches(r
         Probe("grep", "(a+)+$", "slow.py"),
         Probe("grep", "("),
         Probe("grep", "a\nb"),
-        Probe("grep", "a" * 5_000),
+        Probe("grep", "a" * 50_000),
         Probe("list", path="*a" * 30),
         Probe("list", path="src/(app|cart).py"),
         Probe("list", path="src/[z-a].py"),
