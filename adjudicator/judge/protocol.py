@@ -38,9 +38,9 @@ states, repeats or depends on the false thing. `evidence`: one or two probes, ea
 exact words from one line, or "" for what a result lacks. `false_part`: the fewest false words, \
 copied exactly. `correction`: words to put there, or "" if no short ones do. `reason`: the truth in a \
 dozen words.
-- holds: group claims by the probes that would change if they became false. Give a `reason` only to \
+- holds: group claims by the probes that would change if they became false. `reason` is "" unless you \
 overrule a rule signal.
-- unverifiable: claims with no fact that a repository could settle, as "1-4 9".
+- unverifiable: titles, advice and all else that no repository could settle, as "1-4 9".
 Leave out what results did not settle.
 A false alarm costs more than a miss. Not stale: advice, examples, placeholders, history, lists that merely \
 omit, overviews with a side case, rough counts, file sizes, line numbers, paths that resolve from a heading \

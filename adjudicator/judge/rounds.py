@@ -13,7 +13,7 @@ from adjudicator.fence import fence
 from adjudicator.judge import brief, probe_outputs
 from adjudicator.judge.batch import Batch, Case
 from adjudicator.judge.probe_outputs import LOOKUP, ProbeOutput
-from adjudicator.judge.protocol import HALF_WAY, LAST_WORD, SYSTEM, Ask, Reply, bounds
+from adjudicator.judge.protocol import HALF_WAY, LAST_WORD, SYSTEM, Ask, Citation, Reply, bounds
 from adjudicator.model import Model
 from adjudicator.probes import history, missing, tree
 from adjudicator.probes.result import Result
@@ -51,7 +51,7 @@ class Adjudication:
             shares = (1, 1) if number == rounds else (FIRST_SHARE, FIRST_AT_MOST)
             offered, room = (int(self._room * share) for share in shares)
             most = max(1, min(MAX_PROBES, offered // CHARS_PER_PROBE, 3 * len(self.cases)))
-            parts[-1] += f"\nRound {number} of {rounds}: {most} probes, {offered} characters of results."
+            parts[-1] += f"\nRound {number} of {rounds}: ask up to {most} probes, for {offered} characters."
             parts[-1] += f" {HALF_WAY}" if number > 1 else ""
             reply = self.ask(parts, most)
             if not reply.probes:
@@ -67,10 +67,14 @@ class Adjudication:
         return reply
 
     def _founded(self, reply: Reply) -> Reply:
-        """Without the verdicts that cite a result which is yet to come, or yet to be completed."""
-        whole = {number for number, output in self.outputs.items() if not output.hidden}
-        stale = [each for each in reply.stale if all(cited.probe in whole for cited in each.evidence)]
-        holds = [group for group in reply.holds if group.probes and whole.issuperset(group.probes)]
+        """Without the verdicts that cite a result yet to come, or an absence from one yet to be completed."""
+
+        def is_shown(cited: Citation) -> bool:
+            output = self.outputs.get(cited.probe)
+            return output is not None and bool(cited.quote or output.result.lacks or not output.hidden)
+
+        stale = [accusation for accusation in reply.stale if all(map(is_shown, accusation.evidence))]
+        holds = [group for group in reply.holds if group.probes and self.outputs.keys() >= set(group.probes)]
         return replace(reply, stale=tuple(stale), holds=tuple(holds))
 
     def ask(self, parts: Sequence[str], probes: int, voter: Model | None = None) -> Reply:
