@@ -26,9 +26,8 @@ def carries_on(code: Codebase, claim: Claim, signal: Signal, new: str) -> bool:
     keeps_name = _title(new) == _title(signal.was_in)
     if not old.strip():  # all empty files are alike
         return keeps_name
-    is_rewritten = len(_lines(old) - _lines(code.text(new))) * 2 > len(_lines(old))
-    if signal.replacement and is_rewritten and not keeps_name:
-        return False  # with a new name and mostly new lines, it is another file
+    if signal.replacement and not keeps_name and _is_another(_lines(old), _lines(code.text(new))):
+        return False
     return role(new) == "other" or (
         _has_the_names(code, claim, signal, new) and not _was_split(code, signal, old, new)
     )
@@ -39,6 +38,12 @@ def strands_others(code: Codebase, fix: str, old: str, mended: Sequence[str]) ->
     folder = posixpath.dirname(old)
     paths = re.findall(rf"(?<![\w/.-]){re.escape(folder)}/[\w./-]*\w(?![\w/.-]*[*<{{])", fix)
     return bool(folder) and any(path not in mended and not code.now.ending(path) for path in paths)
+
+
+def _is_another(old: set[str], new: set[str]) -> bool:
+    """Most of the old lines are gone, or they are a small part of a larger whole."""
+    kept = len(old & new)
+    return kept * 2 < len(old) or kept * 3 < len(new)
 
 
 def _title(path: str) -> str:

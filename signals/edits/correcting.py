@@ -12,6 +12,7 @@ from store.records import Claim, Signal
 
 _ARCHIVE = re.compile(
     r"(?i)(?:^|/)[._]*(?:archived?|archives|attic|deprecated|obsolete|old|backups?|trash)[\w-]{0,12}/"
+    r"|(?:^|/)dist/"
 )
 _FIGURE = re.compile(r"(?<![\w.])\d[\d_,.]*")
 _ABOUT_THE_VERSION = re.compile(
@@ -41,7 +42,7 @@ _NUMBERS = [
 
 
 def _is_archived(old: str, new: str) -> bool:
-    """What was put away is no longer what the note says it is."""
+    """What was put away, or is only built, is no longer what the note says it is."""
     return bool(_ARCHIVE.search(new)) and not _ARCHIVE.search(old + "/")
 
 
@@ -87,17 +88,7 @@ def _splices(
     if signal.rule == "symbol-moved":
         return _of_move(claim, signal, new, folder)
     if signal.kind == "path" and "*" not in signal.subject:
-        old = signal.was_in or _meant(claim, signal.subject, span, folder)
-        cites_line = re.match(r":\d", text[span[1] :])  # which need not be right in the new file
-        if cites_line or _is_archived(old, new) or mentions(text, new):
-            return None
-        follows_program = text.count("`", 0, span[0]) % 2 and text[span[0] - 1] == " "
-        has_become_folder = new.endswith("/") and "." in posixpath.basename(old)
-        if has_become_folder and (claim.kind == "command" or follows_program):
-            return None
-        if _leans_on_its_folder(claim, span, old, new):
-            return None
-        return respelling.of_path(claim, span, old, new, folder)
+        return _of_path(claim, signal, span, new, outline, folder)
     if signal.kind == "version":
         return _of_version(text, span, new)
     if signal.kind == "count":
@@ -110,6 +101,26 @@ def _splices(
         return None
     has_version = signal.kind == "dependency" and re.match(r"[`*]*[ @(]+[v^~]?\d", text[span[1] :])
     return None if has_version else respelling.of_name(text, span, new)
+
+
+def _of_path(
+    claim: Claim, signal: Signal, span: tuple[int, int], new: str, outline: Outline | None, folder: str | None
+) -> list[Splice] | None:
+    text = claim.text
+    old = signal.was_in or _meant(claim, signal.subject, span, folder)
+    cites_line = re.match(r":\d", text[span[1] :])  # which need not be right in the new file
+    if cites_line or _is_archived(old, new) or mentions(text, new):
+        return None
+    has_entries = claim.kind == "tree" and outline is not None and len(outline.unit(claim)) > 1
+    if has_entries and posixpath.basename(old) != posixpath.basename(new.rstrip("/")):
+        return None  # under another name, the folder may hold other things
+    follows_program = text.count("`", 0, span[0]) % 2 and text[span[0] - 1] == " "
+    has_become_folder = new.endswith("/") and "." in posixpath.basename(old)
+    if has_become_folder and (claim.kind == "command" or follows_program):
+        return None
+    if _leans_on_its_folder(claim, span, old, new):
+        return None
+    return respelling.of_path(claim, span, old, new, folder)
 
 
 def _leans_on_its_folder(claim: Claim, span: tuple[int, int], old: str, new: str) -> bool:
@@ -132,7 +143,7 @@ def _meant(claim: Claim, written: str, span: tuple[int, int], folder: str | None
 def _explains_old_name(text: str, old: str, new: str) -> bool:
     """Whether the claim spells out a part that the name has lost, as "minutes" does for `wait_min`."""
     lost = [part for part in parts_of(old) if len(part) > 2 and part not in new.lower()]
-    words = re.findall(r"[a-z]+", re.sub(r"`[^`]*`", " ", text).replace(old, " ").lower())
+    words = re.findall(r"[a-z]+", re.sub(r"`[^`]*[/.][^`]*`", " ", text).replace(old, " ").lower())
     return any(word.startswith(part) for part in lost for word in words)
 
 
@@ -153,10 +164,15 @@ def _of_version(text: str, span: tuple[int, int], new: str) -> list[Splice] | No
     old = text[slice(*span)]
     clause = re.split(r"[,;|、]\s|\.\s", text[span[1] :])[0]
     is_range = re.match(r"[`*]*\s*(?:[-–/]|or|to|and)\s*v?\d|\S*\s*\([^()]*\b\d+\.\d", clause)
-    is_repeated = len(re.findall(rf"(?<![\w.]){re.escape(old.rstrip('+'))}(?!\w)", text)) > 1
-    if is_range or is_repeated or _ABOUT_THE_VERSION.search(text):
+    if is_range or _ABOUT_THE_VERSION.search(text):
         return None
-    return [Splice(*span, new + "+" if old.endswith("+") and not new.endswith("+") else new)]
+    figure = rf"(?<![\w.]){re.escape(old.rstrip('+'))}(?!\w)"
+    repeats = [found.span() for found in re.finditer(figure, text) if found.start() != span[0]]
+    owners = {tuple(re.findall(r"\w+", text[:start])[-1:]) for start, _ in (span, *repeats)}
+    if len(owners) > 1 or any(re.match(r"\.\d", text[end:]) for _, end in repeats):
+        return None
+    own = Splice(*span, new + "+" if old.endswith("+") and not new.endswith("+") else new)
+    return [own, *(Splice(*place, new.rstrip("+")) for place in repeats)]
 
 
 def _of_count(claim: Claim, span: tuple[int, int], new: str, outline: Outline | None) -> list[Splice] | None:

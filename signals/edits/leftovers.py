@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from signals.anchors.names import is_compound
 from signals.edits.likeness import bare
 from signals.edits.masking import Dead, places
+from signals.notes.trees import entry_name
 from signals.symbols.tokens import find_word
 from store.records import Claim, Signal
 
@@ -26,6 +27,22 @@ def is_listed(section: Iterable[Claim], claim: Claim, new: str) -> bool:
     return any(other.kind == claim.kind and _names(other.text, new) for other in section)
 
 
+def has_entry(section: Iterable[Claim], claim: Claim, signal: Signal, new: str) -> bool:
+    """The same for a path. In a tree, a path that leads through an entry belongs on that branch."""
+    beside = [one for one in section if (one.kind, one.context) == (claim.kind, claim.context)]
+    others = [one.text for one in beside if one.start != claim.start]
+    old, new = signal.was_in or signal.subject.rstrip("/"), new.rstrip("/")
+    name = posixpath.basename(new)
+    if claim.kind == "tree":
+        branch = new.removeprefix(old.removesuffix(signal.subject.strip("/"))).partition("/")[0]
+        if not {branch, name}.isdisjoint(entry_name(text).rstrip("/") for text in others):
+            return True
+    if name == posixpath.basename(old) or claim.kind not in ("item", "row"):
+        return False
+    spelt = name if signal.replacement is None and "*" not in name else new
+    return any(re.search(rf"(?<![\w.-]){re.escape(spelt)}(?!/?[\w.*-])", text) for text in others)
+
+
 def still_speak_of(others: Iterable[Claim], rest: str, dead: Dead) -> bool:
     """After a removal: an example, a remark or the `rest` of the claim would have nothing to be about."""
     is_described = dead.kind == "path" and find_word(rest.lower(), bare(dead.words.rstrip("/")).lower()) >= 0
@@ -43,6 +60,8 @@ def speaks_of(claim: Claim, dead: Dead) -> bool:
     name = posixpath.basename(dead.words.rstrip("/")) if dead.kind == "path" else dead.words
     code = claim.text if claim.kind in _CODE else " ".join(re.findall(r"`[^`]+`", claim.text))
     if dead.kind != "path":
+        if dead.kind == "dependency":
+            return _names(claim.text.lower(), name.lower())
         is_ordinary_word = name.islower() and not is_compound(name)
         return _names(_without_comments(code) if is_ordinary_word else claim.text, name)
     is_imported = claim.kind == "code" and re.search(r"\b(?:import|require|use)\b", code) is not None

@@ -32,7 +32,9 @@ def of_path(
         spelt = _respelt(unquote(written) if is_target else written, old, new, folder, is_link)
         if spelt and not is_own and not re.search(r"[/\\]", written) and not is_target:
             spelt = posixpath.basename(new.rstrip("/"))  # a label
-        if is_own and (spelt in (None, written) or (_has_a_base(claim) and not _stays(written, old, new))):
+        if is_own and (
+            spelt in (None, written) or (_has_a_base(claim, start) and not _stays(written, old, new))
+        ):
             return None
         if spelt and spelt != written:
             if " " in spelt and not is_target and not text[:start].endswith("`"):
@@ -43,12 +45,14 @@ def of_path(
     return splices
 
 
-def _has_a_base(claim: Claim) -> bool:
-    return claim.kind in ("tree", "command") or re.search(r"\bcd [\w.]", claim.text) is not None
+def _has_a_base(claim: Claim, start: int) -> bool:
+    """An entry that opens with a short path belongs to a list of one folder's files."""
+    is_entry = claim.kind in ("item", "row") and not claim.text[:start].strip("|*` ")
+    return is_entry or claim.kind in ("tree", "command") or re.search(r"\bcd [\w.]", claim.text) is not None
 
 
 def _stays(written: str, old: str, new: str) -> bool:
-    """Whether a tree entry still belongs on its branch, or a command's file is still below its folder."""
+    """Whether the path is still below the folder that it is written from."""
     tail = composed(written).replace("\\", "/").removeprefix("./").strip("/")
     return not composed(old).endswith(tail) or composed(new).startswith(composed(old).removesuffix(tail))
 

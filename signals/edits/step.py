@@ -136,9 +136,7 @@ class _Chooser:
     def _fits(self, claim: Claim, signal: Signal, new: str) -> bool:
         """What the claim says must be true of the replacement, which must have no entry of its own yet."""
         if signal.kind == "path":
-            name = posixpath.basename(new.rstrip("/"))
-            is_guess = signal.replacement is None and name not in signal.subject
-            if is_guess and leftovers.is_listed(self._section(claim), claim, name):
+            if leftovers.has_entry(self._section(claim), claim, signal, new):
                 return False
             return self._code is None or contents.carries_on(self._code, claim, signal, new)
         is_name = signal.kind in ("symbol", "command") or signal.rule == "literal-removed"

@@ -36,7 +36,8 @@ def successor(code: Codebase, signal: Signal, words: str) -> str | None:
     if signal.rule == "symbol-removed":
         return _symbol(code, signal, words)
     if signal.replacement:
-        return None if _is_scattered(code, signal) else _package_for(code, signal) or signal.replacement
+        is_unclear = _is_scattered(code, signal) or _is_merged(code, signal)
+        return None if is_unclear else _package_for(code, signal) or signal.replacement
     if signal.rule in ("path-missing", "path-deleted"):
         ways = (_namesake, _near_spelling, _referred_to, _heir)
         return next(filter(None, (way(code, signal) for way in ways)), None)
@@ -76,7 +77,7 @@ def _package_for(code: Codebase, signal: Signal) -> str | None:
     """A module that became a package: git follows only the largest of its parts."""
     folder, new = posixpath.splitext(signal.was_in or "")[0] + "/", signal.replacement or ""
     is_in_it = signal.rule == "path-renamed" and posixpath.dirname(new) + "/" == folder
-    has_parts = is_in_it and bare(new) != bare(folder[:-1]) and len(code.now.inside(folder[:-1])) > 2
+    has_parts = is_in_it and len(code.now.inside(folder[:-1])) > 2
     return folder if has_parts and came_since(code, folder[:-1], signal) else None
 
 
@@ -85,6 +86,20 @@ def _is_scattered(code: Codebase, signal: Signal) -> bool:
     is_folder = signal.rule == "path-renamed" and (signal.replacement or "").endswith("/")
     ending = "/".join((signal.was_in or "").split("/")[-2:])
     return is_folder and "/" in ending and len(code.now.ending(ending)) > 1
+
+
+def _is_merged(code: Codebase, signal: Signal) -> bool:
+    """A folder whose files went into an older one of another name, which has a job of its own."""
+    new = signal.replacement or ""
+    if "*" in new:
+        return _is_wider(new, signal.subject)
+    if signal.rule != "path-renamed" or not new.endswith("/") or bare(new[:-1]) == bare(signal.was_in or ""):
+        return False
+    return not came_since(code, new[:-1], signal)
+
+
+def _is_wider(new: str, glob: str) -> bool:
+    return new.endswith("/**") and glob.startswith(new[:-2])
 
 
 def _task(code: Codebase, signal: Signal, old: str) -> str | None:
@@ -121,7 +136,7 @@ def _near_spelling(code: Codebase, signal: Signal) -> str | None:
     old = meant(code, signal)
 
     def is_alike(path: str) -> bool:
-        one, other = (_letters(bare(each)) for each in (old, path))
+        one, other = (letters(bare(each)) for each in (old, path))
         is_slip = signal.was_in is None and SequenceMatcher(None, one, other).ratio() >= _SLIP
         has_same_figures = re.findall(r"\d+", one) == re.findall(r"\d+", other)
         return extension(path) == extension(old) and has_same_figures and (one == other or is_slip)
@@ -191,7 +206,8 @@ def _heir(code: Codebase, signal: Signal) -> str | None:
     most = [path for path, count in homes.items() if count * 2 > len(defined)]
     if len(most) != 1 or extension(most[0]) != extension(signal.was_in):
         return None
-    return most[0] if _is_younger(code, most[0], signal.was_in) else None
+    is_copy_for_tests = "test" in most[0].lower() and "test" not in signal.was_in.lower()
+    return most[0] if _is_younger(code, most[0], signal.was_in) and not is_copy_for_tests else None
 
 
 def moved_definitions(code: Codebase, path: str, commit: str) -> Counter[str]:
@@ -230,7 +246,11 @@ def _pattern(code: Codebase, glob: str, commit: str) -> str | None:
     matched = [path for path in Listing(moved, Reads()).matching(glob) if path in moved]
     guesses = {guess for old in matched[:20] for guess in _changed_alike(glob, old, moved[old])}
     targets = Listing([moved[old] for old in matched], Reads())
-    fitting = [g for g in guesses if len(targets.matching(g)) * 2 > len(matched) and code.now.matching(g)]
+    fitting = [
+        g
+        for g in guesses
+        if not _is_wider(g, glob) and len(targets.matching(g)) * 2 > len(matched) and code.now.matching(g)
+    ]
     return min(fitting, key=lambda guess: (-len(targets.matching(guess)), -len(guess), guess), default=None)
 
 
@@ -319,7 +339,7 @@ def task_folder(code: Codebase, signal: Signal, task: str) -> str | None:
 def _respelt_task(code: Codebase, signal: Signal, name: str) -> str | None:
     """As `typecheck` for `type-check`, in the same build file."""
     file = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else ""
-    alike = [task for task in code.once(task_names, None).get(file, ()) if _letters(task) == _letters(name)]
+    alike = [task for task in code.once(task_names, None).get(file, ()) if letters(task) == letters(name)]
     return alike[0] if len(alike) == 1 and alike[0] != name else None
 
 
@@ -330,7 +350,7 @@ def _in_other_number(code: Codebase, word: str) -> str | None:
     return other if any(entry.name == other for entries in declared for entry in entries) else None
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 

@@ -8,10 +8,18 @@ import re
 
 from signals.anchors.names import parts_of
 from signals.edits.likeness import bare, like_names, like_paths, telling_parts
-from signals.edits.successors import COMMON_NAME, came_since, meant, moved_definitions, parent_of, task_names
+from signals.edits.successors import (
+    COMMON_NAME,
+    came_since,
+    letters,
+    meant,
+    moved_definitions,
+    parent_of,
+    task_names,
+)
 from signals.facts.codebase import Codebase
 from signals.facts.programs import interface
-from signals.symbols.files import role
+from signals.symbols.files import SOURCE_EXTENSIONS, extension, role
 from signals.symbols.tokens import find_word
 from signals.text.english import stem
 from store.records import Claim, Signal
@@ -27,7 +35,7 @@ def may_live_on(code: Codebase, claim: Claim, signal: Signal, words: str, sectio
     if signal.rule == "glob-empty":
         return True  # a pattern names a kind of file, and the kind outlives any spelling
     if signal.rule == "task-missing":
-        return _task_lives_on(code, posixpath.basename(words), signal)
+        return _task_lives_on(code, posixpath.basename(words), signal, section)
     if signal.rule == "subcommand-missing":
         return True  # programs declare them in too many ways to be sure
     if signal.rule in ("symbol-removed", "symbol-missing", "literal-removed"):
@@ -58,6 +66,8 @@ def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, section: str) -
             return True
     if signal.broke_in and code.once(moved_definitions, old, signal.broke_in):
         return True
+    if signal.broke_in and _was_replaced(code, old, signal.broke_in, section):
+        return True
     said = telling_parts(bare(name)) | telling_parts(claim.text.replace(signal.subject, " "))
     for path in (path for path in beside if came_since(code, path, signal) and _is_unlisted(path, section)):
         is_later = signal.broke_in is not None and not code.existed(path, signal.broke_in)
@@ -69,6 +79,22 @@ def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, section: str) -
         _is_unlisted(path, section) and came_since(code, path, signal) and _is_near(code, path, old, signal)
         for path in alike
     )
+
+
+def _was_replaced(code: Codebase, old: str, commit: str, section: str) -> bool:
+    """The commit that deleted code brought other code beside it, which the section does not name."""
+    before = parent_of(code, commit)
+    kinds = {extension(file) for file in code.gone.below(old) if role(file) == "code"} & SOURCE_EXTENSIONS
+    for path in code.now.inside(posixpath.dirname(old)) if kinds else ():
+        is_like = any(extension(file) in kinds for file in code.now.below(path))
+        if (
+            is_like
+            and _is_unlisted(path, section)
+            and code.existed(path, commit)
+            and not code.existed(path, before)
+        ):
+            return True
+    return False
 
 
 def _is_near(code: Codebase, path: str, old: str, signal: Signal) -> bool:
@@ -87,8 +113,8 @@ def _is_unlisted(path: str, section: str) -> bool:
     )
 
 
-def _task_lives_on(code: Codebase, name: str, signal: Signal) -> bool:
-    """In another build file, under a longer or a like name, or as a sub-command."""
+def _task_lives_on(code: Codebase, name: str, signal: Signal, section: str) -> bool:
+    """In another build file, under a longer, a like or a brand-new name, or as a sub-command."""
     wanted = set(parts_of(name))
     offered = {task for names in code.once(task_names, None).values() for task in names}
     if any(wanted <= set(parts_of(task)) for task in offered):
@@ -103,6 +129,10 @@ def _task_lives_on(code: Codebase, name: str, signal: Signal) -> bool:
         )
         brought = offered & set[str]().union(*after).difference(*before)
         if any(telling_parts(name) & telling_parts(task) for task in brought):
+            return True
+        known = {letters(task) for tasks in before for task in tasks}
+        beside = brought & code.once(task_names, None).get(signal.was_in or "", set())
+        if any(letters(task) not in known and find_word(section, task) < 0 for task in beside):
             return True
     is_program = posixpath.basename(signal.was_in or "") in ("pyproject.toml", "Cargo.toml")
     return is_program and any(_is_subcommand(code, part) for part in wanted)

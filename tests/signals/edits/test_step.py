@@ -66,6 +66,7 @@ EDITED = [
     ("Ask with `@acme/agent-code`.", "Ask with `@acme/agent-sdk`."),
     ("A cart holds `MAX_ITEMS = 30`.", "A cart holds `MAX_ITEMS = 500`."),
     ("- Stack: React 18", "- Stack: React 19"),
+    ("- Pages: React 18; mails: React 18", "- Pages: React 19; mails: React 19"),
     (TABLE + "| `src/cart.ts`   | cart |", TABLE + "| `web/basket.ts` | cart |"),
     (
         "```sh\nnpm run build       # all\nnpm run type-check  # types\n```",
@@ -117,6 +118,7 @@ LEFT = [
     "Always run this before a push:\n\n```sh\nnpm run seed\n```",
     "```sh\nnpm run build && npm run seed\n```",
     "```sh\npytest src/old.py  # a single file\n```",
+    "- Pages: React 18 for 18 shops",
     "- Start: `cd app && python run.py`",
     "Copy `src/cart.ts` to `src/cart.local.ts`.",
     "Follow `docs/plan.md` when you add a page.",

@@ -1,5 +1,7 @@
 """A thing that lives on is corrected if its place is known, and is never removed."""
 
+import shutil
+
 import pytest
 
 from tests.support.assessing import alarms
@@ -18,6 +20,15 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
     repo.commit({"src/store.py": None})
     repo.rename("src/sums.py", "src/totals.py")
     assert [signal.action for signal in alarms(repo.root, db)] == [None, "correct"]
+
+
+@pytest.mark.parametrize(("folder", "action"), [("core", None), ("post", "correct")])
+def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, folder, action):
+    files = {"src/outbox/send.py": CASES, "src/core/app.py": CLASS}
+    repo = world.repo({"CLAUDE.md": "- `src/outbox/`: sends letters\n", **files})
+    shutil.rmtree(repo.root / "src/outbox")
+    repo.commit({f"src/{folder}/send.py": CASES})
+    assert [signal.action for signal in alarms(repo.root, db)] == [action]
 
 
 @pytest.mark.parametrize(
@@ -143,6 +154,12 @@ def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
             "`shop export`: writes a file",
             PROGRAM | {"cli.py": CLI.format("export") + CLI.format("load")},
             PROGRAM | {"cli.py": CLI.format("load")},
+            (None, None),
+        ),
+        (
+            "`make tidy`: formats",
+            {"Makefile": "tidy:\n\tblack\n"},
+            {"Makefile": "fmt:\n\truff\n"},
             (None, None),
         ),
         ("`src/*.rb`: scripts", {"src/a.rb": "a()\n"}, {}, (None, None)),
