@@ -27,6 +27,10 @@ _DECLARED = re.compile(r"""(?m)(?:^\s{0,20}(?:require |\[)?|["':>])(@?[A-Za-z][\
 
 def build_files(code: Codebase) -> list[str]:
     """Those of any commit, nearest to the top first."""
+    return code.repo.derived("build files", lambda: _build_files(code))
+
+
+def _build_files(code: Codebase) -> list[str]:
     paths = chain(code.repo.files, code.gone.files)
     found = [path for path in filter(may_be_build_file, paths) if is_build_file(path)]
     found = [

@@ -16,6 +16,7 @@ from store.cache import Cache
 
 _NAMESPACE = "word-index-1"
 _GROUP = 100  # blobs
+_MIN_FILES = 2000  # fewer are searched so quickly that an index would only slow the first audit
 _MAX_SIZE = 64 * 1024 * 1024  # bytes of checksums; the blobs that do not fit are read in every search
 
 
@@ -33,6 +34,7 @@ class WordIndex:
         self._groups = [group for group in groups if len(current.intersection(group.blobs)) * 2 > _GROUP]
         self._indexed = set(chain.from_iterable(group.blobs for group in self._groups))
         self._size = self._saved_size = sum(len(group.checksums) for group in self._groups)
+        self._is_worthwhile = len(repo.files) >= _MIN_FILES
         self._new_blobs: list[str] = []
         self._new_words: set[bytes] = set()
 
@@ -43,7 +45,7 @@ class WordIndex:
         return set(chain.from_iterable(group.blobs for group in groups))
 
     def wants(self, blob: str) -> bool:
-        return blob not in self._indexed and self._size < _MAX_SIZE
+        return self._is_worthwhile and blob not in self._indexed and self._size < _MAX_SIZE
 
     def add(self, blob: str, words: Collection[bytes]) -> None:
         """Blobs that do not fill a group are left for a later search."""

@@ -2,10 +2,16 @@ import random
 
 import pytest
 
+from signals.facts import word_index
 from signals.facts.words import Words
 from signals.git import objects
 from signals.git.snapshot import head
 from store.cache import Cache
+
+
+@pytest.fixture(autouse=True)
+def indexing_small_repositories(monkeypatch):
+    monkeypatch.setattr(word_index, "_MIN_FILES", 0)
 
 
 @pytest.fixture
