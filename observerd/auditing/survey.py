@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from msgspec import Struct
@@ -121,7 +122,8 @@ def _visit(
             )
             return []
         if repo and last not in (None, repo.commit):
-            repo.read_ahead()  # git works while the notes are found and read
+            repo.read_ahead()
+            import_module("signals.checkouts")  # the rules, which most commits need, load while git works
         listed = team_notes(checkout)
     except GitError as error:
         found.problems.append(Problem(str(checkout), error.message, error.hint))
