@@ -124,12 +124,12 @@ def _ranges(numbers: set[int]) -> str:
     return " ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
 
 
-def bounds(claims: int, probes: int) -> Bounds:
-    """Limits on a reply. Without them a small model repeats itself until it is cut off."""
+def bounds(claims: int, probes: int, *, must_probe: bool) -> Bounds:
+    """Limits on a reply. Without them a small model says nothing, or repeats itself until it is cut off."""
     number = {"type": "integer", "minimum": 1, "maximum": claims}
     each, few, words = {"maxItems": claims}, {"maxItems": 6}, {"maxLength": 400}
     return {
-        "probes": {"maxItems": probes},
+        "probes": {"minItems": min(probes, int(must_probe)), "maxItems": probes},
         **dict.fromkeys(("probes.pattern", "probes.path"), words),
         "probes.lines": {"maxLength": 16},
         "stale": each,

@@ -54,6 +54,8 @@ class Adjudication:
             parts[-1] += f"\nRound {number} of {rounds}: ask up to {most} probes, for {offered} characters."
             parts[-1] += f" {HALF_WAY}" if number > 1 else ""
             reply = self.ask(parts, most)
+            if number == 1 and reply == Reply():
+                raise BadReply(f"{self.model.label} gave no probes and no verdicts.")
             if not reply.probes:
                 return given.overruled_by(reply)
             given = given.overruled_by(self._founded(reply))
@@ -93,7 +95,7 @@ class Adjudication:
             max_tokens=self.batch.reply_size(model.settings),
             cache=not voter,
             own_lines=self._heads,
-            bounds=bounds(len(self.cases), probes),
+            bounds=bounds(len(self.cases), probes, must_probe=self.outputs.keys() <= {LOOKUP}),
         )
         claim_set.cache.put(_REPLY_CACHE, key, msgspec.json.encode(reply))
         return reply

@@ -325,10 +325,17 @@ def test_a_claim_that_had_no_room_is_asked_once_more_and_one_with_no_fact_is_not
 
 
 def test_the_second_question_about_an_unchecked_claim_is_not_answered_from_the_first(sweeper, model):
-    model.respond = lambda request: {}
+    model.respond = lambda request: {} if "probe results" in request.text else {"probes": CLEARS.probes}
     for _ in range(3):
         sweeper.sweep()
-    assert len(model.requests) == queue.MAX_UNCHECKED
+    assert len(model.requests) == 2 * queue.MAX_UNCHECKED
+
+
+def test_a_model_that_says_nothing_at_all_has_failed_and_settles_no_claim(sweeper, model):
+    model.respond = lambda request: {}
+    for _ in range(3):
+        [problem] = sweeper.sweep()
+    assert ("no probes and no verdicts" in problem.message, sweeper.verdicts) == (True, [])
 
 
 def test_only_a_heading_that_states_something_gets_a_verdict(repo, sweeper, model):
