@@ -12,7 +12,7 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
 from signals.facts.moves import last_removal, successor
 from signals.git.history import Commit
-from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension
+from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_product_source
 from signals.text.spelling import as_in, composed
 
 # untracked: on the disk only. gone: a commit held it. missing: none did. outside: beyond the repository.
@@ -20,6 +20,7 @@ State = Literal["present", "untracked", "gone", "missing", "outside", "pattern",
 
 _SYSTEM_FOLDERS = ("app", "bin", "dev", "etc", "home", "mnt", "opt", "run", "srv", "tmp", "usr", "var")
 _COMPILED = {"js": ("ts", "tsx"), "mjs": ("mts",), "cjs": ("cts",), "jsx": ("tsx",)}
+_MAX_FILES = 100  # of a deleted folder, that are looked at
 _AUTHORED = SOURCE_EXTENSIONS | PROSE_EXTENSIONS
 
 
@@ -97,7 +98,8 @@ def _search(facts: ClaimFacts, mention: Mention, tail: str, exact: list[str]) ->
     elsewhere = loosely(code.now, loose)
     if elsewhere and not (was and _is_meant(facts, was, elsewhere)):
         return Place(mention, "present", as_in(elsewhere[0], tail), tuple(elsewhere))
-    if code.has_uncommitted(Listing.ending, loose) or any(_is_on_disk(facts, path) for path in exact[:4]):
+    is_on_disk = any(_is_on_disk(facts, path) for path in exact[:4]) and not _is_emptied_package(facts, was)
+    if code.has_uncommitted(Listing.ending, loose) or is_on_disk:
         return Place(mention, "untracked", tail)
     if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
         facts.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
@@ -132,6 +134,15 @@ def _is_on_disk(facts: ClaimFacts, path: str) -> bool:
     """A checkout that stands on another commit has that commit's files, which do not count here."""
     code = facts.code
     return facts.on_disk(code.repo.root / path) and (code.repo.ref == "HEAD" or path in code.ignores)
+
+
+def _is_emptied_package(facts: ClaimFacts, was: Place | None) -> bool:
+    """When git deletes a folder of source files, an ignored `__pycache__` keeps it on the disk."""
+    code = facts.code
+    if was is None or not code.gone.has_folder(was.path):
+        return False
+    files = code.gone.below(was.path)[:_MAX_FILES]
+    return any(map(is_product_source, files)) and not any(file in code.ignores for file in files)
 
 
 def _written_path(facts: ClaimFacts, mention: Mention) -> str:

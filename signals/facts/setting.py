@@ -9,6 +9,7 @@ from signals.anchors.commands import tasks_in
 from signals.anchors.mention import Mention, Stance
 from signals.anchors.paths import has_extension
 from signals.facts import grounding
+from signals.facts.bases import context_bases, own_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.names import may_define
@@ -38,19 +39,26 @@ def setting_of(facts: ClaimFacts, signal: Signal) -> Setting:
         return Setting.UNGROUNDED
     if Stance.EXAMPLE in stance and not _misleads_as_an_example(facts, signal):
         return Setting.TENTATIVE if _is_taken_from_this_code(facts, signal) else Setting.UNGROUNDED
-    if Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal) or _is_prescribed(facts, signal):
-        return Setting.TENTATIVE
     if Stance.GENERATED in stance and _is_deleted_folder(facts, signal):
         return Setting.TENTATIVE  # a run may make it again
     if signal.kind != "path" or signal.broke_in:
         stance &= ~Stance.GENERATED
-    if (stance or signal.kind == "symbol") and _is_in_passing(facts, signal):
+    if _is_tentative(facts, signal, stance):
         return Setting.TENTATIVE
     if stance:
         return Setting.HEDGED
     if signal.proof == "broke":
         return Setting.PLAIN
     return _of_entry(facts, signal, start) or _of_statement(facts, signal)
+
+
+def _is_tentative(facts: ClaimFacts, signal: Signal, stance: Stance) -> bool:
+    if Stance.TENTATIVE in stance or _is_known_to_be_gone(facts, signal):
+        return True
+    if _is_prescribed(facts, signal) or _lay_in_another_package(facts, signal):
+        return True
+    may_be_history = bool(stance) or signal.kind in ("symbol", "dependency")
+    return may_be_history and _is_in_passing(facts, signal)
 
 
 def _is_in_passing(facts: ClaimFacts, signal: Signal) -> bool:
@@ -151,6 +159,24 @@ def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
     return not is_followed(facts, signal)
 
 
+def _lay_in_another_package(facts: ClaimFacts, signal: Signal) -> bool:
+    """A package's note may mean its own thing of that name, or that of a project which it generates."""
+    if signal.was_in is None or facts.covers(signal.was_in):
+        return False
+    if signal.proof == "probably-broke":
+        return False  # the doubt is counted already
+    named = (*facts.once(own_bases), *facts.once(context_bases))
+    if signal.kind in ("command", "dependency", "version"):
+        return posixpath.dirname(signal.was_in) not in named
+    path = _path_of(facts, signal)
+    if path is None or path.form == "link" or signal.replacement:
+        return False
+    if path.form == "entry":
+        return "/" not in signal.was_in  # any project's tree has a `src/` at its top
+    tail = path.value.strip("./")
+    return signal.was_in.endswith(tail) and signal.was_in.removesuffix(tail).rstrip("/.") not in named
+
+
 def _is_put_away(facts: ClaimFacts) -> bool:
     """In an archive of documents. A package may be called `backup` too."""
     if not facts.has_code or not _ARCHIVE.search(facts.note_path or ""):
@@ -224,7 +250,7 @@ def _is_known_to_be_gone(facts: ClaimFacts, signal: Signal) -> bool:
     if signal.replacement and signal.kind in ("path", "symbol") and signal.rule != "symbol-moved":
         new = "/" + posixpath.splitext(signal.replacement.rstrip("/"))[0]
         others = (m.value for m in facts.reading.of_kind(signal.kind) if m.value != signal.subject)
-        if any(new.endswith("/" + posixpath.splitext(name)[0]) for name in others):
+        if any(new.endswith("/" + posixpath.splitext(name.rstrip("/"))[0]) for name in others):
             return True
     for other in facts.neighbours.naming(posixpath.basename(signal.subject)):
         if other.file != facts.claim.file or not facts.neighbours.tells_of_removal(other):

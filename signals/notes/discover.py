@@ -27,8 +27,8 @@ _FOREIGN = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|site-packages|\.?venv|_*fixtures?_*|testdata"
     r"|test[_-](?:data|fixtures)|__snapshots__|\.claude/worktrees)/"
 )
-# A note here may describe a project that is yet to be generated. Only history can tell.
-_TEMPLATE = re.compile(r"(?:^|/)(?:templates?|[^/]{0,80}\{\{[^/]{0,80})/")
+# A note here may describe a made-up project, or one that is yet to be generated. Only history can tell.
+_TEMPLATE = re.compile(r"(?:^|/)(?:(?:[^/]{1,80}[-_.])?templates?|examples?|[^/]{0,80}\{\{[^/]{0,80})/")
 _FOLDERS_AT_ONCE = 500
 _PROSE = (*MARKDOWN, ".markdown", ".mdx", ".txt", ".rst", "")
 

@@ -22,7 +22,7 @@ from signals.facts.claim import ClaimFacts
 from signals.facts.names import homes_now
 from signals.facts.places import Place, places
 from signals.facts.programs import declaring, has_entry, interface, is_under, may_be_handled
-from signals.facts.usage import cut_from, is_in_source, removal
+from signals.facts.usage import candidates, cut_from, is_in_source, removal, uses
 from signals.git.history import Commit
 from signals.manifests.tasks import Tasks
 from signals.rules.observe import held, observed, since
@@ -61,6 +61,8 @@ def _check_task(facts: ClaimFacts, task: Task) -> Signal | None:
         if meant is None or meant in offering:
             return None
     if _is_found_otherwise(facts, task, offering) or _has_working_alternative(facts, task):
+        return None
+    if _may_be_included(facts, task, now):
         return None
     if offering:
         return _removed(facts, task, meant, f" Only {offering[0]} has one.")
@@ -104,6 +106,18 @@ def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> b
     if task.runner != "npm" and any(map(code.now.has_file, code.now.alike(task.name))):
         return True
     return squeezed(task.name) in code.once(by_alias, None)
+
+
+def _may_be_included(facts: ClaimFacts, task: Task, now: dict[str, Tasks]) -> bool:
+    """A build file takes in others, of any name, and some file starts a line with the task's."""
+    if task.runner == "program" or all(listed.is_complete for listed in now.values()):
+        return False
+    name = task.name.rpartition(":")[2]
+    unread = [path for path in candidates(facts.code, name) if path not in now]
+    return any(
+        re.match(rf" {{0,2}}@?{re.escape(name)}(?: [^:]*)?:", use.text)
+        for use in uses(facts.code, name, unread)
+    )
 
 
 def _has_working_alternative(facts: ClaimFacts, task: Task) -> bool:

@@ -18,7 +18,14 @@ from signals.facts.usage import is_in_product
 from signals.git.history import MAX_COMMITS, Commit
 from signals.notes.locations import ON_REQUEST
 from signals.rules.observe import cite, observed, proof_of_loss
-from signals.symbols.files import PROSE_EXTENSIONS, SOURCE_EXTENSIONS, extension, is_product_source, role
+from signals.symbols.files import (
+    DATA_EXTENSIONS,
+    PROSE_EXTENSIONS,
+    SOURCE_EXTENSIONS,
+    extension,
+    is_product_source,
+    role,
+)
 from store.records import Proof, Signal
 
 _RECENT = 30 * 86_400  # seconds
@@ -109,6 +116,9 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
         return False  # a command writes its results there, and git keeps no empty folder
     if place.path.startswith(".") and _held_no_code(facts, place):
         return False  # a tool writes there
+    is_in_running_text = mention.form == "prose" and not facts.opens_entry(mention.start)
+    if is_bare and is_in_running_text and extension(place.tail) in DATA_EXTENSIONS:
+        return False  # a kind of file, such as yarn.lock
     if place.is_exact and mention.form not in ("snippet", "module"):
         return True
     if mention.form == "link":
@@ -228,6 +238,8 @@ def _unmatched(facts: ClaimFacts, mention: Mention, glob: str) -> Iterator[Signa
         return
     if code.now.matching(glob) or code.has_uncommitted(Listing.matching, glob):
         facts.checked = True
+        return
+    if any(glob.startswith(f"{top}/") for top in code.repo.submodules | code.repo.symlinks):
         return
     last = last_removal(code, [path for path in code.gone.matching(glob) if path in code.gone.files])
     if last is None or last[0] in code.ignores:

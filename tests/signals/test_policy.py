@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -182,3 +183,52 @@ def test_in_a_skill_only_a_build_file_proves_a_command_stale(world, db):
     repo.commit({"package.json": manifest({"lint": "y"})})
 
     assert [found[1:] for found in verdicts(repo.root, db)] == [("stale", "clean"), ("suspect", "shop-clean")]
+
+
+@pytest.mark.parametrize(
+    ("file", "said", "expected"),
+    [
+        ("api/AGENTS.md", "Routes go in `app/routes.py`.", "suspect"),
+        ("api/AGENTS.md", "Routes go in `web/app/routes.py`.", "stale"),
+        ("web/AGENTS.md", "Routes go in `app/routes.py`.", "stale"),
+        ("AGENTS.md", "Routes go in `app/routes.py`.", "stale"),
+        ("api/AGENTS.md", "Run `make serve`.", "suspect"),
+        ("web/AGENTS.md", "Run `make serve`.", "stale"),
+        ("web-template/AGENTS.md", "Routes go in `web/app/routes.py`.", "suspect"),
+    ],
+)
+def test_what_another_package_lost_may_not_be_what_a_note_meant(world, db, file, said, expected):
+    repo = world.repo({"web/app/routes.py": "1", "web/Makefile": "serve:\n\ttrue\n", file: note(said)})
+    repo.commit({"web/app/routes.py": None, "web/Makefile": "lint:\n\tfalse\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [("Reviews skip lock files: yarn.lock, go.sum.", []), ("The pins are in `yarn.lock`.", ["stale"])],
+)
+def test_a_bare_data_file_in_running_text_may_be_a_kind_of_file(world, db, said, expected):
+    repo = world.repo({"yarn.lock": "1", "a.py": "", "CLAUDE.md": note(said)})
+    repo.commit({"yarn.lock": None})
+
+    assert [signal.level for signal in alarms(repo.root, db) if signal.kind == "path"] == expected
+
+
+def test_an_old_folder_beside_its_new_name_is_suspect(world, db):
+    said = note("Les modèles: `app/domain/` (avant, `app/models/`)")
+    repo = world.repo({"app/models/user.py": "A = 1\n", "CLAUDE.md": said})
+    repo.commit({"app/models/user.py": None, "app/domain/user.py": "A = 1\n"})
+
+    assert verdicts(repo.root, db) == [("path-renamed", "suspect", "app/models/")]
+
+
+def test_a_pattern_below_a_link_to_a_folder_is_left_alone(world, db):
+    repo = world.repo({"guides/a.md": "A\n", "CLAUDE.md": note("The guides are `guides/*.md`.")})
+    repo.commit({"guides/a.md": None, "shared/b.md": "B\n"})
+    assert verdicts(repo.root, db) == [("glob-empty", "stale", "guides/*.md")]
+
+    shutil.rmtree(repo.root / "guides", ignore_errors=True)
+    (repo.root / "guides").symlink_to("shared")
+    repo.commit({})
+    assert verdicts(repo.root, db) == []

@@ -162,3 +162,19 @@ def test_another_programs_options_say_nothing_about_a_script(world, db, home, is
     repo.commit({home: CLI.replace("def status(", "def other(")})
 
     assert verdicts(repo.root, db) == [("subcommand-missing", "stale", "status")] * is_stale
+
+
+def test_a_task_may_have_moved_to_an_included_file_of_any_name(world, db):
+    said = note("`just format`", "`just docs`")
+    repo = world.repo({"justfile": "format:\n  ruff\n\ndocs:\n  mkdocs\n", "CLAUDE.md": said})
+    repo.commit({"justfile": "import 'tasks/lint.recipes'\n", "tasks/lint.recipes": "format:\n  ruff\n"})
+
+    assert verdicts(repo.root, db) == [("task-missing", "stale", "docs")]
+
+
+@pytest.mark.parametrize(("said", "level"), [("Go 1.21+", "stale"), ("Use the Go 1.21+ `min()`.", "suspect")])
+def test_a_floor_that_qualifies_the_next_words_says_since_when_they_work(world, db, said, level):
+    repo = world.repo({"go.mod": "module shop\n\ngo 1.21\n", "CLAUDE.md": note(said)})
+    repo.commit({"go.mod": "module shop\n\ngo 1.24\n"})
+
+    assert verdicts(repo.root, db) == [("version-mismatch", level, "Go 1.21+")]

@@ -448,3 +448,16 @@ def test_a_packages_note_may_tell_where_its_code_came_from(world, db):
     repo.commit({"old/cart.py": None})
 
     assert [signal.level for signal in alarms(repo.root, db)] == ["suspect", "suspect"]
+
+
+@pytest.mark.parametrize(
+    ("left", "ignored", "is_stale"),
+    [("__pycache__/cart.pyc", "__pycache__/", True), ("cart.py", "shop/*.py", False), ("new.py", "x", False)],
+)
+def test_a_deleted_package_is_gone_though_its_byte_code_stays(world, db, left, ignored, is_stale):
+    repo = world.repo({"shop/cart.py": "A = 1\n", "a.py": "", "CLAUDE.md": note("The code is in `shop/`.")})
+    repo.commit({"shop/cart.py": None, ".gitignore": f"{ignored}\n"})
+    (repo.root / "shop" / left).parent.mkdir(parents=True, exist_ok=True)
+    (repo.root / "shop" / left).write_text("A = 1\n")
+
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", "shop/")] * is_stale
