@@ -127,20 +127,21 @@ def _ranges(numbers: set[int]) -> str:
 def bounds(claims: int, probes: int, *, must_probe: bool) -> Bounds:
     """Limits on a reply. Without them a small model says nothing, or repeats itself until it is cut off."""
     number = {"type": "integer", "minimum": 1, "maximum": claims}
-    each, few, words = {"maxItems": claims}, {"maxItems": 6}, {"maxLength": 400}
+    few, words = {"maxItems": 6}, {"maxLength": 400}
+    verdicts = 0 if must_probe else claims
     return {
-        "probes": {"minItems": min(probes, int(must_probe)), "maxItems": probes},
+        "probes": {"minItems": int(must_probe), "maxItems": probes},
         **dict.fromkeys(("probes.pattern", "probes.path"), words),
         "probes.lines": {"maxLength": 16},
-        "stale": each,
+        "stale": {"maxItems": verdicts},
         "stale.claim": number,
         "stale.evidence": few,
         **dict.fromkeys(
             ("stale.evidence.quote", "stale.reason", "stale.false_part", "stale.correction"), words
         ),
-        "holds": each,
-        "holds.claims": each | {"minItems": 1, "items": number},
+        "holds": {"maxItems": verdicts},
+        "holds.claims": {"minItems": 1, "maxItems": claims, "items": number},
         "holds.probes": few,
         "holds.reason": words,
-        "unverifiable": {"maxLength": 4 * claims},
+        "unverifiable": {"maxLength": 4 * verdicts},
     }

@@ -95,7 +95,7 @@ class Adjudication:
             max_tokens=self.batch.reply_size(model.settings),
             cache=not voter,
             own_lines=self._heads,
-            bounds=bounds(len(self.cases), probes, must_probe=self.outputs.keys() <= {LOOKUP}),
+            bounds=bounds(len(self.cases), probes, must_probe=probes > 0 and self.outputs.keys() <= {LOOKUP}),
         )
         claim_set.cache.put(_REPLY_CACHE, key, msgspec.json.encode(reply))
         return reply

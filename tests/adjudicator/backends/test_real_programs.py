@@ -222,7 +222,7 @@ def test_a_real_local_model_completes_the_protocol(world, repo, llama):
     spent = json.loads(done.stdout)["spend"]
     assert (spent["usd"], spent["output_tokens"] > 0) == (0, True)
     # A tiny model judges at random. It must still probe, and end with verdicts that parse.
-    assert spent["calls"] > 1
+    assert spent["calls"] > 1, done.stderr
     assert not re.search("reply|gave no verdicts", done.stderr), done.stderr
 
 

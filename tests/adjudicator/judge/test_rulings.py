@@ -237,6 +237,7 @@ def test_a_model_of_the_user_s_own_is_given_bounds_that_force_an_end_to_the_prob
     schemas = schemas_sent_to_openai(db, sweeper, model)
     assert [schema["properties"]["probes"]["maxItems"] > 0 for schema in schemas] == [True, True, False]
     assert [schema["properties"]["probes"]["minItems"] for schema in schemas] == [1, 0, 0]
+    assert [schema["properties"]["stale"]["maxItems"] for schema in schemas] == [0, 2, 2]
     assert all(schema["type"] == "object" and "anyOf" not in schema for schema in schemas)
 
 
