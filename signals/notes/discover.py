@@ -28,7 +28,10 @@ _FOREIGN = re.compile(
     r"|test[_-](?:data|fixtures)|__snapshots__|\.claude/worktrees)/"
 )
 # A note here may describe a made-up project, or one that is yet to be generated. Only history can tell.
-_TEMPLATE = re.compile(r"(?:^|/)(?:(?:[^/]{1,80}[-_.])?templates?|examples?|[^/]{0,80}\{\{[^/]{0,80})/")
+# Some names count only at the top, since `src/com/example` is a package.
+_TEMPLATE = re.compile(
+    r"(?:^|/)(?:templates?|examples|[^/]{0,80}\{\{[^/]{0,80})/|^(?:example|[^/]{1,80}[-_.]template)/"
+)
 _FOLDERS_AT_ONCE = 500
 _PROSE = (*MARKDOWN, ".markdown", ".mdx", ".txt", ".rst", "")
 

@@ -32,6 +32,7 @@ from store.records import Proof, Signal
 
 _NOUNS = {"npm": "script", "make": "target", "just": "recipe", "program": "program", "workspace": "package"}
 _NOUNS |= {"crate": "crate", "feature": "feature"}
+_INDENT_OF_A_TASK = {"make": "", "just": "", "task": " {1,4}"}  # for the runners that can include files
 _WORD = re.compile(r"-{0,2}[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
 
 
@@ -109,15 +110,15 @@ def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> b
 
 
 def _may_be_included(facts: ClaimFacts, task: Task, now: dict[str, Tasks]) -> bool:
-    """A build file takes in others, of any name, and some file starts a line with the task's."""
-    if task.runner == "program" or all(listed.is_complete for listed in now.values()):
+    """A build file takes in others, of any name, and one of those files may define the task."""
+    if task.runner not in _INDENT_OF_A_TASK or all(listed.is_complete for listed in now.values()):
         return False
     name = task.name.rpartition(":")[2]
     unread = [path for path in candidates(facts.code, name) if path not in now]
-    return any(
-        re.match(rf" {{0,2}}@?{re.escape(name)}(?: [^:]*)?:", use.text)
-        for use in uses(facts.code, name, unread)
-    )
+    if task.runner == "task":
+        unread = [path for path in unread if "task" in path.lower()]  # any YAML file has such keys
+    definition = rf"{_INDENT_OF_A_TASK[task.runner]}@?{re.escape(name)}(?: [^:]*)?:"
+    return any(re.match(definition, use.text) for use in uses(facts.code, name, unread))
 
 
 def _has_working_alternative(facts: ClaimFacts, task: Task) -> bool:

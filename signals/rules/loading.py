@@ -196,9 +196,9 @@ def check_links(facts: ClaimFacts) -> Iterator[Signal]:
         new = _from_note(facts, meant) if place.state == "present" else None
         if not new or " " in new:
             continue
-        # An agent that starts at the top finds what is linked from there, though no other reader does.
         if place.is_exact and served_folder(folder):
             continue  # a package's note may be a template, or a page of a site, that is read from there
+        # An agent that starts at the top finds what is linked from there, though no other reader does.
         proof = "untidy" if place.is_exact else "misplaced"
         message = f"The link leads to {target}, which does not exist. The file is {meant[0]}."
         mention = Mention("value", link.value, link.start, link.end, "link")

@@ -195,6 +195,8 @@ def test_in_a_skill_only_a_build_file_proves_a_command_stale(world, db):
         ("api/AGENTS.md", "Run `make serve`.", "suspect"),
         ("web/AGENTS.md", "Run `make serve`.", "stale"),
         ("web-template/AGENTS.md", "Routes go in `web/app/routes.py`.", "suspect"),
+        ("examples/shop/AGENTS.md", "Routes go in `web/app/routes.py`.", "suspect"),
+        ("src/com/example/AGENTS.md", "Routes go in `web/app/routes.py`.", "stale"),
     ],
 )
 def test_what_another_package_lost_may_not_be_what_a_note_meant(world, db, file, said, expected):

@@ -168,6 +168,7 @@ def test_a_task_may_have_moved_to_an_included_file_of_any_name(world, db):
     said = note("`just format`", "`just docs`")
     repo = world.repo({"justfile": "format:\n  ruff\n\ndocs:\n  mkdocs\n", "CLAUDE.md": said})
     repo.commit({"justfile": "import 'tasks/lint.recipes'\n", "tasks/lint.recipes": "format:\n  ruff\n"})
+    repo.commit({"compose.yml": "services:\n  docs:\n    image: nginx\n"})
 
     assert verdicts(repo.root, db) == [("task-missing", "stale", "docs")]
 
