@@ -7,6 +7,7 @@ from signals.anchors.names import parts_of
 from signals.edits import respelling
 from signals.edits.masking import places
 from signals.edits.outline import Outline
+from signals.symbols.files import extension
 from signals.text.comparing import Splice, mentions
 from store.records import Claim, Signal
 
@@ -111,6 +112,9 @@ def _of_path(
     cites_line = re.match(r":\d", text[span[1] :])  # which need not be right in the new file
     if cites_line or _is_archived(old, new) or mentions(text, new):
         return None
+    kind = extension(old)
+    if kind != extension(new) and kind.upper() in re.findall(r"(?<![\w.])\w+", text):
+        return None  # the claim also names the old format
     has_entries = claim.kind == "tree" and outline is not None and len(outline.unit(claim)) > 1
     if has_entries and posixpath.basename(old) != posixpath.basename(new.rstrip("/")):
         return None  # under another name, the folder may hold other things

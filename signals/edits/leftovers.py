@@ -17,7 +17,7 @@ _CODE = ("command", "code")
 def still_use(others: Iterable[Claim], old: Dead) -> bool:
     """After a correction: a procedure or an explanation that is half renamed is no better than before."""
     if old.kind == "symbol":
-        return any(speaks_of(claim, old) for claim in others if claim.kind != "description")
+        return any(places(claim.text, old.words) for claim in others if claim.kind != "description")
     code = (claim for claim in others if claim.kind in _CODE)
     return old.kind == "path" and any(places(claim.text, old.words) for claim in code)
 

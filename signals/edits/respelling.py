@@ -26,6 +26,8 @@ def of_path(
         is_own = (start, end) == span
         written = text[start:end] if is_own else text[start:end].rstrip(".")
         is_target = text[:start].endswith(("](", "](<", "](mdc:"))
+        if text[:start].endswith("]["):
+            continue  # the name of a link's definition
         is_link = is_target and not text[:start].endswith("mdc:")
         if not is_own and not re.search(r"[./\\]", written):
             continue

@@ -57,7 +57,9 @@ def _symbol(code: Codebase, signal: Signal, old: str) -> str | None:
     if signal.broke_in is None or signal.was_in is None:
         return None
     new = signal.replacement or code.once(_name, old, signal.broke_in)
-    if new is None or old.isupper():  # a constant or a variable of the environment
+    if new is None or not code.holders(new):
+        return None
+    if old.isupper():  # a constant or a variable of the environment
         return new
     before = parent_of(code, signal.broke_in)
     kinds = {one.kind for one in code.definitions(signal.was_in, before, old) if one.name == old}
@@ -183,7 +185,8 @@ def _namesake(code: Codebase, signal: Signal) -> str | None:
         return None
     if not code.now.has_folder(found[0]):
         return found[0]
-    return found[0] + "/" if suffix or not signal.was_in or _has_its_files(code, found[0], old) else None
+    is_sure = _has_its_files(code, found[0], old) if signal.was_in else len(parts_of(name)) > 1
+    return found[0] + "/" if suffix or is_sure else None
 
 
 def _has_its_files(code: Codebase, folder: str, old: str) -> bool:

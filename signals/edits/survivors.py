@@ -7,7 +7,7 @@ import posixpath
 import re
 
 from signals.anchors.names import parts_of
-from signals.edits.likeness import bare, like_names, like_paths, telling_parts
+from signals.edits.likeness import bare, like_names, like_paths, likeness, telling_parts
 from signals.edits.successors import (
     COMMON_NAME,
     came_since,
@@ -68,6 +68,8 @@ def _path_lives_on(code: Codebase, claim: Claim, signal: Signal, section: str) -
         return True
     if signal.broke_in and _was_replaced(code, old, signal.broke_in, section):
         return True
+    if signal.broke_in and _was_taken_in(code, old, signal.broke_in, section):
+        return True
     said = telling_parts(bare(name)) | telling_parts(claim.text.replace(signal.subject, " "))
     for path in (path for path in beside if came_since(code, path, signal) and _is_unlisted(path, section)):
         is_later = signal.broke_in is not None and not code.existed(path, signal.broke_in)
@@ -93,6 +95,17 @@ def _was_replaced(code: Codebase, old: str, commit: str, section: str) -> bool:
             and code.existed(path, commit)
             and not code.existed(path, before)
         ):
+            return True
+    return False
+
+
+def _was_taken_in(code: Codebase, old: str, commit: str, section: str) -> bool:
+    """By a file that the section does not name: its twin beside it, or a like one that the commit changed."""
+    for path in like_paths(code, old, _LIKE_PATH)[:_MAX_ALIKE]:
+        if extension(path) != extension(old) or not _is_unlisted(path, section):
+            continue
+        is_twin = posixpath.dirname(path) == posixpath.dirname(old) and likeness(bare(path), bare(old)) == 1
+        if is_twin or any(change.commit.sha == commit for change in code.changes(path)):
             return True
     return False
 
@@ -123,6 +136,9 @@ def _task_lives_on(code: Codebase, name: str, signal: Signal, section: str) -> b
         folder = set(parts_of(posixpath.dirname(file)))
         if wanted & folder and any(wanted - folder <= set(parts_of(task)) for task in tasks):
             return True
+    last = parts_of(name)[-1:]
+    if not signal.broke_in and any(parts_of(task)[-1:] == last for task in offered):
+        return True  # a name that never existed may be a slip for this one
     if signal.broke_in:
         before, after = (
             code.once(task_names, at).values() for at in (parent_of(code, signal.broke_in), signal.broke_in)

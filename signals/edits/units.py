@@ -102,6 +102,8 @@ def _is_about(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bool:
             lists_more = re.match(r"\s*[,/+&]\s*[\w.]|/? +[\w.-]+(?:/|\.[a-z]+)(?:\s|$)", rest) is not None
             return not lists_more
         case "command":
+            if any(one.kind == "dependency" for one in dead):
+                return False  # another program may do the same job
             return heads(claim, dead) and _is_free_command(outline, claim, dead)
         case "row":
             opens_row = _shape(claim.text, dead).lstrip("| ").startswith(DEAD)

@@ -61,6 +61,7 @@ EDITED = [
     ("- Only `*.remote.ts` files may query.", "- Only `*.rpc.ts` files may query."),
     ("- [Prices](../../drafts/PRICES.md) has the sums.", "- [Prices](../../design/PRICES.md) has the sums."),
     ("Start at [run](app/run.py).", "Start at [run](../../lib/app/run.py)."),
+    ("Read [`src/cart.ts`][cart.ts].", "Read [`web/basket.ts`][cart.ts]."),
     ("Always call `list_orders` first.", "Always call `find_orders` first."),
     ("Run `npm run type-check` before a push.", "Run `npm run typecheck` before a push."),
     ("Ask with `@acme/agent-code`.", "Ask with `@acme/agent-sdk`."),

@@ -14,6 +14,14 @@ CASES = "".join(f"check_the_total_of_order({number})\n" for number in range(10, 
 FILLER = "".join(f"LIMIT_{number} = {number}\n" for number in range(40))
 
 
+def test_commands_outlive_the_package_that_ran_them(world, db):
+    package = '{{"devDependencies": {{{}"vite": "5"}}}}\n'
+    note = "```sh\nprettier --write .\n```\n"
+    repo = world.repo({"CLAUDE.md": note, "package.json": package.format('\n"prettier": "3",\n')})
+    repo.commit({"package.json": package.format("")})
+    assert [signal.action for signal in alarms(repo.root, db)] == [None]
+
+
 def test_an_item_stays_if_one_of_its_children_has_only_moved(world, db):
     note = "- `src/store.py`: orders\n  - sums are in `src/sums.py`\n"
     repo = world.repo({"CLAUDE.md": note, "src/store.py": CLASS, "src/sums.py": FILLER})
@@ -160,6 +168,24 @@ def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, fo
             "`make tidy`: formats",
             {"Makefile": "tidy:\n\tblack\n"},
             {"Makefile": "fmt:\n\truff\n"},
+            (None, None),
+        ),
+        (
+            "`docs/07-editor-stack.md`: the editor",
+            {"docs/07-editor-stack.md": "a\n", "docs/05-editor-stack.md": "b\n"},
+            {"docs/05-editor-stack.md": "b\n"},
+            (None, None),
+        ),
+        (
+            "`docs/errors.md`: errors",
+            {"docs/errors.md": "a\n", "guide/error-handling.md": "b\n"},
+            {"guide/error-handling.md": "b\na\n"},
+            (None, None),
+        ),
+        (
+            "XML routes are in `conf/routes.xml`",
+            {"conf/routes.xml": "<a/>\n"},
+            {"conf/routes.yaml": "a:\n"},
             (None, None),
         ),
         ("`src/*.rb`: scripts", {"src/a.rb": "a()\n"}, {}, (None, None)),
