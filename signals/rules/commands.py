@@ -25,6 +25,7 @@ from signals.facts.programs import declaring, has_entry, interface, is_under, ma
 from signals.facts.usage import candidates, cut_from, is_in_source, removal, uses
 from signals.git.history import Commit
 from signals.manifests.tasks import Tasks
+from signals.notes.locations import ON_REQUEST
 from signals.rules.observe import held, observed, since
 from signals.symbols.files import extension
 from signals.symbols.tokens import find_word
@@ -33,6 +34,7 @@ from store.records import Proof, Signal
 _NOUNS = {"npm": "script", "make": "target", "just": "recipe", "program": "program", "workspace": "package"}
 _NOUNS |= {"crate": "crate", "feature": "feature"}
 _INDENT_OF_A_TASK = {"make": "", "just": "", "task": " {1,4}"}  # for the runners that can include files
+_INCLUDES_BY_VARIABLE = re.compile(r"(?m)^include +\$[({]\w+[)}] *$")
 _WORD = re.compile(r"-{0,2}[a-z][a-z\d]{1,30}(?:[-_:][a-z\d]{1,30}){0,5}")
 
 
@@ -102,6 +104,8 @@ def _is_found_otherwise(facts: ClaimFacts, task: Task, offering: list[str]) -> b
         return True
     if task.runner == "program" and is_in_source(code, task.name):
         return True  # an installer may provide it
+    if any(extension(path) in ("mk", "just") for path in offering):
+        return True  # such a file is a part of another
     if task.is_certain or offering:
         return task.runner == "make" and task.name in code.now
     if task.runner != "npm" and any(map(code.now.has_file, code.now.alike(task.name))):
@@ -141,14 +145,22 @@ def _removed(facts: ClaimFacts, task: Task, meant: str | None, remark: str) -> S
     path = homes[0]
     commit = cut_from(code, task.name, true_in.sha, path)
     if held(facts, mention, true_in, commit):
-        has_namesake = task.runner == "program" and code.now.ending(task.name)  # such as its package
-        proof = "probably-broke" if has_namesake else "broke"
+        proof = "probably-broke" if _may_still_run(facts, task, path, has_moved=bool(remark)) else "broke"
     else:
         is_ours = task.is_certain or mention.value.startswith("./")  # and not installed from elsewhere
         proof = "contradicted" if is_ours and not remark else "predates"
     message = f"The {_noun(task)} {task.name} was removed from {path}{since(commit)}.{remark}"
     new, evidence = _new_name(facts, task, path, true_in), [code.evidence(path)]
     return observed("task-missing", proof, mention, message, commit, evidence, was_in=path, replacement=new)
+
+
+def _may_still_run(facts: ClaimFacts, task: Task, path: str, has_moved: bool) -> bool:
+    if task.runner == "program":
+        return bool(facts.code.now.ending(task.name))  # such as its package
+    if has_moved:
+        return facts.file_kind in ON_REQUEST  # a guide to one package is followed in its folder
+    # What a Makefile includes by a variable, such as a framework's rules, cannot be read here.
+    return task.runner == "make" and bool(_INCLUDES_BY_VARIABLE.search(facts.code.text(path)))
 
 
 def _new_name(facts: ClaimFacts, task: Task, path: str, true_in: Commit) -> str | None:

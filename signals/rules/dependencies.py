@@ -124,7 +124,10 @@ def _is_in_a_named_file(facts: ClaimFacts, mention: Mention) -> bool:
 
 def _asked(code: Codebase, mention: Mention, commit: str | None) -> dict[str, str]:
     """The version that each manifest asks for."""
-    packages = code.once(by_alias, commit).get(squeezed(mention.owner), ())
+    alias = squeezed(mention.owner)
+    packages = code.once(by_alias, commit).get(alias, [])
+    # `inngest` is meant, and not `@inngest/test`, if there are both.
+    packages = [package for package in packages if squeezed(package) == alias] or packages
     specs = (pair for package in packages for pair in code.once(requirements, commit)[package].items())
     return {path: spec for path, spec in specs if re.match(r"[\^~>= v]*\d", spec)}
 

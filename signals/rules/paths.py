@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -49,6 +50,8 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
     new = code.once(successor, old, commit)
     if not new and is_ignored(code, place):
         return
+    if new and _moved_with_its_tree(facts, place, new):
+        return
     proof = _proof_of_going(facts, place, commit, is_moved=new is not None)
     if new:
         is_split = code.gone.has_file(old) and not code.now.has_file(new)
@@ -63,6 +66,14 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
         facts.unknown.append(f"This clone lacks the contents to say whether {old} was moved")
     evidence = [code.evidence(old, text=f"deleted in {commit.short}")]
     yield observed("path-deleted", proof, mention, message, commit, evidence, was_in=old)
+
+
+def _moved_with_its_tree(facts: ClaimFacts, place: Place, new: str) -> bool:
+    """The note went along with the folder that its tree draws. Only the tree's first line is wrong."""
+    if place.mention.form != "entry" or facts.claim.context[-1] == "./":
+        return False
+    home = posixpath.dirname(facts.note_path or "")
+    return bool(home) and new.startswith(f"{home}/") and place.path.endswith(new.removeprefix(home))
 
 
 def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: bool) -> Proof:
@@ -119,6 +130,8 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
     is_in_running_text = mention.form == "prose" and not facts.opens_entry(mention.start)
     if is_bare and is_in_running_text and extension(place.tail) in DATA_EXTENSIONS:
         return False  # a kind of file, such as yarn.lock
+    if _is_given_to_an_option(facts, mention) and extension(place.tail) in DATA_EXTENSIONS:
+        return False  # the reader gives a file of their own there
     if place.is_exact and mention.form not in ("snippet", "module"):
         return True
     if mention.form == "link":
@@ -132,6 +145,11 @@ def _is_unmistakable(facts: ClaimFacts, place: Place, held: bool) -> bool:
     if is_bare:  # many programs have a `config.json` or a `data/`
         return extension(place.tail) in SOURCE_EXTENSIONS
     return mention.form != "prose" or has_extension(place.tail) or mention.value.endswith("/")
+
+
+def _is_given_to_an_option(facts: ClaimFacts, mention: Mention) -> bool:
+    before = facts.claim.text[: mention.start]
+    return mention.form == "argument" and bool(re.search(r" --[\w-]{1,40}[ =]$", before[-50:]))
 
 
 def _held_no_code(facts: ClaimFacts, place: Place) -> bool:

@@ -40,7 +40,8 @@ def check_values(facts: ClaimFacts) -> Iterator[Signal]:
         if not (said := _said(facts, symbol)):
             continue
         now = facts.code.once(_values, symbol.value, None)
-        wrong = [mention for mention in said if not _among(mention.value, now)]
+        spelt_out = (mention for mention in said if "..." not in mention.value and "…" not in mention.value)
+        wrong = [mention for mention in spelt_out if not _among(mention.value, now)]
         if not now or not wrong or facts.code.is_being_edited(*(use.path for use in now.values())):
             continue
         if found := _changed(facts, symbol, wrong, now) or _never_so(facts, symbol, wrong[0], now):

@@ -179,3 +179,45 @@ def test_a_floor_that_qualifies_the_next_words_says_since_when_they_work(world, 
     repo.commit({"go.mod": "module shop\n\ngo 1.24\n"})
 
     assert verdicts(repo.root, db) == [("version-mismatch", level, "Go 1.21+")]
+
+
+@pytest.mark.parametrize(("include", "level"), [("include $(RULES)", "suspect"), ("-include .env", "stale")])
+def test_a_target_may_come_from_rules_that_lie_outside_the_repository(world, db, include, level):
+    repo = world.repo({"Makefile": f"{include}\ncheck:\n\ttrue\n", "CLAUDE.md": note("`make check`")})
+    repo.commit({"Makefile": f"{include}\nall:\n\tcc a.c\n"})
+
+    assert verdicts(repo.root, db) == [("task-missing", level, "check")]
+
+
+def test_a_target_in_a_fragment_counts_for_the_makefile_at_the_top(world, db):
+    repo = world.repo({"Makefile": "check:\n\ttrue\n", "CLAUDE.md": note("`make check`")})
+    repo.commit({"Makefile": "all:\n\t$(MAKE) -f tools/a.mk\n", "tools/a.mk": "check:\n\ttrue\n"})
+
+    assert verdicts(repo.root, db) == []
+
+
+@pytest.mark.parametrize(("file", "is_stale"), [("CLAUDE.md", True), (".claude/commands/db.md", False)])
+def test_a_guide_may_be_followed_in_the_package_that_took_over_a_script(world, db, file, is_stale):
+    repo = world.repo({"package.json": scripts("seed"), file: note("`npm run seed`")})
+    repo.commit({"package.json": scripts("lint"), "app/package.json": scripts("seed")})
+
+    assert verdicts(repo.root, db) == [("task-missing", "stale", "seed")] * is_stale
+
+
+def test_a_version_is_that_of_the_package_and_not_of_its_companion(world, db):
+    manifest = '{"dependencies": {"inngest": "^3.1.0"}, "devDependencies": {"@inngest/test": "^0.1.9"}}'
+    repo = world.repo(
+        {"package.json": '{"dependencies": {"inngest": "^3.0.0"}}', "CLAUDE.md": note("Inngest 3")}
+    )
+    repo.commit({"package.json": manifest})
+
+    assert verdicts(repo.root, db) == []
+
+
+@pytest.mark.parametrize(("value", "is_stale"), [("...", False), ("0.9.1", True)])
+def test_dots_stand_for_any_value(world, db, value, is_stale):
+    repo = world.repo(
+        {"a.js": "const APP_VERSION = '1.2.3';\n", "CLAUDE.md": note(f"`APP_VERSION = '{value}'`")}
+    )
+
+    assert verdicts(repo.root, db) == [("value-changed", "stale", "APP_VERSION")] * is_stale

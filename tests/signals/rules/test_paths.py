@@ -461,3 +461,26 @@ def test_a_deleted_package_is_gone_though_its_byte_code_stays(world, db, left, i
     (repo.root / "shop" / left).write_text("A = 1\n")
 
     assert verdicts(repo.root, db) == [("path-deleted", "stale", "shop/")] * is_stale
+
+
+def test_a_tree_that_moved_with_its_note_is_wrong_only_in_its_first_line(world, db):
+    files = {
+        "CLAUDE.md": "```\npkg/shop/\n├── cart.py\n└── tax.py\n```\n",
+        "cart.py": "A = 1\n",
+        "tax.py": "B = 2\n",
+    }
+    repo = world.repo({f"pkg/shop/{name}": text for name, text in files.items()})
+    moved = {f"pkg/store/{name}": text for name, text in files.items()}
+    repo.commit({f"pkg/shop/{name}": None for name in files} | moved)
+
+    assert verdicts(repo.root, db) == [("path-renamed", "stale", "pkg/shop/")]
+
+
+@pytest.mark.parametrize(("command", "level"), [("plan --input", "suspect"), ("cat", "stale")])
+def test_the_value_of_an_option_may_stand_for_the_readers_own_file(world, db, command, level):
+    repo = world.repo(
+        {"specs/a.md": "A\n", "specs/b.md": "B\n", "CLAUDE.md": f"```sh\n{command} specs/a.md\n```\n"}
+    )
+    repo.commit({"specs/a.md": None})
+
+    assert verdicts(repo.root, db) == [("path-deleted", level, "specs/a.md")]
