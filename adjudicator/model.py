@@ -71,7 +71,8 @@ class Model:
 
         `messages` are the parts of one user turn. To follow up, send them again with more parts at the end;
         set `cache` when that is likely. `reply` is a msgspec Struct without dicts or recursion.
-        `own_lines` only repeat what the model wrote, such as a search for `token=\\w+`, and are not redacted.
+        `own_lines` are not redacted here, so that they can repeat the model's search for `token=\\w+`.
+        The caller must have redacted whatever else is in them, such as text from the repository.
         Raises OverBudget or Unavailable (leave the work pending), or BadReply (the result is unknown).
         """
         request = Request(

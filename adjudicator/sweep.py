@@ -42,7 +42,7 @@ class Plan:
 
 
 def _most(batch: Batch, settings: ModelSettings) -> Estimate:
-    return batch.most(len(brief.notes(dict(enumerate(batch.cases, 1)), batch.prober)), settings)
+    return batch.most(len(brief.notes(dict(enumerate(batch.cases, 1)), batch)), settings)
 
 
 def plan(

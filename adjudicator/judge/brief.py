@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from adjudicator.fence import fence
-from adjudicator.judge.batch import Case
+from adjudicator.judge.batch import Batch, Case
 from adjudicator.probes.prober import Prober
 from signals.secrets import find_secrets, redact
 from store.records import Claim, Signal
@@ -28,13 +28,12 @@ def name_of(claim: Claim, prober: Prober) -> str:
     return inside if inside != claim.file else f"agent memory: {os.path.basename(claim.file)}"
 
 
-def notes(cases: Mapping[int, Case], prober: Prober) -> str:
-    sections = []
-    is_second_hearing = all(case.state.unchecked for case in cases.values())
+def notes(cases: Mapping[int, Case], batch: Batch) -> str:
+    prober, sections = batch.prober, []
     for file, group in itertools.groupby(cases.items(), key=lambda item: item[1].claim.file):
         claims = {number: case.claim for number, case in group}
         note = prober.claim_set.notes.get(file or "")
-        shown = _lines if is_second_hearing else _excerpts
+        shown = _lines if batch.is_second_hearing else _excerpts
         body = _compact(shown(note.text, claims)) if note else _listed(claims)
         sections.append(fence(name_of(next(iter(claims.values())), prober), body))
     if hints := "\n".join(_signals(cases, prober)):

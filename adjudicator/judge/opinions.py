@@ -19,7 +19,7 @@ def weigh(adjudication: Adjudication, verdicts: Mapping[int, Verdict]) -> dict[i
     if not accused or not settings.wanted:
         return dict(verdicts)
     results = fence("probe results", "\n".join(map(str, adjudication.outputs.values())))
-    material = f"{brief.notes(accused, adjudication.batch.prober)}\n{results}"
+    material = f"{brief.notes(accused, adjudication.batch)}\n{results}"
 
     def vote(number: int) -> dict[int, Verdict]:
         parts = [material, f"You are reader {number + 1} of {settings.wanted}. {LAST_WORD}"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from adjudicator.probes import paths, search
+from adjudicator.probes import missing, paths, search
 from adjudicator.probes.prober import Prober
 from adjudicator.probes.result import MAX_LINES, Line, Result
 from signals.secrets import redact
@@ -68,9 +68,10 @@ class ProbeOutput:
             by_state: dict[str, list[str]] = {}
             for name in dict.fromkeys(pattern.split()):
                 by_state.setdefault(unfound.get(name, "exist"), []).append(name)
-            if self.number == LOOKUP:
-                by_state.pop("exist", None)
-                by_state["other file names and identifiers in the claims"] = ["exist"]
+            if self.number == LOOKUP:  # to list each name that exists would cost too much
+                kinds = missing.shapes(by_state.pop("exist", ()))
+                by_state |= {"other plain names exist if like": kinds} if kinds else {}
+                by_state["the rest"] = ["unchecked"]
             return "", "; ".join(f"{redact(state)}: {' '.join(names)}" for state, names in by_state.items())
         if not unfound:
             return pattern, redact(self.result.remark)

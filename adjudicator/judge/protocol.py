@@ -115,7 +115,7 @@ class Reply(Struct, frozen=True):
             return ""
         left = _ranges(set(claims) - settled) or "none"
         stale = _ranges(self.accused) or "none"
-        return f" Your earlier ones stand unless you change them. Stale: {stale}. Still open: {left}."
+        return f" Earlier ones stand unless changed. Stale: {stale}. Still open: {left}."
 
 
 def _ranges(numbers: set[int]) -> str:

@@ -44,27 +44,32 @@ class Adjudication:
         """The model's verdicts, still unchecked. Raises what `Model.ask` raises."""
         prober, rounds = self.batch.prober, self.batch.rounds
         layout = fence("tree", tree.outline(prober.repo, self.batch.outline_size))
-        parts = [f"{layout}\n{brief.notes(self.cases, prober)}{self._rerun()}{self._look_up()}"]
+        parts = [f"{layout}\n{brief.notes(self.cases, self.batch)}{self._rerun()}{self._look_up()}"]
         self._room, self._heads = self.batch.allowance, set()  # the earlier probes were not asked for here
         given = Reply()
         for number in range(1, rounds + 1):
             shares = (1, 1) if number == rounds else (FIRST_SHARE, FIRST_AT_MOST)
             offered, room = (int(self._room * share) for share in shares)
             most = max(1, min(MAX_PROBES, offered // CHARS_PER_PROBE, 3 * len(self.cases)))
-            parts[-1] += f"\nRound {number} of {rounds}: ask up to {most} probes, for {offered} characters."
+            parts[-1] += f"\nRound {number} of {rounds}: up to {most} probes, {offered} characters."
             parts[-1] += f" {HALF_WAY}" if number > 1 else ""
             reply = self.ask(parts, most)
             if number == 1 and reply == Reply():
                 raise BadReply(f"{self.model.label} gave no probes and no verdicts.")
             if not reply.probes:
-                return given.overruled_by(reply)
+                return self._final(given.overruled_by(reply))
             given = given.overruled_by(self._founded(reply))
             deadline = time.monotonic() + ROUND_SECONDS
             measured = [self._measure(ask, deadline) for ask in reply.probes[:MAX_PROBES]]
             parts.append(self._present(measured, room, deadline))
         parts[-1] += f"\n{LAST_WORD}{given.standing(self.cases)}"
-        reply = given.overruled_by(self.ask(parts, 0))
-        if reply.probes and not (reply.stale or reply.holds or reply.unverifiable):
+        return self._final(given.overruled_by(self.ask(parts, 0)))
+
+    def _final(self, reply: Reply) -> Reply:
+        """Only in a second hearing may the results settle nothing at all."""
+        has_verdicts = reply.measured or reply.factless
+        may_be_empty = self.batch.is_second_hearing and not reply.probes
+        if not (has_verdicts or may_be_empty):
             raise BadReply(f"{self.model.label} gave no verdicts.")
         return reply
 

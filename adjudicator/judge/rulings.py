@@ -148,7 +148,13 @@ def _proofs(
 def _about_the_claim(adjudication: Adjudication, output: ProbeOutput, text: str) -> citations.Proof | None:
     """One list of names serves many claims. Each keeps those that it has, if it has any."""
     unfound = list(output.result.unfound)
-    narrowed = _narrowed(adjudication, output, [name for name in unfound if name in text] or unfound)
+    if output.number == LOOKUP:  # nobody chose these for this claim, so those of others prove nothing
+        own = [name for name in missing.names_in([text]) if name in unfound]
+    else:
+        own = [name for name in unfound if name in text] or unfound
+    if not own:
+        return None
+    narrowed = _narrowed(adjudication, output, own)
     return citations.Proof(narrowed, None) if narrowed.result.lacks else None
 
 

@@ -16,7 +16,9 @@ UNKNOWN = "unknown to git, so may exist"
 FILE_TYPES = SOURCE_EXTENSIONS | DATA_EXTENSIONS
 
 _TOKEN = re.compile(r"[^\s`'\"()\[\],;|=#]+")
-_PLAIN_PATH = re.compile(r"(?:\./|@)?(\.?\w[\w.-]{0,80}(?:/[\w.-]{1,80}){0,12}/?)[.:!?]?", re.ASCII)
+_PLAIN_PATH = re.compile(
+    r"(?:\./|@)?(\.?\w[\w.-]{0,80}(?:/[\w.-]{1,80}){0,12}/?)(?::[\d:L-]+)?[.:!?]?", re.ASCII
+)
 _IDENTIFIER = re.compile(r"\b(?=\w*(?:[a-z][A-Z][a-z]|[^\W_]_[^\W_]))[A-Za-z_]\w{3,60}\b", re.ASCII)
 
 
@@ -38,6 +40,19 @@ def names_in(texts: Iterable[str]) -> list[str]:
         elif not re.search(r"[/*<{$]", token):
             names += _IDENTIFIER.findall(token)
     return list(dict.fromkeys(names))[:MAX_NAMES]
+
+
+def shapes(names: Iterable[str]) -> list[str]:
+    """The kinds of these names. `names_in` takes every plain name of such a kind."""
+    return sorted({_shape(name) for name in names})
+
+
+def _shape(name: str) -> str:
+    if name.endswith("/"):
+        return "*/"
+    if "." in name:
+        return f"*.{name.rpartition('.')[2]}"
+    return "a_b" if "_" in name else "aBc"
 
 
 def look_up(repo: Snapshot, pattern: str, path: str, readable: Collection[str]) -> Result:

@@ -330,6 +330,35 @@ def test_the_names_in_the_claims_are_looked_up_unasked_and_each_verdict_keeps_on
     assert sweeper.pending() == 1
 
 
+def test_an_accusation_cannot_rest_on_the_absence_of_another_claim_s_name(world, db, model):
+    note = "- `src/app.py` starts the server.\n- `src/gone.py` holds the helpers.\n"
+    sweeper = Sweeper(db, world.repo({"CLAUDE.md": note, "src/app.py": "def serve(): ...\n"}))
+    model.reply({"stale": [{"claim": claim, "reason": "It is gone.", **citing("", 0)} for claim in (1, 2)]})
+    sweeper.sweep()
+    assert [verdict.subject for verdict in sweeper.verdicts] == ["`src/gone.py` holds the helpers."]
+
+
+def test_the_lookup_says_nothing_of_names_that_it_did_not_seek(world, db, model):
+    note = (
+        "- Retries are at `src/retry.py:12`.\n- `Scheduler` in `app.py` runs `scripts/deploy` and `a.xyz`.\n"
+    )
+    sweeper = Sweeper(db, world.repo({"CLAUDE.md": note, "app.py": "x = 1\n"}))
+    model.reply({"unverifiable": "1-2"})
+    sweeper.sweep()
+    told = "(absent: src/retry.py; other plain names exist if like: *.py; the rest: unchecked)"
+    assert told in model.requests[0].text
+
+
+@pytest.mark.parametrize("rounds", [1, 2])
+def test_probes_followed_by_an_empty_reply_leave_the_claims_unknown(sweeper, model, rounds):
+    model.respond = lambda request: (
+        {"probes": [GREP]} if request.text.count("Round ") <= rounds and "No more" not in request.text else {}
+    )
+    for _ in range(2):
+        [problem] = sweeper.sweep()
+        assert ("gave no verdicts" in problem.message, sweeper.verdicts) == (True, [])
+
+
 def test_the_model_s_own_pattern_is_not_redacted_but_what_it_finds_is(sweeper, model):
     pattern = 'password = "[a-z0-9]+"'
     assert "redacted" in redact(f"#1 grep `{pattern}`")
