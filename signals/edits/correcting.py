@@ -66,6 +66,10 @@ def run_in(claim: Claim, signal: Signal, folder: str, outline: Outline | None) -
     group = outline.command_group(claim) if outline and claim.kind == "command" else [claim]
     if runner is None or " " in folder or any(re.search(r"\bcd ", one.text) for one in group):
         return None
+    if runner[1] in ("make", "task") and re.match(
+        r" \S+ +\w[\w:-]*(?![\w=])", claim.text[runner.end() :].partition("`")[0]
+    ):
+        return None  # the option would take the command's other targets along
     option = f" {_FOLDER_OPTIONS[runner[1]]} {folder}"
     return _applied(claim, [Splice(runner.end(), runner.end(), option)], outline)
 
@@ -171,12 +175,9 @@ def _of_version(text: str, span: tuple[int, int], new: str) -> list[Splice] | No
     if is_range or _ABOUT_THE_VERSION.search(text):
         return None
     figure = rf"(?<![\w.]){re.escape(old.rstrip('+'))}(?!\w)"
-    repeats = [found.span() for found in re.finditer(figure, text) if found.start() != span[0]]
-    owners = {tuple(re.findall(r"\w+", text[:start])[-1:]) for start, _ in (span, *repeats)}
-    if len(owners) > 1 or any(re.match(r"\.\d", text[end:]) for _, end in repeats):
-        return None
-    own = Splice(*span, new + "+" if old.endswith("+") and not new.endswith("+") else new)
-    return [own, *(Splice(*place, new.rstrip("+")) for place in repeats)]
+    if len(re.findall(figure, text)) > 1:
+        return None  # the other one may be about something else
+    return [Splice(*span, new + "+" if old.endswith("+") and not new.endswith("+") else new)]
 
 
 def _of_count(claim: Claim, span: tuple[int, int], new: str, outline: Outline | None) -> list[Splice] | None:

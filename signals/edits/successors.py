@@ -139,7 +139,7 @@ def _near_spelling(code: Codebase, signal: Signal) -> str | None:
 
     def is_alike(path: str) -> bool:
         one, other = (letters(bare(each)) for each in (old, path))
-        is_slip = signal.was_in is None and SequenceMatcher(None, one, other).ratio() >= _SLIP
+        is_slip = signal.was_in is None and _is_a_letter_off(one, other)
         has_same_figures = re.findall(r"\d+", one) == re.findall(r"\d+", other)
         return extension(path) == extension(old) and has_same_figures and (one == other or is_slip)
 
@@ -149,13 +149,24 @@ def _near_spelling(code: Codebase, signal: Signal) -> str | None:
     return found[0] + "/" * code.now.has_folder(found[0])
 
 
+def _is_a_letter_off(one: str, other: str) -> bool:
+    """Two letters can make the opposite, as in `uninstall`."""
+    matcher = SequenceMatcher(None, one, other)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    return max(len(one), len(other)) - shared <= 1 and matcher.ratio() >= _SLIP
+
+
 def _referred_to(code: Codebase, signal: Signal) -> str | None:
     """The file that the deleting commit put in the old one's place wherever that was named."""
     name = posixpath.basename(signal.was_in or "")
     if signal.broke_in is None or "." not in name or COMMON_NAME.match(name):
         return None
     new = code.once(_name, name, signal.broke_in)
-    found = code.now.ending(new) if new and extension(new) == extension(name) else []
+    if new is None or extension(new) != extension(name):
+        return None
+    if set(parts_of(bare(name))).isdisjoint(parts_of(bare(new))):
+        return None  # a step may have been swapped for one that does something else
+    found = code.now.ending(new)
     return found[0] if len(found) == 1 else None
 
 
@@ -366,8 +377,7 @@ def _swaps(old: str, removed: list[str], added: list[str]) -> list[str]:
     found: list[str] = []
     for line in removed:
         first, *rest = map(re.escape, re.split(rf"(?<!\w){re.escape(old)}(?!\w)", line.strip()))
-        has_context = re.search(r"\w\w", first + "".join(rest))  # or else a word matches any other
-        if rest and (has_context or "." in old):
+        if rest and re.search(r"\w\w", first + "".join(rest)):  # a bare name on its line matches any other
             pattern = re.compile(rf"{first}({name})" + r"(?:\1)".join(rest))
             matches = {match[1] for other in added if (match := pattern.fullmatch(other.strip()))}
             found += matches if len(matches) == 1 else ()

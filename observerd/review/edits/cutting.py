@@ -12,8 +12,6 @@ from store.decisions import Rewrite
 from store.records import Claim
 
 _LINE = re.compile(r"[^\s>][^\r\n]*")
-# A fence and a table's head go with the last line that they frame.
-_FRAME = re.compile(r"```|~~~|.*(?:<!--|-->)|(?:.*\|.*\s+)?[|: \t-]*-[: \t]*\|[|: \t-]*(?:[\r\n]|$)")
 
 
 def cut(
@@ -60,9 +58,23 @@ def other_lines(text: str, start: int, end: int, claims: Sequence[Claim]) -> lis
     return [
         Claim(key="", kind="code", text=line[0], file=claims[0].file, start=line.start(), end=line.end())
         for line in _LINE.finditer(text, start, end)
-        if not _FRAME.match(text, line.start())
         if not any(claim.start < line.end() and line.start() < claim.end for claim in claims)
+        if not _is_frame(line)
     ]
+
+
+def _is_frame(line: re.Match[str]) -> bool:
+    """A fence, a comment or a table's head. They go with the last line that they frame."""
+    words = line[0].rstrip()
+    if words.startswith(("```", "~~~")) or "<!--" in words or words.endswith("-->"):
+        return True
+    below = _LINE.search(line.string, line.end())
+    is_head = "|" in words and below is not None and _is_table_rule(below[0])
+    return is_head or _is_table_rule(words)
+
+
+def _is_table_rule(line: str) -> bool:
+    return "|" in line and "-" in line and not line.strip("|:- \t")
 
 
 def costs(stored: Claim, false: Sequence[Dead]) -> list[str]:

@@ -67,7 +67,6 @@ EDITED = [
     ("Ask with `@acme/agent-code`.", "Ask with `@acme/agent-sdk`."),
     ("A cart holds `MAX_ITEMS = 30`.", "A cart holds `MAX_ITEMS = 500`."),
     ("- Stack: React 18", "- Stack: React 19"),
-    ("- Pages: React 18; mails: React 18", "- Pages: React 19; mails: React 19"),
     (TABLE + "| `src/cart.ts`   | cart |", TABLE + "| `web/basket.ts` | cart |"),
     (
         "```sh\nnpm run build       # all\nnpm run type-check  # types\n```",
@@ -120,6 +119,7 @@ LEFT = [
     "```sh\nnpm run build && npm run seed\n```",
     "```sh\npytest src/old.py  # a single file\n```",
     "- Pages: React 18 for 18 shops",
+    "- React 18 here; the portal embeds us in React 18 too",
     "- Start: `cd app && python run.py`",
     "Copy `src/cart.ts` to `src/cart.local.ts`.",
     "Follow `docs/plan.md` when you add a page.",

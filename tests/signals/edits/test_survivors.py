@@ -147,6 +147,24 @@ def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, fo
             ("correct", "`make -C api seed`: fills it"),
         ),
         (
+            "`make seed all`: fills it",
+            {"Makefile": "seed:\n\tfill\nall:\n\ttrue\n"},
+            {"Makefile": "all:\n\ttrue\n", "api/Makefile": "seed:\n\tfill\n"},
+            (None, None),
+        ),
+        (
+            "Run `bin/backup.sh` before you release.",
+            {"bin/backup.sh": "a\n", "bin/go.sh": "source backup.sh\n"},
+            {"bin/wipe.sh": "b\n", "bin/go.sh": "source wipe.sh\n"},
+            (None, None),
+        ),
+        (
+            "Run `bin/install_service.sh` before you release.",
+            {"bin/go.sh": "a\n"},
+            {"bin/go.sh": "a\n", "bin/uninstall_service.sh": "b\n"},
+            (None, None),
+        ),
+        (
             "`mise run db-up`: starts it",
             {"mise.toml": '[tasks.db-up]\nrun = "start"\n'},
             {"mise.toml": '[tasks.db-test]\nrun = "check"\n'},
