@@ -10,7 +10,7 @@ import msgspec
 from adjudicator.drafting import doubts, probing
 from adjudicator.drafting.facts import Facts
 from adjudicator.drafting.protocol import AGAIN, LAST_WORD, SYSTEM, Change, Reply
-from adjudicator.errors import BadReply
+from adjudicator.errors import BadReply, OverBudget, Unavailable
 from adjudicator.fence import fence
 from adjudicator.model import Model
 from adjudicator.probes.paths import is_secret
@@ -67,44 +67,57 @@ class Writer:
     def write(self, model: Model) -> Iterator[Written]:
         """Each task, unless OverBudget or Unavailable is raised.
 
-        A refused edit gets one more try. So does a doubted one, which stands unless a second replaces it.
+        A refused edit gets one more try. So does a doubted one, which stands unless the model takes it back.
         """
-        waiting, objections, written = dict(self._tasks), dict[int, str](), set[int]()
+        waiting, doubted = dict(self._tasks), dict[int, Edit]()
         if self._note and self._is_secret(str(self._note.path)):  # a note may import any file
             yield from (
                 Written(task, None, "it is in a secret file, which is not sent") for task in waiting.values()
             )
             return
-        parts = self._brief()
+        parts, objections = self._brief(), dict[int, str]()
         changes: Sequence[Change] = ()
         for attempt in range(MAX_TRIES):
             try:
-                if attempt:
-                    changes = self._retry(model, parts, changes, {n: objections[n] for n in waiting})
-                else:
-                    changes = self._try(model, parts)
+                changes = (
+                    self._retry(model, parts, changes, objections) if attempt else self._try(model, parts)
+                )
             except BadReply as error:
                 objections = dict.fromkeys(waiting, error.message)
                 break
-            objections = dict.fromkeys(waiting, "no edit was given for it")
+            except (OverBudget, Unavailable):
+                yield from (Written(task, doubted[n]) for n, task in waiting.items() if n in doubted)
+                raise
             for change in (change for change in changes if change.action == "leave"):
-                for number in sorted(waiting.keys() & set(change.claims) - written):
+                for number in sorted(waiting.keys() & set(change.claims)):
                     yield Written(waiting.pop(number), None, f"it would leave the claim: {change.reason}")
-            for number, edit, objection in self._checked(changes, waiting):
-                if objection:
-                    objections[number] = objection
-                elif edit and number in waiting:
-                    written.add(number)
-                    yield Written(waiting[number], edit)
-                    objections[number] = self._doubt(edit)
-            waiting = {number: task for number, task in waiting.items() if objections[number]}
+            objections = dict.fromkeys(waiting, "no edit was given for it")
+            yield from self._settled(changes, waiting, objections, doubted)
+            objections = {number: objection for number, objection in objections.items() if objection}
+            waiting = {number: task for number, task in waiting.items() if number in objections}
             if not waiting:
                 return
-        yield from (
-            Written(task, None, objections[number])
-            for number, task in waiting.items()
-            if number not in written
-        )
+        for number, task in waiting.items():
+            yield Written(task, doubted.get(number), "" if number in doubted else objections[number])
+
+    def _settled(
+        self,
+        changes: Sequence[Change],
+        waiting: dict[int, Task],
+        objections: dict[int, str],
+        doubted: dict[int, Edit],
+    ) -> Iterator[Written]:
+        """The edits that need no second try. The others are noted in `objections` and `doubted`."""
+        for number, edit, objection in self._checked(changes, waiting):
+            if number not in waiting:
+                continue
+            if objection:
+                objections[number] = objection
+            elif edit and (doubt := self._doubt(edit)):
+                objections[number], doubted[number] = doubt, edit
+            elif edit:
+                objections[number] = ""
+                yield Written(waiting[number], edit)
 
     def _try(self, model: Model, parts: list[str]) -> Sequence[Change]:
         """The results of the probes that the model asks for are added to `parts`."""

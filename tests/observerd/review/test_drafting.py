@@ -119,6 +119,16 @@ def test_a_doubted_draft_stands_unless_a_second_replaces_it(world, db, model, be
     assert ("CI deploys." if second == "No." else "CI ships.") in item["fix"]
 
 
+def test_a_doubted_draft_that_the_model_takes_back_is_not_offered(world, db, model):
+    desk = Desk(
+        db, rotten(world, {"CLAUDE.md": "- Deploy with `scripts/deploy.sh`.\n- Never on a Friday.\n"})
+    )
+    model.reply(edit("- CI deploys.", 1, 2), edit("", 1, 1, action="leave"))
+    world.run("review", "draft", desk.about("scripts/deploy.sh").id, "--backend", "anthropic", code=2)
+    assert len(model.requests) == 2
+    assert not desk.about("scripts/deploy.sh").author
+
+
 def test_a_model_may_look_at_the_code_once_before_it_writes(world, db, model):
     note = f"{NOTE}\n```sh\npython scripts/seed.py\n```\n"
     desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
