@@ -94,7 +94,8 @@ def _judged(facts: ClaimFacts, signal: Signal) -> Signal:
     setting = setting_of(facts, signal) if policy.depends_on_setting(signal.proof) else policy.Setting.PLAIN
     line = facts.line_at(signal.span[0] if signal.span else 0) if facts.claim.file else None
     judged = policy.judged(structs.replace(signal, line=line), setting)
-    return policy.in_file(judged, setting, facts.file_kind, is_followed(facts, signal))
+    followed = facts.file_kind in ON_REQUEST and is_followed(facts, signal)  # it counts nowhere else
+    return policy.in_file(judged, setting, facts.file_kind, followed)
 
 
 def _assessment(facts: ClaimFacts, found: tuple[Signal, ...]) -> Assessment:

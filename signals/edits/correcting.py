@@ -24,6 +24,7 @@ _ABOUT_THE_VERSION = re.compile(
 _UNIT = re.compile(r"(?i)[`*]*\s?(?:[kmg]i?b|[km]|ms|s|secs?|seconds?|mins?|minutes?|h|hours?|days?|%)(?!\w)")
 _LISTS = re.compile(r"[^.;|]*?(?:[:：]\W*$|[:：(（—–][^.;|]*[,、/，]|`, `)")
 _RUN = re.compile(r"(?<![\w-])(npm|pnpm|yarn|make|task)(?= (?:run )?$)")
+_TWO_TARGETS = re.compile(r" \S+ +\w[\w:-]*(?![\w=])")
 _FOLDER_OPTIONS = {"npm": "--prefix", "pnpm": "--dir", "yarn": "--cwd", "make": "-C", "task": "--dir"}
 _NUMBERS = [
     "zero",
@@ -66,9 +67,8 @@ def run_in(claim: Claim, signal: Signal, folder: str, outline: Outline | None) -
     group = outline.command_group(claim) if outline and claim.kind == "command" else [claim]
     if runner is None or " " in folder or any(re.search(r"\bcd ", one.text) for one in group):
         return None
-    if runner[1] in ("make", "task") and re.match(
-        r" \S+ +\w[\w:-]*(?![\w=])", claim.text[runner.end() :].partition("`")[0]
-    ):
+    arguments = claim.text[runner.end() :].partition("`")[0]
+    if runner[1] in ("make", "task") and _TWO_TARGETS.match(arguments):
         return None  # the option would take the command's other targets along
     option = f" {_FOLDER_OPTIONS[runner[1]]} {folder}"
     return _applied(claim, [Splice(runner.end(), runner.end(), option)], outline)

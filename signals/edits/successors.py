@@ -6,6 +6,7 @@ from collections import Counter
 from difflib import SequenceMatcher
 
 from signals.anchors.names import is_compound, parts_of
+from signals.anchors.paths import tail_of
 from signals.edits.likeness import bare
 from signals.facts.builds import task_lists
 from signals.facts.codebase import Codebase
@@ -128,7 +129,7 @@ def meant(code: Codebase, signal: Signal) -> str:
         return signal.was_in
     path = signal.evidence[0].path.removeprefix(f"{code.repo.root}/") if signal.evidence else ""
     if not path or path in code.now:  # the evidence is a namesake
-        return posixpath.normpath(signal.subject).rpartition("../")[2].strip("/")
+        return tail_of(signal.subject)
     endings = (path.split("/", start)[-1] for start in range(path.count("/")))
     return next((ending for ending in endings if code.now.has_folder(posixpath.dirname(ending))), path)
 

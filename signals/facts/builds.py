@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 
@@ -53,13 +54,10 @@ def require_well_formed(code: Codebase) -> None:
 
 def task_lists(code: Codebase, commit: str | None) -> dict[str, dict[str, Tasks]]:
     """By runner, then by file."""
-    found: dict[str, dict[str, Tasks]] = defaultdict(dict)
     with code.reads.covered_by(watches.BUILD):
         paths = [path for path in code.once(build_files) if is_task_file(path) and code.blob(path, commit)]
         code.preload(paths, commit)
-        for path in paths:
-            for listed in code.parsed(tasks, path, commit):
-                found[listed.runner][path] = listed
+        found = _by_runner(code, paths, commit)
         for path, name in code.once(_built_programs).items():
             if code.blob(path, commit):
                 found["program"][path] = Tasks("program", frozenset([name]), False)
@@ -68,9 +66,15 @@ def task_lists(code: Codebase, commit: str | None) -> dict[str, dict[str, Tasks]
 
 def task_lists_in(code: Codebase, folder: str) -> dict[str, dict[str, Tasks]]:
     """As `task_lists`, for today's files of one folder."""
-    found: dict[str, dict[str, Tasks]] = defaultdict(dict)
-    for path in filter(is_task_file, code.now.inside(folder)):
-        for listed in code.parsed(tasks, path):
+    return dict(_by_runner(code, filter(is_task_file, code.now.inside(folder)), None))
+
+
+def _by_runner(
+    code: Codebase, paths: Iterable[str], commit: str | None
+) -> defaultdict[str, dict[str, Tasks]]:
+    found: defaultdict[str, dict[str, Tasks]] = defaultdict(dict)
+    for path in paths:
+        for listed in code.parsed(tasks, path, commit):
             found[listed.runner][path] = listed
     return found
 
