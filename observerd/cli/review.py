@@ -132,7 +132,7 @@ def _list(db: "Store", config: "Config", project_id: str | None, everything: boo
 
     known = queue.proposals(db, config, project_id, everything=True)
     listed = known if everything else queue.usual(db, known)
-    groups = partners.by_cause(db, config, listed, (), {p.id for p in known} - {p.id for p in listed})
+    groups = partners.by_cause(db, config, listed, ())
     waiting = [proposal for group in groups for proposal in group]
     if format == "json":
         output.say_json({"items": [as_item(p) | {"group": group[0].id} for group in groups for p in group]})

@@ -10,7 +10,7 @@ from signals.edits.sections import section_of
 from store import claims
 from store.db import Store
 from store.decisions import Proposal
-from store.records import Alert, Claim
+from store.records import Alert
 
 
 def groups(db: Store, config: Config, chosen: Sequence[Proposal]) -> list[list[Proposal]]:
@@ -29,8 +29,7 @@ def groups(db: Store, config: Config, chosen: Sequence[Proposal]) -> list[list[P
             other
             for claim in section_of(own.claim, note(own.project_id, own.file))
             for other in by_claim.get(claim.id, ())
-            if other.id != own.id and other.alert and _is_sure_enough(other.alert, claim, own.alert)
-            if claim.id == own.claim.id or _is_same_thing(other.alert, own.alert)
+            if other.id != own.id and _goes_with(other, own)
         ]
 
     return [[own, *partners(own)] for own in chosen]
@@ -72,9 +71,14 @@ def _is_edit_by_rules(proposal: Proposal) -> bool:
     return bool(proposal.file) and not proposal.author and proposal.action != "rewrite"
 
 
-def _is_sure_enough(other: Alert, claim: Claim, own: Alert) -> bool:
+def _goes_with(other: Proposal, own: Proposal) -> bool:
     """A sentence may be a mere suspect because it tells of the past. A line of code tells of none."""
-    return other.level in ("stale", own.level) or claim.kind in ("command", "code")
+    if not (other.alert and other.claim and own.alert and own.claim):
+        return False
+    is_same_thing = _is_same_thing(other.alert, own.alert)
+    if other.alert.level in ("stale", own.alert.level):
+        return is_same_thing or other.claim.id == own.claim.id
+    return is_same_thing and other.claim.kind in ("command", "code")
 
 
 def _is_same_thing(other: Alert, own: Alert) -> bool:

@@ -46,3 +46,12 @@ def test_a_snoozed_edit_is_not_taken_along(world, db):
     world.run("review", "snooze", at_line(desk, 5))
     world.run("review", "approve", at_line(desk, 4))
     assert desk.read() == NOTE.replace("python src/cart", "python src/basket")
+
+
+def test_the_list_shows_the_suspect_that_an_approval_takes_along(world, db):
+    note = "# Totals\n\nTax is added in `src/cart.py`.\n\n```sh\n# create src/cart.py\n```\n"
+    desk = Desk(db, rotten(world, {"CLAUDE.md": note}))
+    stale, suspect = world.json("review", "list")["items"]
+    assert (stale["level"], suspect["level"], suspect["group"]) == ("stale", "suspect", stale["id"])
+    world.run("review", "approve", stale["id"])
+    assert desk.read() == note.replace("cart", "basket")
