@@ -54,7 +54,9 @@ class ProbeOutput:
             return f"#{self.number} continued, to its end"
         path, names, folder = self.probe.path, self.probe.path.split(), self._folder()
         if folder and len(names) > 1:
-            path = f"{folder}{{{','.join(name.removeprefix(folder) for name in names)}}}"
+            headed = {line.path for line in self.lines if line.number}  # each of those is named below
+            rest = [name.removeprefix(folder) for name in names if name not in headed]
+            path = f"{folder}{{{','.join(rest + ['…'] * (len(rest) < len(names)))}}}"
         pattern, remark = self._outcome()
         cut = self.hidden and f"CUT, {self.hidden} more"
         notes = (self.result.failed and "FAILED", remark, redact(self.result.aside), cut)

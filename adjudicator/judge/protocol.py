@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,32 +25,32 @@ Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
 - missing: which space-separated names in `pattern` exist nowhere
 - symbol: definition and uses
 - log: commits that touched `path` or `pattern`
-Most rot is one false detail among names that exist: a value, URL, flag, order, caller, what a file holds, \
-a problem since fixed. Seek the lines that decide details, many claims to one `a|b|c` pattern. See that a \
-name is still used as claimed, and that a command's flags do the job. Searches skip notes; … is the \
-probe's folder.
+Room is short: hunt for rot, and confirm other claims only in passing. Most rot is one false detail among \
+names that exist: a value, flag, order, caller, step of a workflow, what a file holds, a problem since fixed. \
+Seek the deciding lines, many claims to one `a|b|c` pattern. See that a name is still used as claimed, and \
+that a command's flags do the job. Searches skip notes; … is the probe's folder.
 
 Verdicts
-- stale: results show that any part is false now: a name is gone (or left only in comments, docs or tests), \
-renamed or elsewhere; a value, version, command, signature or exact count is wrong; the live code does not \
-behave so; or it is called open, planned, absent or current and the code has moved on. List every claim that \
-states, repeats or depends on the false thing. `evidence`: one or two probes, each with a `quote` of a few \
-exact words from one line, or "" for what a result lacks. `false_part`: the fewest false words, \
-copied exactly. `correction`: words to put there, or "" if no short ones do. `reason`: the truth in a \
-dozen words.
+- stale: results show that any part is false now, even if it always was: a name is gone (or left only in \
+comments, docs, tests or code that nothing calls), renamed or elsewhere; a value, version, command, signature \
+or exact count is wrong; the live code does not behave so; "all" or "only" has an exception; or it is called \
+open, planned, absent or current and the code has moved on. List every claim that repeats or presumes the \
+false thing. `evidence`: one or two probes, each with a `quote` of a few exact words from one line, or "" for \
+what a result lacks. `false_part`: the fewest false words, copied exactly. `correction`: words to put there, \
+or "" if no short ones do. `reason`: the truth in a dozen words.
 - holds: group claims by the probes that would change if they became false. `reason` is "" unless you \
 overrule a rule signal.
 - unverifiable: titles, advice and all else that no repository could settle, as "1-4 9".
 Leave out what results did not settle.
-A false alarm costs more than a miss. Not stale: advice, examples, placeholders, history, lists that merely \
-omit, overviews with a side case, rough counts, file sizes, line numbers, paths that resolve from a heading \
-or package, ignored or generated files, other software's names. A dated snapshot is history, except for what \
-it leaves open or calls current. A convention that some code breaks is advice, but "all" or "only" about \
-named code is a fact. A command that works only in a sub-folder is stale unless the note points there. A CUT \
-result proves no absence. Rule signals are leads, not evidence."""
+A false alarm costs more than a miss. Not stale: advice (even if some code breaks it), placeholders, examples \
+not offered as this code's own, history, lists and overviews that merely omit, rough counts, sizes, line \
+numbers, paths that resolve from a heading or package, ignored or generated files, other software's names. A \
+dated snapshot is history, except for what it leaves open or calls current. A command that works only in a \
+sub-folder is stale unless the note points there. A CUT result proves no absence. Rule signals are leads, not \
+evidence."""
 HALF_WAY = (
-    "Go through the claims. Give now the verdicts that results settle in every detail, and probe the other "
-    "facts: first those near or akin to a stale claim, since rot clusters."
+    "Give the verdicts that results settle in every detail. Then probe doubts that they raise, claims near "
+    "or akin to a stale one, and details not yet tested."
 )
 LAST_WORD = "No more probes. Give verdicts."
 
@@ -108,14 +108,19 @@ class Reply(Struct, frozen=True):
         factless = (self.factless - again) | (later.factless - self.measured)
         return Reply(later.probes, (*stale, *later.stale), (*holds, *later.holds), _ranges(factless))
 
-    def standing(self, claims: Iterable[int]) -> str:
-        """Tells the model, which does not see its earlier replies, what is left to do."""
-        settled = self.measured | self.factless
+    def standing(self, names: Mapping[int, Iterable[str]]) -> str:
+        """Tells the model, which does not see its earlier replies, what is left to do.
+
+        `names` are the paths and identifiers in each claim. One change often makes several claims false.
+        """
+        settled, accused = self.measured | self.factless, self.accused
         if not settled:
             return ""
-        left = _ranges(set(claims) - settled) or "none"
-        stale = _ranges(self.accused) or "none"
-        return f" Earlier ones stand unless changed. Stale: {stale}. Still open: {left}."
+        doubted = {name for claim in accused for name in names.get(claim, ())}
+        akin = {claim for claim, own in names.items() if not doubted.isdisjoint(own)} - accused
+        again = f" Reread {_ranges(akin)}: each shares a name with a stale one." if akin else ""
+        left, stale = _ranges(names.keys() - settled) or "none", _ranges(accused) or "none"
+        return f" Earlier ones stand unless changed. Stale: {stale}. Still open: {left}.{again}"
 
 
 def _ranges(numbers: set[int]) -> str:

@@ -24,7 +24,7 @@ from store.verdicts import Probe
 MAX_PROBES = 60  # in one round
 # Of the allowance: what the first round is offered, and may take rather than be cut. The last gets the rest.
 FIRST_SHARE, FIRST_AT_MOST = 0.5, 0.7
-CHARS_PER_PROBE = 380  # a result that is worth having, on average
+CHARS_PER_PROBE = 340  # a result that is worth having, on average
 ROUND_SECONDS = 120.0  # no probe starts later than this
 _REPLY_CACHE = "adjudicator-replies-2"
 
@@ -37,6 +37,7 @@ class Adjudication:
         self.model = model
         self.cases: Mapping[int, Case] = dict(enumerate(batch.cases, 1))
         self.outputs: dict[int, ProbeOutput] = {}
+        self._names = {n: missing.names_in([redact(case.claim.text)]) for n, case in self.cases.items()}
         self._room = batch.allowance
         self._heads: set[str] = set()  # of results; they repeat what the model asked
 
@@ -51,7 +52,7 @@ class Adjudication:
             shares = (1, 1) if number == rounds else (FIRST_SHARE, FIRST_AT_MOST)
             offered, room = (int(self._room * share) for share in shares)
             most = max(1, min(MAX_PROBES, offered // CHARS_PER_PROBE, 3 * len(self.cases)))
-            parts[-1] += f"\nRound {number} of {rounds}: up to {most} probes, {offered} characters."
+            parts[-1] += f"\nRound {number} of {rounds}: up to {most} probes, {offered} characters of results."
             parts[-1] += f" {HALF_WAY}" if number > 1 else ""
             reply = self.ask(parts, most)
             if number == 1 and reply == Reply():
@@ -62,7 +63,7 @@ class Adjudication:
             deadline = time.monotonic() + ROUND_SECONDS
             measured = [self._measure(ask, deadline) for ask in reply.probes[:MAX_PROBES]]
             parts.append(self._present(measured, room, deadline))
-        parts[-1] += f"\n{LAST_WORD}{given.standing(self.cases)}"
+        parts[-1] += f"\n{LAST_WORD}{given.standing(self._names)}"
         return self._final(given.overruled_by(self.ask(parts, 0)))
 
     def _final(self, reply: Reply) -> Reply:
@@ -118,14 +119,12 @@ class Adjudication:
 
     def _look_up(self) -> str:
         """Whether the names in the claims exist, so that the model's own probes can go to the details."""
-        names = missing.names_in(redact(case.claim.text) for case in self.batch.cases)
+        names = list(dict.fromkeys(name for own in self._names.values() for name in own))
+        if len(names) >= missing.MAX_NAMES:
+            return ""
         probe = Probe("missing", " ".join(names))
         output = ProbeOutput(LOOKUP, probe, self.batch.prober.run(probe), 0)
-        if (
-            output.result.failed
-            or len(names) == missing.MAX_NAMES
-            or len(str(output)) > self.batch.lookup_size
-        ):
+        if output.result.failed or len(str(output)) > self.batch.lookup_size:
             return ""
         self.outputs[LOOKUP] = output
         return f"\n{fence('probe', str(output))}"

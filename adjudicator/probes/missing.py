@@ -60,7 +60,7 @@ def look_up(repo: Snapshot, pattern: str, path: str, readable: Collection[str]) 
     if not 0 < len(names) <= MAX_NAMES:
         raise ProbeError(f"give 1 to {MAX_NAMES} names")
     base = paths.inside(path) if paths.inside(path) in repo.folders else ""
-    words = search.Words(repo, names, readable, paths.Selection(path).pathspecs)
+    words = search.Words(repo, [*names, *map(str.lower, names)], readable, paths.Selection(path).pathspecs)
     measured, told = [], {}
     for name in names:
         try:
@@ -100,6 +100,8 @@ def _word_state(repo: Snapshot, name: str, words: search.Words) -> _State:
     measured = f"only outside the main code, as in {best}" if best else NO_WORD
     if any(f"/{name}." in f"/{file}" and not paths.rank(file) for file in repo.files):
         return _State(measured)  # a module
+    if name[0].isupper() and (product := words.best_file(name.lower())) and not paths.rank(product):
+        return _State(measured)  # as TypeScript, whose package is typescript
     if not best:
         return _State(measured, "absent")
     return _State(measured, "only in tests" if is_test(best) else "only in docs, CI or the like")
