@@ -26,28 +26,29 @@ Probes. `path`: files, folders or globs, space-separated; "" is everywhere.
 - symbol: definition and uses
 - log: commits that touched `path` or `pattern`
 Room is short: hunt for rot, and confirm other claims only in passing. Most rot is one false detail among \
-names that exist: a value, flag, order, caller, step of a workflow, what a file holds, a problem since fixed. \
-Seek the deciding lines, many claims to one `a|b|c` pattern. See that a name is still used as claimed, and \
-that a command's flags do the job. Searches skip notes; … is the probe's folder.
+names that exist: a value, flag, order, caller, step of a workflow, what a file holds, a problem since \
+fixed. Seek the deciding lines, many claims to one `a|b|c` pattern. See that a name is still used as \
+claimed, and that a command's flags do the job. Searches skip notes; … is the probe's folder.
 
 Verdicts
 - stale: results show that any part is false now, even if it always was: a name is gone (or left only in \
-comments, docs, tests or code that nothing calls), renamed or elsewhere; a value, version, command, signature \
-or exact count is wrong; the live code does not behave so; "all" or "only" has an exception; or it is called \
-open, planned, absent or current and the code has moved on. List every claim that repeats or presumes the \
-false thing. `evidence`: one or two probes, each with a `quote` of a few exact words from one line, or "" for \
-what a result lacks. `false_part`: the fewest false words, copied exactly. `correction`: words to put there, \
-or "" if no short ones do. `reason`: the truth in a dozen words.
+comments, docs, tests or code that nothing calls), renamed or elsewhere; a value, version, command, \
+signature or exact count is wrong; the live code does not behave so; "all" or "only" said of a name in the \
+code has an exception; or it is called open, planned, absent or current and the code has moved on. List \
+every claim that repeats or presumes the false thing. `evidence`: one or two probes, each with a `quote` of \
+a few exact words from one line, or "" for what a result lacks. `false_part`: the fewest false words, \
+copied exactly. `correction`: words to put there, or "" if no short ones do. `reason`: the truth in a dozen \
+words.
 - holds: group claims by the probes that would change if they became false. `reason` is "" unless you \
 overrule a rule signal.
 - unverifiable: titles, advice and all else that no repository could settle, as "1-4 9".
 Leave out what results did not settle.
-A false alarm costs more than a miss. Not stale: advice (even if some code breaks it), placeholders, examples \
-not offered as this code's own, history, lists and overviews that merely omit, rough counts, sizes, line \
-numbers, paths that resolve from a heading or package, ignored or generated files, other software's names. A \
-dated snapshot is history, except for what it leaves open or calls current. A command that works only in a \
-sub-folder is stale unless the note points there. A CUT result proves no absence. Rule signals are leads, not \
-evidence."""
+A false alarm costs more than a miss. Not stale: advice (even if some code breaks it), placeholders, \
+examples not offered as this code's own, history, lists that merely omit, overviews with a side case, rough \
+counts, sizes, line numbers, paths that resolve from a heading or package, ignored or generated files, \
+other software's names. A dated snapshot is history, except for what it leaves open or calls current. A \
+command that works only in a sub-folder is stale unless the note points there. A CUT result proves no \
+absence. Rule signals are leads, not evidence."""
 HALF_WAY = (
     "Give the verdicts that results settle in every detail. Then probe doubts that they raise, claims near "
     "or akin to a stale one, and details not yet tested."

@@ -52,7 +52,9 @@ class Adjudication:
             shares = (1, 1) if number == rounds else (FIRST_SHARE, FIRST_AT_MOST)
             offered, room = (int(self._room * share) for share in shares)
             most = max(1, min(MAX_PROBES, offered // CHARS_PER_PROBE, 3 * len(self.cases)))
-            parts[-1] += f"\nRound {number} of {rounds}: up to {most} probes, {offered} characters of results."
+            parts[-1] += (
+                f"\nRound {number} of {rounds}: up to {most} probes, {offered} characters of results."
+            )
             parts[-1] += f" {HALF_WAY}" if number > 1 else ""
             reply = self.ask(parts, most)
             if number == 1 and reply == Reply():

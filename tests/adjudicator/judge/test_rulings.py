@@ -274,12 +274,13 @@ def test_second_opinions_can_lower_an_accusation_and_show_their_dissent(
 
 
 def test_results_name_a_folder_once_and_spend_no_room_on_files_that_exist(sweeper, model):
-    sweeper.repo.commit({"src/shop/a.py": "A = 1\nB = 2\n", "src/shop/b.py": "A = 3\n"})
-    asked = probe("grep", "^[AB] ", "src/shop/a.py src/shop/b.py"), probe("missing", "a.py lib/b.py")
+    files = {"src/shop/a.py": "A = 1\nB = 2\n", "src/shop/b.py": "A = 3\n", "src/shop/c.py": "C = 4\n"}
+    sweeper.repo.commit(files)
+    asked = probe("grep", "^[AB] ", " ".join(files)), probe("missing", "a.py lib/b.py")
     model.respond = Judge(*asked, stale={ACCUSED: citing(":B = 2")})
     sweeper.sweep()
     assert model.requests[-1].text.split('"probe results">\n')[1].splitlines()[:7] == [
-        "#1 grep `^[AB] ` src/shop/{a.py,b.py}",
+        "#1 grep `^[AB] ` src/shop/{c.py,…}",
         *("…a.py:", "1:A = 1", ":B = 2", "…b.py:", "1:A = 3"),
         "#2 missing (exist: a.py; absent here (same name: src/shop/b.py): lib/b.py)",
     ]
@@ -347,6 +348,32 @@ def test_the_lookup_says_nothing_of_names_that_it_did_not_seek(world, db, model)
     sweeper.sweep()
     told = "(absent: src/retry.py; other plain names exist if like: *.py; the rest: unchecked)"
     assert told in model.requests[0].text
+
+
+def test_a_product_s_name_is_found_by_its_package_and_bold_type_takes_no_room(world, db, model):
+    note = "- **Stack:** TypeScript and `CartStore`, with **`src/**/*.ts`** and `**a**`.\n"
+    files = {"CLAUDE.md": note, "package.json": '{"devDependencies": {"typescript": "5"}}\n'}
+    sweeper = Sweeper(db, world.repo(files))
+    model.reply({"unverifiable": "1"})
+    sweeper.sweep()
+    assert (
+        "[1]Stack: TypeScript and `CartStore`, with **`src/**/*.ts`** and `**a**`." in model.requests[0].text
+    )
+    assert "#0 missing (absent: CartStore;" in model.requests[0].text
+
+
+def test_the_model_is_sent_back_to_claims_that_share_a_name_with_a_stale_one(sweeper, model):
+    note = (
+        "- `jobs.py` retries twice.\n- `old.py` is idle.\n- Each of the two tries in `jobs.py` is logged.\n"
+    )
+    sweeper.repo.commit({"CLAUDE.md": note})
+    stale = [{"claim": 1, "reason": "Five times.", **citing("RETRIES = 5")}]
+    half_way = {"probes": [GREP], "stale": stale, "holds": [{"claims": [2, 3], "probes": [1]}]}
+    model.reply({"probes": [GREP]}, half_way, {})
+    sweeper.sweep()
+    assert model.requests[-1].text.endswith(
+        "Still open: none. Reread 3: each shares a name with a stale one."
+    )
 
 
 @pytest.mark.parametrize("rounds", [1, 2])
