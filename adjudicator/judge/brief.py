@@ -18,7 +18,8 @@ TITLE = 70
 MAX_SIGNAL = 170
 # A commit, which no probe can use, and what the lookup of names says again.
 _NEEDLESS = re.compile(r' in [0-9a-f]{7,} \(".{0,100}?"\)|, and no [\w ]+ now|, nor was it [\w ]+')
-_BOLD = re.compile(r"(`[^`\n]*`)|(?<![\w*/])\*\*([\w`][^*\n]{0,200})(?<! )\*\*")  # outside code spans
+_CODE = r"`[^`\n]{0,200}`"
+_CODE_OR_BOLD = re.compile(rf"({_CODE})|(?<![\w*/])\*\*(?=[\w`])((?:{_CODE}|[^*`\n]){{1,200}})(?<![ /])\*\*")
 
 
 def name_of(claim: Claim, prober: Prober) -> str:
@@ -87,7 +88,7 @@ def _compact(text: str) -> str:
     text = re.sub(r"[│├└][─ \xa0]{3}", "  ", text.replace("\r\n", "\n"))
     text = re.sub(r"(?m)^[-|: ]{3,}$", "", text)  # a rule, or the line under a table's head
     text = re.sub(r"(?m)^( *)[-*+] (?=\[\d+\])", r"\1", text)
-    text = _BOLD.sub(lambda found: found[1] or found[2], text)
+    text = _CODE_OR_BOLD.sub(lambda found: found[1] or found[2], text)
     text = re.sub(r"(?<=\S)[ \t]{2,}", " ", text)
     return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
 

@@ -356,9 +356,7 @@ def test_a_product_s_name_is_found_by_its_package_and_bold_type_takes_no_room(wo
     sweeper = Sweeper(db, world.repo(files))
     model.reply({"unverifiable": "1"})
     sweeper.sweep()
-    assert (
-        "[1]Stack: TypeScript and `CartStore`, with **`src/**/*.ts`** and `**a**`." in model.requests[0].text
-    )
+    assert "[1]Stack: TypeScript and `CartStore`, with `src/**/*.ts` and `**a**`." in model.requests[0].text
     assert "#0 missing (absent: CartStore;" in model.requests[0].text
 
 
