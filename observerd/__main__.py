@@ -1,5 +1,6 @@
 """The entry point of the command, also as `python -m observerd`."""
 
+import atexit
 import gc
 import io
 import os
@@ -28,6 +29,7 @@ def _drop_foreign_packages() -> None:
 def main() -> None:
     _drop_foreign_packages()
     gc.set_threshold(200_000)  # the default spends a tenth of a short command on collecting nothing
+    sys.setswitchinterval(0.0005)  # or a thread that reads git's output waits 5 ms for each piece of it
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # the terminal may lack a note's characters
@@ -40,11 +42,25 @@ def main() -> None:
             from observerd.cli.app import run
 
             run(sys.argv[1:])
+    except SystemExit as leaving:
+        if sys.argv[1:2] == ["audit"] and leaving.code in (0, 1):
+            _leave_at_once(int(leaving.code))
+        raise
     finally:
-        from signals.git.command import stop_all
-
-        stop_all()
+        _stop_git()
         gc.freeze()  # or the interpreter goes through every object once more before it exits
+
+
+def _leave_at_once(code: int) -> None:
+    """A finished audit has flushed and closed what it opened. Freeing its modules would only cost time."""
+    _stop_git()
+    atexit._run_exitfuncs()
+    os._exit(code)
+
+
+def _stop_git() -> None:
+    if command := sys.modules.get("signals.git.command"):
+        command.stop_all()
 
 
 if __name__ == "__main__":

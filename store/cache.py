@@ -19,7 +19,9 @@ class Cache:
         return dict(self._db.execute(query, (namespace, json.dumps(list(keys)))))
 
     def get(self, namespace: str, key: str) -> bytes | None:
-        return self.get_many(namespace, [key]).get(key)
+        query = "SELECT value FROM cache WHERE namespace = ? AND key = ?"
+        row = self._db.execute(query, (namespace, key)).fetchone()
+        return row[0] if row else None
 
     def put_many(self, namespace: str, values: Mapping[str, bytes]) -> None:
         if not values:

@@ -24,7 +24,11 @@ def take_in(db: Store, project_id: str, found: Survey) -> bool:
     stored = notes.digests(db, project_id)
     own = {file: note for file, note in found.notes.items() if note.scope != "global"}
     gone = [file for file in stored if found.is_gone(file)]
-    edited, texts = split_notes({file: n for file, n in own.items() if stored.get(file) != n.digest}, found)
+    changed = {file: note for file, note in own.items() if stored.get(file) != note.digest}
+    for checkout, repo in found.heads.items():
+        if repo and checkout in map(found.checkout_of.get, changed):
+            repo.read_ahead()
+    edited, texts = split_notes(changed, found)
     # A new claim is no younger than its file. Once the file is saved again, only this says so.
     edited = {f: [replace(c, first_seen=min(own[f].mtime, time.time())) for c in edited[f]] for f in edited}
     sources: dict[str, Sequence[Claim]] = {**edited, **dict.fromkeys(gone, ())}

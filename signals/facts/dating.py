@@ -69,9 +69,10 @@ class Dating:
             data = self._repo.read(path) if path else None
             found: list[str | None] = []
             if path and data is not None:
-                before = _words_by_line(decode(data).text)
+                now = _words_by_line(note.text)
+                before = now if data == note.data else _words_by_line(decode(data).text)
                 pairs = list(zip(before, self._blame(path, len(before)), strict=False))
-                now, by_text = _words_by_line(note.text), dict(pairs)
+                by_text = dict(pairs)
                 found = [sha for _, sha in pairs] if now == before else [by_text.get(line) for line in now]
             self._lines[str(note.path)] = found
         return self._lines[str(note.path)]

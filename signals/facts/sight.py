@@ -69,6 +69,9 @@ class GuardedCache(Cache):
     def get_many(self, namespace: str, keys: Iterable[str]) -> dict[str, bytes]:
         return self._cache.get_many(namespace, keys)
 
+    def get(self, namespace: str, key: str) -> bytes | None:
+        return self._cache.get(namespace, key)
+
     def put_many(self, namespace: str, values: Mapping[str, bytes]) -> None:
         if not self._sight.lacks_contents:
             self._cache.put_many(namespace, values)

@@ -105,7 +105,9 @@ def _follow(code: Codebase, literal: str, since: str, path: str, follow: bool) -
             break
         since = cuts[0].commit
         last = [edit for edit in cuts if edit.commit == since]
-        whole = edits(code.repo, literal, f"{since}^", since, []) if follow else []
+        known = code.history.by_sha.get(since)
+        before = known.parents[0] if known and known.parents else f"{since}^"
+        whole = edits(code.repo, literal, before, since, []) if follow else []
         moved = [
             e.path
             for e in whole

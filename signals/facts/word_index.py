@@ -30,7 +30,7 @@ class WordIndex:
         self._cache, self._key = cache, str(repo.root)
         saved = cache.get(_NAMESPACE, self._key)
         groups = msgspec.msgpack.decode(saved, type=list[_Group]) if saved else []
-        current = set(repo.files.values())
+        current = set(repo.files.values() if groups else ())
         self._groups = [group for group in groups if len(current.intersection(group.blobs)) * 2 > _GROUP]
         self._indexed = set(chain.from_iterable(group.blobs for group in self._groups))
         self._size = self._saved_size = sum(len(group.checksums) for group in self._groups)

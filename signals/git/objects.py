@@ -1,8 +1,12 @@
 """Reads blobs, and compares commits, through git processes that stay open for many small requests."""
 
+import math
+import os
 import re
+import selectors
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -41,6 +45,7 @@ class ObjectReader:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._deadline = math.inf  # of the request under way
 
     def read(self, ids: Sequence[str], limit: int) -> dict[str, bytes]:
         """Blobs that are missing or over `limit` bytes are left out."""
@@ -68,25 +73,28 @@ class ObjectReader:
     @contextmanager
     def _asking(self, command: str, *args: str) -> Iterator[subprocess.Popen[bytes]]:
         process = self._processes.get(command) or self._start(command, *args)
-        deadline = threading.Timer(_TIMEOUT, process.kill)
-        deadline.daemon = True
-        deadline.start()
+        self._deadline = time.monotonic() + _TIMEOUT
         try:
             yield process
         except BaseException:
             self.close()  # the rest of this answer would be taken for the next
             raise
         finally:
-            deadline.cancel()
-            deadline.join()  # threads that overlap each reserve 72 MB of address space
+            self._deadline = math.inf
 
     def _start(self, command: str, *args: str) -> subprocess.Popen[bytes]:
         process = self._processes[command] = start(self._root, command, *args)
-        assert process.stderr is not None
-        # Complaints about damaged objects would fill the pipe, and git would wait. diff-tree exits instead.
-        if command == "cat-file":
-            threading.Thread(target=process.stderr.read, daemon=True).start()
+        errors, process.stderr = process.stderr, None
+        threading.Thread(target=self._watch, args=(process, errors), daemon=True).start()
         return process
+
+    def _watch(self, process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
+        """End git if an answer is late. Drop its complaints about damage, which would fill the pipe."""
+        with errors, selectors.PollSelector() as selector:
+            selector.register(errors, selectors.EVENT_READ)
+            while not selector.select(timeout=_TIMEOUT / 100) or os.read(errors.fileno(), 4096):
+                if time.monotonic() > self._deadline:
+                    process.kill()
 
     def close(self) -> None:
         while self._processes:

@@ -31,6 +31,11 @@ def escaped(word: str) -> str:
 
 def edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -> list[Edit]:
     """Newest first. With no paths, in all files."""
+    key = ("edits", word, since, until, *paths)
+    return repo.derived(key, lambda: _edits(repo, word, since, until, paths))
+
+
+def _edits(repo: Snapshot, word: str, since: str, until: str, paths: list[str]) -> list[Edit]:
     pattern = f"(^|[^A-Za-z0-9_]){escaped(word)}([^A-Za-z0-9_]|$)"
     flags = ("-p", "-U0", "--no-renames", "--no-prefix", "--format=%x00%H", f"-{_MAX_COMMITS}")
     output = text(

@@ -19,6 +19,11 @@ MAX_BLOB = 2 * 1024 * 1024
 _ahead = ThreadPoolExecutor(max_workers=2)
 
 
+def meanwhile(work: Callable[[], T]) -> Future[T]:
+    """Start work that mostly waits for git."""
+    return _ahead.submit(work)
+
+
 class Snapshot:
     """Paths are relative to `root`, with forward slashes. Any member may raise GitError."""
 
@@ -56,7 +61,7 @@ class Snapshot:
 
     def read_ahead(self) -> None:
         """Start on what every assessment needs."""
-        _ = self._files, self._status
+        _ = self._tree, self._status, self._files  # the last holds a thread until the first is done
 
     @property
     def _tree(self) -> Future[bytes]:

@@ -71,7 +71,7 @@ def relative_phrase(text: str) -> str | None:
 
 def passed_deadline(text: str, now: float) -> tuple[str, date] | None:
     """The wording and the day of a deadline that the text still treats as ahead."""
-    if "20" not in text or not (found := list(re.finditer(_DEADLINE, _flat_prose(text)))):
+    if not re.search(r"20\d\d", text) or not (found := list(re.finditer(_DEADLINE, _flat_prose(text)))):
         return None
     days = [_day(match[match.lastindex or 0]) for match in found]
     today = datetime.fromtimestamp(now).astimezone().date()

@@ -64,6 +64,7 @@ class Tracer:
         self.all_folders = [*reversed(self.folder.parents), self.folder]  # from the root down to the start
         self.trace = Trace(agent, self.folder)
         self._edits = {real(path): text for path, text in edits.items()}
+        self._texts: dict[Path, str | None] = {}
         self._sent: set[Path] = set()
         self._garbled: set[Path] = set()
 
@@ -78,6 +79,11 @@ class Tracer:
         """None if there is no such note, or it cannot be used."""
         if self._edits and real(path) in self._edits:
             return self._edits[real(path)]
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def _read(self, path: Path) -> str | None:
         if not os.path.isfile(path):
             return None
         try:

@@ -24,7 +24,7 @@ from store.records import Proof, Signal
 _IMPORT = re.compile(r"\b(?:import|require|from|use|using|extern|include)\b|^\s*\"\S+\"$")
 _SETTINGS = ("yml", "yaml", "toml", "json", "ini", "cfg")
 _NEARBY = 20  # claims
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+_WORD = r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+"  # Chinese and Japanese have no spaces
 _BEFORE_NOUN = re.compile(r"(?:\.x)?\+? [a-z]{5}")  # as in "React 17 patterns"
 _GOES_ON = re.compile(r"(?:\.x)?\+?\)? (?:`|[a-z]{5})")
 _FETCHED = ("npx ", "bunx ", "uvx ", "dlx ")
@@ -190,11 +190,11 @@ def _proof(facts: ClaimFacts, mention: Mention, spec: str, was_true: bool) -> Pr
     # A floor with more words after it says which version brought the thing: "the Go 1.24+ `b.Loop()` idiom".
     is_since = mention.value.endswith("+") and bool(_GOES_ON.match(facts.claim.text, mention.end))
     if was_true:
-        is_late = len(_WORD.findall(prose[: mention.start])) > _SHORT * 2
+        is_late = len(re.findall(_WORD, prose[: mention.start])) > _SHORT * 2
         return proof_of_loss(held=True, is_sure=size == "major" and not is_since and not is_late)
     if mention.value.endswith("+") and prose[mention.end :].startswith(("+)", ")")):
         return "changed"  # it says which version brought the thing
     if len(said) == 1 and abs(said[0] - numbers(spec)[0]) > 4:
         return "changed"  # some other number may follow the name
-    is_aside = is_before_noun or is_since or len(_WORD.findall(prose)) > _SHORT
+    is_aside = is_before_noun or is_since or len(re.findall(_WORD, prose)) > _SHORT
     return "probably-broke" if size == "minor" or is_aside else "contradicted"

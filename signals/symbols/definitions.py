@@ -14,13 +14,12 @@ from signals.symbols.grammars import Grammar, Kind, grammar_of
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_KEYWORD = re.compile(
-    r"^[ \t]{0,40}(?:(?:export|pub|public|private|local|async|static|final|abstract|default)[ \t]+){0,3}"
+_KEYWORD = (
+    r"(?m)^[ \t]{0,40}(?:(?:export|pub|public|private|local|async|static|final|abstract|default)[ \t]+){0,3}"
     r"(?:(?P<function>def[pn]?|defmacro|fn|func|function|proc|sub|rpc)|(?P<value>const|let|var|val)"
     r"|(?P<type>class|struct|enum|interface|trait|type|module|defmodule|message|service|model|object|mixin|contract))"
     r"[ \t]+(?:\([^()\n]{1,80}\) )?(?:\w{1,80}[.:]){0,6}(?P<name>\w{1,80})(?P<rest>[^\n]{0,300})"
-    r"|^(?:export[ \t]+)?(?P<plain>\w{1,80})(?P<tail>\(\)[ \t]*\{| ?=[^\n]{0,300})",
-    re.MULTILINE,
+    r"|^(?:export[ \t]+)?(?P<plain>\w{1,80})(?P<tail>\(\)[ \t]*\{| ?=[^\n]{0,300})"
 )
 _SCRIPT = re.compile(r"<script[^<>]{0,200}>|\A---")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
@@ -122,7 +121,7 @@ def _receiver(node: "SgNode") -> str:
 
 def _by_keyword(code: str) -> Iterator[Definition]:
     line, position = 1, 0
-    for found in _KEYWORD.finditer(code):
+    for found in re.finditer(_KEYWORD, code):
         line, position = line + code.count("\n", position, found.start()), found.start()
         rest = found["rest"] or found["tail"] or ""
         is_value = bool(found["value"]) or (bool(found["plain"]) and rest.lstrip().startswith("="))

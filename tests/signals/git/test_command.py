@@ -95,6 +95,15 @@ def test_many_complaints_do_not_block_the_reading_of_blobs(shop):
     reader.close()
 
 
+def test_a_blob_that_never_comes_ends_its_reader(shop, monkeypatch):
+    monkeypatch.setattr("signals.git.objects._TIMEOUT", 0.1)
+    (shop.root / ".git/objects/ab").mkdir(exist_ok=True)
+    os.mkfifo(shop.root / ".git/objects/ab" / ("ab" * 19))
+
+    with pytest.raises(GitError, match="cannot read some files"):
+        ObjectReader(shop.root).read(["ab" * 20], 100)
+
+
 def test_one_process_compares_many_commits_and_survives_unknown_ones(shop):
     first = shop.git("rev-parse", "HEAD")
     shop.commit({"a.txt": "two\n", "odd\n/\nname": ""})
