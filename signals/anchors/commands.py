@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from signals.anchors.mention import Mention
 from signals.anchors.parts import ClaimParts, CodeSpan
+from signals.symbols.files import PROSE_EXTENSIONS, extension
 from signals.text.english import word_set
 
 _TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]{0,400}"|'[^']{0,400}'|[^\s;|])++""")
@@ -127,7 +128,7 @@ def needs_build_file(command: Command) -> tuple[str, ...]:
 def is_run(command: Command, script: Mention) -> bool:
     """Whether the command starts that script, directly or through an interpreter."""
     starts = [word.start for word in command.words[:3]]
-    if script.start not in starts:
+    if script.start not in starts or extension(script.value) in PROSE_EXTENSIONS:
         return False
     at = starts.index(script.start)
     return at == 0 or (command.program in _LAUNCHERS and (at == 1 or command.words[1].value == "run"))

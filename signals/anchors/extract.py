@@ -12,7 +12,6 @@ from signals.anchors.names import commit_mentions, symbol_mentions
 from signals.anchors.parts import ClaimParts, parts_of_claim
 from signals.anchors.paths import path_mentions, spaced_paths
 from signals.anchors.stance import stance_at, stance_of_claim
-from signals.symbols.files import PROSE_EXTENSIONS, extension
 from store.records import Anchor, AnchorKind, Claim
 
 MAX_MENTIONS = 80
@@ -38,9 +37,7 @@ class Reading:
 
     def runs(self, path: Mention) -> bool:
         """Whether a command of the claim starts that script."""
-        if path.form != "argument" or extension(path.value) in PROSE_EXTENSIONS:
-            return False
-        return any(is_run(command, path) for command in self.commands)
+        return path.form == "argument" and any(is_run(command, path) for command in self.commands)
 
     @cached_property
     def _stance(self) -> Stance:

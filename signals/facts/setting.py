@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from typing import Literal
 
-from signals.anchors.commands import tasks_in
+from signals.anchors.commands import Task, tasks_in
 from signals.anchors.mention import Mention, Stance
-from signals.anchors.paths import has_extension
+from signals.anchors.paths import has_extension, tail_of
 from signals.facts import grounding
 from signals.facts.bases import context_bases, own_bases
+from signals.facts.builds import task_lists
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
 from signals.facts.names import may_define
@@ -116,30 +117,43 @@ def _of_statement(facts: ClaimFacts, signal: Signal) -> Setting:
 
 
 def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
-    """It is run or linked; or it is the whole path of a file, which in a skill must have moved."""
-    if _is_run_or_linked(facts, signal):
+    """In a note that is read on request: whether the agent will open or run the very thing, and fail."""
+    if task := _task_of(facts, signal):
+        lists = facts.code.once(task_lists, None).get(task.runner, {})
+        return bool(lists) and all(listed.is_complete for listed in lists.values())
+    path = _path_of(facts, signal)
+    if path is None or path.form == "link":
+        return path is not None
+    if facts.file_kind == "document":
+        return False  # it also records what was run, and shows what users run in their own projects
+    if "/" not in path.value or not facts.code.gone.has_file(signal.was_in or ""):
+        return False
+    if facts.reading.runs(path):
         return True
-    mention = _path_of(facts, signal)
-    if mention is None:
-        return False
-    if facts.file_kind == "document" or mention.form not in ("span", "argument"):
-        return False
-    stance = facts.stance(mention)
-    if is_product_source(mention.value):
+    # A deleted file may be one that the skill says how to write. One moved into a package is still found.
+    new = signal.replacement or ""
+    return has_extension(new) and not new.endswith(f"/{tail_of(path.value)}") and _is_whole_path(facts, path)
+
+
+def _is_whole_path(facts: ClaimFacts, path: Mention) -> bool:
+    """A file with its folder, set as code and plainly stated."""
+    stance = facts.stance(path)
+    if is_product_source(path.value):
         stance &= ~Stance.GENERATED  # it is what writes, and not what is written
-    if stance:
-        return False
-    if facts.file_kind in ON_REQUEST and not has_extension(signal.replacement or ""):
-        return False  # it may be a file that the skill says how to write
-    return "/" in mention.value and has_extension(mention.value)
+    is_code = path.form in ("span", "argument")
+    return is_code and not stance and "/" in path.value and has_extension(path.value)
 
 
 def _is_run_or_linked(facts: ClaimFacts, signal: Signal) -> bool:
     """A link, a script that a command starts, or a task that it gives to a runner such as npm or make."""
     if mention := _path_of(facts, signal):
         return mention.form == "link" or facts.reading.runs(mention)
+    return _task_of(facts, signal) is not None
+
+
+def _task_of(facts: ClaimFacts, signal: Signal) -> Task | None:
     tasks = (task for command in facts.reading.commands for task in tasks_in(command))
-    return any((task.mention.start, task.mention.end) == signal.span for task in tasks)
+    return next((task for task in tasks if (task.mention.start, task.mention.end) == signal.span), None)
 
 
 def _path_of(facts: ClaimFacts, signal: Signal) -> Mention | None:
@@ -147,16 +161,19 @@ def _path_of(facts: ClaimFacts, signal: Signal) -> Mention | None:
 
 
 def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
-    """A file among a folder of rules says where things should go, which a lost place seldom disproves."""
+    """A file among a folder of rules says where things should go and what to use, here or anywhere."""
     folder, name = posixpath.split(facts.note_path or "")
     if facts.file_kind != "instructions" or kind_of(name) or not _RULES.search(f"{folder}/"):
         return False
+    if signal.kind == "symbol":
+        return not grounding.of_section(facts).without(signal.subject).resolved
     if signal.rule not in ("path-deleted", "path-renamed", "path-missing", "glob-empty", "module-removed"):
         return False
     is_moved = signal.replacement is not None or (signal.rule == "glob-empty" and "/" not in signal.subject)
     if is_moved and f"`{signal.subject}" in facts.claim.text:
         return False
-    return not is_followed(facts, signal)
+    path = _path_of(facts, signal)
+    return not (_is_run_or_linked(facts, signal) or (path and _is_whole_path(facts, path)))
 
 
 def _lay_in_another_package(facts: ClaimFacts, signal: Signal) -> bool:
@@ -233,8 +250,8 @@ def _is_deleted_folder(facts: ClaimFacts, signal: Signal) -> bool:
 def _is_ungrounded(facts: ClaimFacts, signal: Signal) -> bool:
     if signal.proof == "contradicted" and grounding.of_section(facts, "build").unresolved:
         return True  # a list of commands for several kinds of project
-    if signal.kind == "command":
-        return False  # the build files have the last word on what can be run
+    if signal.kind == "command" and facts.file_kind not in ON_REQUEST:
+        return False  # the build files have the last word, unless a skill may be about another project
     is_note_low = grounding.of_note(facts).without(signal.subject).is_low
     # An anchor that held is proof in itself, and a list of things to do names what is not there yet.
     if not is_note_low and signal.proof in ("broke", "probably-done"):

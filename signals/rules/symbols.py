@@ -22,7 +22,6 @@ from signals.symbols.tokens import find_word
 from store.records import Proof, Signal
 
 _MOCK = re.compile(r"(?i)mock|fake|stub")
-_SHORT = 200  # characters; a longer claim may name a file and a symbol for different reasons
 _IMPORT = re.compile(r"\s*(?:import|from|use|using) ")
 
 
@@ -196,8 +195,8 @@ def _moved(facts: ClaimFacts, mention: Mention) -> Iterator[Signal]:
     new = now[0].path if len(now) == 1 else None
     if new:
         message += f" It is defined in {new}."
-    # A method that is defined elsewhere may have gone to a base class or a mixin.
-    is_placed = old.path in files and len(facts.claim.text) <= _SHORT
+    # A method may have gone to a base class. Among several names, one may be there for another reason.
+    is_placed = old.path in files and len(facts.reading.of_kind("symbol")) == 1 and mention.form != "snippet"
     proof = proof_of_loss(held=True, is_sure=is_placed or not now)
     evidence = [code.evidence(old.path), *(code.evidence(h.path, h.definition.line) for h in now[:1])]
     yield observed("symbol-moved", proof, mention, message, commit, evidence, old.path, new)

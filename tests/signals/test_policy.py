@@ -185,6 +185,44 @@ def test_in_a_skill_only_a_build_file_proves_a_command_stale(world, db):
     assert [found[1:] for found in verdicts(repo.root, db)] == [("stale", "clean"), ("suspect", "shop-clean")]
 
 
+@pytest.mark.parametrize(("others", "expected"), [(REAL, ["stale"]), (MADE_UP, [])])
+def test_a_skill_that_sets_up_another_project_names_that_one_s_tasks(world, db, others, expected):
+    text = note("Run `npm run dev`.", *(f"Edit `{path}`." for path in others))
+    files = {"package.json": '{"scripts": {"dev": "x"}}', ".claude/skills/start/SKILL.md": text}
+    repo = world.repo(dict.fromkeys(REAL, "") | files)
+    repo.commit({"package.json": '{"scripts": {"lint": "y"}}'})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == expected
+
+
+@pytest.mark.parametrize(("rest", "expected"), [("", "stale"), ("include $(TOOL)/rules\n", "suspect")])
+def test_a_skill_s_task_is_stale_only_if_the_build_files_can_be_read_whole(world, db, rest, expected):
+    files = {"Makefile": "tidy:\n\tx\n", ".claude/skills/tidy/SKILL.md": note("Run `make tidy`.")}
+    repo = world.repo(files)
+    repo.commit({"Makefile": f"{rest}lint:\n\ty\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [expected]
+
+
+@pytest.mark.parametrize(("new", "expected"), [("core/engine.rb", "stale"), ("gem/lib/engine.rb", "suspect")])
+def test_a_skill_s_path_still_leads_to_a_file_that_moved_into_a_package(world, db, new, expected):
+    repo = world.repo({"lib/engine.rb": "x = 1\n", ".claude/agents/a.md": note("Test `lib/engine.rb`.")})
+    repo.commit({"lib/engine.rb": None, new: "x = 1\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("beside", "expected"), [("It is in `src/cart.py`.", "stale"), ("Be brief.", "suspect")]
+)
+def test_a_name_in_a_rule_is_ours_only_beside_something_else_of_ours(world, db, beside, expected):
+    said = note("Call `agent_status()` first.", beside)
+    repo = world.repo({"src/cart.py": "def agent_status(): ...\n", ".cursor/rules/a.mdc": said})
+    repo.commit({"src/cart.py": "x = 1\n"})
+
+    assert [signal.level for signal in alarms(repo.root, db)] == [expected]
+
+
 @pytest.mark.parametrize(
     ("file", "said", "expected"),
     [

@@ -30,7 +30,8 @@ def test_a_dead_path_is_found_in_every_place_of_the_table(world):
 @pytest.mark.parametrize(
     ("said", "stale_in"),
     [
-        ("Run `python tools/deck.py`.", {SKILL, "docs/deck.md"}),
+        ("Run `python tools/deck.py`.", {SKILL}),
+        ("See [the builder](/tools/deck.py).", {SKILL, "docs/deck.md"}),
         ("The builder is `tools/deck.py`.", set()),
         ("The builder is in `tools/`.", set()),
     ],

@@ -74,6 +74,13 @@ def test_a_name_that_left_its_file_or_its_type_is_stale(world, db):
     assert moved == [("symbol-moved", "stale", "cart_total"), ("symbol-moved", "stale", "add_line")]
 
 
+def test_a_name_among_others_may_stand_beside_a_file_for_another_reason(world, db):
+    repo = world.repo({"cart.py": CART, "CLAUDE.md": note("`cart.py` has `Cart`, as `cart_total()` needs.")})
+    repo.commit({"cart.py": "class Cart:\n    pass\n", "sums.py": "def cart_total(cart):\n    return 1\n"})
+
+    assert verdicts(repo.root, db) == [("symbol-moved", "suspect", "cart_total")]
+
+
 def test_a_name_that_never_existed_is_stale_only_in_a_list_of_the_projects_own(world, db):
     own = note("`cart_total()` sums", "`CartLine` holds", "`add_line()` adds", "`drop_line()` drops")
     foreign = note(
