@@ -14,9 +14,10 @@ from signals.claim_set import ClaimSet
 from signals.facts import builds, members
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
+from signals.facts.following import is_followed
 from signals.facts.neighbours import Neighbours
 from signals.facts.runtime import search_word
-from signals.facts.setting import is_followed, setting_of
+from signals.facts.setting import setting_of
 from signals.facts.sight import GuardedCache, Sight
 from signals.git.command import GitError
 from signals.git.objects import noting_missing
@@ -94,7 +95,7 @@ def _judged(facts: ClaimFacts, signal: Signal) -> Signal:
     setting = setting_of(facts, signal) if policy.depends_on_setting(signal.proof) else policy.Setting.PLAIN
     line = facts.line_at(signal.span[0] if signal.span else 0) if facts.claim.file else None
     judged = policy.judged(structs.replace(signal, line=line), setting)
-    followed = facts.file_kind in ON_REQUEST and is_followed(facts, signal)  # it counts nowhere else
+    followed = facts.file_kind in ON_REQUEST and judged.level == "stale" and is_followed(facts, signal)
     return policy.in_file(judged, setting, facts.file_kind, followed)
 
 

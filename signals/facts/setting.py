@@ -5,14 +5,12 @@ import re
 from collections import defaultdict
 from typing import Literal
 
-from signals.anchors.commands import Task, tasks_in
 from signals.anchors.mention import Mention, Stance
-from signals.anchors.paths import has_extension, tail_of
 from signals.facts import grounding
 from signals.facts.bases import context_bases, own_bases
-from signals.facts.builds import task_lists
 from signals.facts.claim import ClaimFacts
 from signals.facts.codebase import Codebase
+from signals.facts.following import is_run_or_linked, is_whole_path, path_of
 from signals.facts.names import may_define
 from signals.notes.locations import ON_REQUEST, kind_of
 from signals.policy import Setting
@@ -68,7 +66,7 @@ def _is_in_passing(facts: ClaimFacts, signal: Signal) -> bool:
         return False
     if signal.kind == "path" and "/" in signal.subject.strip("/"):
         return False  # who gives the folder too means the file to be found
-    if facts.opens_entry(signal.span[0]) or _is_run_or_linked(facts, signal):
+    if facts.opens_entry(signal.span[0]) or is_run_or_linked(facts, signal):
         return False
     return _words_in_paragraph(facts) > _LONG_PARAGRAPH
 
@@ -116,50 +114,6 @@ def _of_statement(facts: ClaimFacts, signal: Signal) -> Setting:
     return Setting.UNGROUNDED if len(others) > 1 else Setting.PLAIN
 
 
-def is_followed(facts: ClaimFacts, signal: Signal) -> bool:
-    """In a note that is read on request: whether the agent will open or run the very thing, and fail."""
-    if task := _task_of(facts, signal):
-        lists = facts.code.once(task_lists, None).get(task.runner, {})
-        return bool(lists) and all(listed.is_complete for listed in lists.values())
-    path = _path_of(facts, signal)
-    if path is None or path.form == "link":
-        return path is not None
-    if facts.file_kind == "document":
-        return False  # it also records what was run, and shows what users run in their own projects
-    if "/" not in path.value or not facts.code.gone.has_file(signal.was_in or ""):
-        return False
-    if facts.reading.runs(path):
-        return True
-    # A deleted file may be one that the skill says how to write. One moved into a package is still found.
-    new = signal.replacement or ""
-    return has_extension(new) and not new.endswith(f"/{tail_of(path.value)}") and _is_whole_path(facts, path)
-
-
-def _is_whole_path(facts: ClaimFacts, path: Mention) -> bool:
-    """A file with its folder, set as code and plainly stated."""
-    stance = facts.stance(path)
-    if is_product_source(path.value):
-        stance &= ~Stance.GENERATED  # it is what writes, and not what is written
-    is_code = path.form in ("span", "argument")
-    return is_code and not stance and "/" in path.value and has_extension(path.value)
-
-
-def _is_run_or_linked(facts: ClaimFacts, signal: Signal) -> bool:
-    """A link, a script that a command starts, or a task that it gives to a runner such as npm or make."""
-    if mention := _path_of(facts, signal):
-        return mention.form == "link" or facts.reading.runs(mention)
-    return _task_of(facts, signal) is not None
-
-
-def _task_of(facts: ClaimFacts, signal: Signal) -> Task | None:
-    tasks = (task for command in facts.reading.commands for task in tasks_in(command))
-    return next((task for task in tasks if (task.mention.start, task.mention.end) == signal.span), None)
-
-
-def _path_of(facts: ClaimFacts, signal: Signal) -> Mention | None:
-    return next((m for m in facts.reading.of_kind("path") if (m.start, m.end) == signal.span), None)
-
-
 def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
     """A file among a folder of rules says where things should go and what to use, here or anywhere."""
     folder, name = posixpath.split(facts.note_path or "")
@@ -172,8 +126,8 @@ def _is_prescribed(facts: ClaimFacts, signal: Signal) -> bool:
     is_moved = signal.replacement is not None or (signal.rule == "glob-empty" and "/" not in signal.subject)
     if is_moved and f"`{signal.subject}" in facts.claim.text:
         return False
-    path = _path_of(facts, signal)
-    return not (_is_run_or_linked(facts, signal) or (path and _is_whole_path(facts, path)))
+    path = path_of(facts, signal)
+    return not (is_run_or_linked(facts, signal) or (path and is_whole_path(facts, path)))
 
 
 def _lay_in_another_package(facts: ClaimFacts, signal: Signal) -> bool:
@@ -185,7 +139,7 @@ def _lay_in_another_package(facts: ClaimFacts, signal: Signal) -> bool:
     named = (*facts.once(own_bases), *facts.once(context_bases))
     if signal.kind in ("command", "dependency", "version"):
         return posixpath.dirname(signal.was_in) not in named
-    path = _path_of(facts, signal)
+    path = path_of(facts, signal)
     if path is None or path.form == "link" or signal.replacement:
         return False
     if path.form == "entry":
@@ -203,7 +157,7 @@ def _is_put_away(facts: ClaimFacts) -> bool:
 
 def _misleads_as_an_example(facts: ClaimFacts, signal: Signal) -> bool:
     """A dead name in an example still makes its point. A command, or a name that was respelt, does not."""
-    path = _path_of(facts, signal)
+    path = path_of(facts, signal)
     if path and facts.claim.kind == "code" and path.form in ("prose", "argument"):
         return False  # it labels the sample, and would not be copied with it
     if signal.kind in ("path", "symbol"):

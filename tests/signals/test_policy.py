@@ -185,6 +185,16 @@ def test_in_a_skill_only_a_build_file_proves_a_command_stale(world, db):
     assert [found[1:] for found in verdicts(repo.root, db)] == [("stale", "clean"), ("suspect", "shop-clean")]
 
 
+def test_a_skill_that_came_with_a_kit_is_the_project_s_own_once_it_is_edited(world, db):
+    skill, said = ".claude/skills/plan/SKILL.md", note("Follow [the steps](/kit/0.md).")
+    repo = world.repo({f"kit/{number}.md": "Plan." for number in range(100)} | {skill: said})
+    repo.commit({"kit/0.md": None})
+    assert [signal.level for signal in alarms(repo.root, db)] == ["suspect"]
+
+    repo.commit({skill: f"{said}\nBe brief.\n"})
+    assert [signal.level for signal in alarms(repo.root, db)] == ["stale"]
+
+
 @pytest.mark.parametrize(("others", "expected"), [(REAL, ["stale"]), (MADE_UP, [])])
 def test_a_skill_that_sets_up_another_project_names_that_one_s_tasks(world, db, others, expected):
     text = note("Run `npm run dev`.", *(f"Edit `{path}`." for path in others))
