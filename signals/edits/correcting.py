@@ -99,13 +99,12 @@ def _splices(
     if signal.kind == "count":
         return _of_count(claim, span, new, outline)
     if signal.rule == "value-changed":
-        return _of_value(text, span, new, signal.subject)
+        return _of_value(text, span, new, signal.subject) if _is_assigned(signal, new) else None
     if signal.kind == "symbol" and claim.kind == "code":
         return None  # what was renamed may be called differently too
     if mentions(text, new) or _explains_old_name(text, text[slice(*span)], new):
         return None
-    has_version = signal.kind == "dependency" and re.match(r"[`*]*[ @(]+[v^~]?\d", text[span[1] :])
-    return None if has_version else respelling.of_name(text, span, new)
+    return respelling.of_name(text, span, new)
 
 
 def _of_path(
@@ -189,6 +188,13 @@ def _of_count(claim: Claim, span: tuple[int, int], new: str, outline: Outline | 
     if old[0].isalpha() and new.isdecimal() and int(new) < len(_NUMBERS):
         new = _NUMBERS[int(new)].capitalize() if old.istitle() else _NUMBERS[int(new)]
     return None if new in ("1", "one", "One") else [Splice(*span, new)]  # the noun would have to change
+
+
+def _is_assigned(signal: Signal, new: str) -> bool:
+    """A string that only stands after the name may be another argument."""
+    value = re.escape(new.strip("\"'"))
+    assignment = rf"{re.escape(signal.subject)}[\"']?\s*(?::[^=]*=|:?=|:)\s*[\"']?{value}"
+    return bool(_FIGURE.fullmatch(new)) or any(re.search(assignment, one.text) for one in signal.evidence)
 
 
 def _of_value(text: str, span: tuple[int, int], new: str, name: str) -> list[Splice] | None:

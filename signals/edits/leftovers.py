@@ -2,11 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from signals.anchors.names import is_compound
+from signals.anchors.paths import tail_of
 from signals.edits.likeness import bare
 from signals.edits.masking import Dead, places
+from signals.facts.codebase import Codebase
 from signals.notes.trees import entry_name
 from signals.symbols.tokens import find_word
 from store.records import Claim, Signal
@@ -20,6 +22,14 @@ def still_use(others: Iterable[Claim], old: Dead) -> bool:
         return any(places(claim.text, old.words) for claim in others if claim.kind != "description")
     code = (claim for claim in others if claim.kind in _CODE)
     return old.kind == "path" and any(places(claim.text, old.words) for claim in code)
+
+
+def strands_others(code: Codebase, fix: str, old: str, mended: Sequence[str]) -> bool:
+    """Whether the corrected claim still puts something that is not there in the folder that was left."""
+    folder = posixpath.dirname(tail_of(old))
+    paths = re.findall(rf"(?<![\w/.-]){re.escape(folder)}/[\w./-]*\w(?![\w/.-]*[*<{{])", fix)
+    missing = (path for path in paths if folder and not code.now.ending(path))
+    return any(not any(f"/{one}".endswith(f"/{path}") for one in mended) for path in missing)
 
 
 def is_listed(section: Iterable[Claim], claim: Claim, new: str) -> bool:

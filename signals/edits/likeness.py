@@ -33,6 +33,16 @@ def bare(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
+def letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def share_kept(old: str, new: str) -> float:
+    """From 0 to 1: how much of the old text is in the new one, line by line. Long lines count for more."""
+    before, after = (set(map(str.strip, text.split("\n"))) for text in (old, new))
+    return sum(map(len, before & after)) / (sum(map(len, before)) or 1)
+
+
 def like_names(code: Codebase, name: str, least: float) -> dict[str, str]:
     """Each with a file that holds it, the likest first."""
     known = code.once(_vocabulary)

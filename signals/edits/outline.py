@@ -82,7 +82,7 @@ class Outline:
             group = self.command_group(claim)
             others = [other for other in group if other.kind == "command" and other.start != claim.start]
             is_last = self.line(group[-1].line_end + 1).lstrip(" \t>").startswith(("```", "~~~"))
-            if not others or (is_last and all(map(sets_up, others))):
+            if not others or (is_last and all(map(_sets_up, others))):
                 return group
         return [claim]
 
@@ -144,5 +144,5 @@ class Outline:
         return above.line_end + 1 == claim.line_start and {above.kind, claim.kind} <= {"command", "code"}
 
 
-def sets_up(command: Claim) -> bool:
+def _sets_up(command: Claim) -> bool:
     return bool(_SETS_UP.match(command.text))

@@ -69,7 +69,7 @@ def _respelt(written: str, old: str, new: str, folder: str | None, is_link: bool
     assert prefix is not None
     core, old, new = composed(written[prefix.end() :].rstrip("/")), composed(old), new.rstrip("/")
     is_relative = folder is not None and posixpath.normpath(posixpath.join(folder, core)) == old
-    is_relative |= is_link and folder is not None and core == old  # it lacked the way up, too
+    is_relative |= is_link and folder is not None and f"/{old}".endswith(f"/{core}")  # it was astray before
     if is_relative and prefix[0] != "/" and (is_link or core.startswith("../") or prefix[0] in ("./", "@")):
         relative = posixpath.relpath(f"/{new}", f"/{folder}")
         return ("" if relative.startswith("../") and prefix[0] == "./" else prefix[0]) + relative + slash

@@ -6,6 +6,15 @@ from collections.abc import Sequence
 from store.records import Claim
 
 _REACH = 40  # claims on either side, where headings are far apart
+_NEAR = 12  # lines
+
+
+def beside(claim: Claim, note: Sequence[Claim]) -> list[Claim]:
+    """Its section, and what a reader sees of those above and below it."""
+    index = bisect_left(note, claim.start, key=lambda other: other.start)
+    near = note[max(index - _NEAR, 0) : index + _NEAR + 1]
+    seen = (other for other in near if abs(other.line_start - claim.line_start) <= _NEAR)
+    return list({other.start: other for other in (*section_of(claim, note), *seen)}.values())
 
 
 def section_of(claim: Claim, note: Sequence[Claim]) -> Sequence[Claim]:

@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from signals.anchors.extract import read_claim
+from signals.anchors.paths import tail_of
 from signals.claim_set import ClaimSet
-from signals.edits import checks, contents, correcting, leftovers, members, successors, survivors, units
+from signals.edits import checks, correcting, leftovers, lineage, losses, members, successors, units
 from signals.edits.checks import Edit
 from signals.edits.masking import ABSENCES, Dead
 from signals.edits.outline import Outline
-from signals.edits.sections import section_of
+from signals.edits.sections import beside, section_of
 from signals.facts.codebase import Codebase
 from signals.facts.neighbours import Neighbours
 from signals.git.command import GitError
@@ -47,7 +49,7 @@ def with_edits(
         for claim in flagged:
             result = done[claim.id]
             try:
-                offers += chooser.offers(claim, result.signals)
+                offers += chooser.offers(claim, result)
             except Exception as error:  # one odd claim must not cost the user the whole audit
                 result = replace(result, unknown=(*result.unknown, f"No edit could be chosen: {error!r}"))
             done[claim.id] = _watching(result, chooser.watches)
@@ -81,9 +83,11 @@ class _Chooser:
         self._by_note = defaultdict(list)
         for claim in claim_set.claims:
             self._by_note[claim.file].append(claim)
+        self._written: str | None = None  # the commit that dates the latest claim
         self.watches: set[str] = set()  # what the latest offers depend on
 
-    def offers(self, claim: Claim, signals: Sequence[Signal]) -> list[_Offer]:
+    def offers(self, claim: Claim, result: Assessment) -> list[_Offer]:
+        signals, self._written = result.signals, result.written_in
         self.watches = {note_key(claim.file or "")}  # an edit depends on the text around it
         if self._code:
             self._code.reads.keys = self.watches
@@ -101,7 +105,7 @@ class _Chooser:
                     dead[signal] = words
         if dead and len(claim.text) <= _MAX_CLAIM:
             removals = self._removals(claim, dead, signals, outline)
-            doubted = {one.signal for one in removals if self._may_live_on(claim, one.signal)}
+            doubted = {one.signal for one in removals if not self._is_gone_for_good(claim, one.signal)}
             offers += [one for one in removals if one.signal not in doubted and (one.edit.new or not doubted)]
         return offers
 
@@ -113,7 +117,11 @@ class _Chooser:
 
         def leaves_some(signal: Signal, action: Action, edit: Edit) -> bool:
             words, along = _false_words(edit.claim, signal), mended[signal.was_in, signal.subject]
-            others = [other for other in self._section(edit.claim) if other.id not in along]
+            is_move = action == "correct" and signal.kind == "path"
+            near = (
+                self._section(edit.claim) if is_move else beside(edit.claim, self._by_note[edit.claim.file])
+            )
+            others = [other for other in near if other.id not in along] if edit.claim.file else []
             if action == "correct":
                 return leftovers.still_use(others, words)
             unmended = [
@@ -138,12 +146,14 @@ class _Chooser:
         if signal.kind == "path":
             if leftovers.has_entry(self._section(claim), claim, signal, new):
                 return False
-            return self._code is None or contents.carries_on(self._code, claim, signal, new)
+            return self._code is None or lineage.has_the_names(self._code, claim, signal, new)
         is_name = signal.kind in ("symbol", "command") or signal.rule == "literal-removed"
         return not (is_name and leftovers.is_listed(self._section(claim), claim, new))
 
     def _successor(self, signal: Signal, words: Dead) -> str | None:
-        return successors.successor(self._code, signal, words.words) if self._code else signal.replacement
+        if self._code is None:
+            return signal.replacement
+        return successors.successor(self._code, signal, words.words, self._written)
 
     def _correction(
         self,
@@ -165,19 +175,20 @@ class _Chooser:
             return None
         if self._code and signal.kind == "path" and signal.was_in:
             mended = [one.was_in or "" for one in signals if one.level and one.replacement]
-            if contents.strands_others(self._code, fix, signal.was_in, mended):
+            spelt = signal.subject if "/" in signal.subject.strip("/") else signal.was_in
+            if leftovers.strands_others(self._code, fix, spelt, mended):
                 return None
         false = [_false_words(claim, signal), Dead(posixpath.basename(signal.was_in or ""), "path")]
         return Edit(claim=claim, new=fix, flagged=[signal.subject], false=false)
 
-    def _may_live_on(self, claim: Claim, signal: Signal) -> bool:
-        try:
-            text = "\n".join(one.text for one in self._section(claim))
-            return self._code is not None and survivors.may_live_on(
-                self._code, claim, signal, _false_words(claim, signal).words, text
-            )
-        except GitError:
+    def _is_gone_for_good(self, claim: Claim, signal: Signal) -> bool:
+        if self._code is None or signal.rule == "outside-path-missing":
             return True
+        words, section = _false_words(claim, signal).words, self._section(claim)
+        try:
+            return losses.is_gone_for_good(self._code, signal, words, section, self._written)
+        except GitError:
+            return False
 
     def _removals(
         self, claim: Claim, dead: Mapping[Signal, Dead], signals: Sequence[Signal], outline: Outline | None
@@ -190,11 +201,17 @@ class _Chooser:
             return [_Offer(signal, "supersede", whole) for signal in dead]
         # A member that the rules only doubt is no reason to keep its list.
         absent = [_false_words(claim, signal) for signal in signals if signal.rule in ABSENCES]
+        absent += self._unfound_paths(claim)
         return [
             _Offer(signal, "supersede", Edit(claim=claim, new=rest, flagged=[signal.subject], false=[words]))
             for signal, words in dead.items()
             if (rest := members.without(claim.text, words, absent) or members.without_hook(claim, names))
         ]
+
+    def _unfound_paths(self, claim: Claim) -> list[Dead]:
+        code, paths = self._code, read_claim(claim).of_kind("path")
+        unfound = (one for one in paths if code and not code.now.matching(tail_of(one.value)))
+        return [Dead(claim.text[one.start : one.end], "path") for one in unfound]
 
     def _unit(self, claim: Claim, dead: Sequence[Dead], outline: Outline | None) -> list[Claim] | None:
         """The other claims that go with this one; None if it has to stay."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from signals.edits.masking import DEAD, OTHER, Dead, falls_with, masked, places
-from signals.edits.outline import Outline, sets_up
+from signals.edits.outline import Outline
 from signals.notes.split import split_claims
 from signals.notes.trees import entry_name
 from store.records import Claim
@@ -185,29 +185,26 @@ def _code_of(command: Claim) -> str:
 
 
 def _is_free_command(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bool:
-    """No step of a procedure, and no example of how to use a command that lives on."""
-    group, unit = outline.command_group(claim), outline.unit(claim)
-    comments = [one.text.lstrip("# ") for one in group if one.kind == "code"]
-    comments += re.split(r"\s#\s", claim.text)[1:]
+    """An entry of its own: it stands alone or has its own comment. Any other may be a step."""
+    group, code = outline.command_group(claim), _code_of(claim)
+    own_comments = re.split(r"\s#\s", claim.text)[1:]
+    comments = [*(one.text.lstrip("# ") for one in group if one.kind == "code"), *own_comments]
     following = outline.line(group[-1].line_end + 1).strip()
     if any(_NUMBERED.match(text) or _LEANS_BACK.match(text) for text in comments):
         return False
     if following.startswith("#") and _LEANS_BACK.match(following):
         return False
-    left = [one for one in group if one.kind == "command" and one.start != claim.start]
-    program = claim.text.removeprefix("$ ").split()[0]
-    is_among_its_like = any(one.text.removeprefix("$ ").split()[0] == program for one in left)
-    is_step = group[0].kind == "code" or all(map(sets_up, left))
-    if len(unit) == 1 and left and is_step and not is_among_its_like:
-        return False
-    is_operand = any(one.kind == "path" and places(claim.text, one.words)[:1] > [(3, 0)] for one in dead)
-    return not (is_operand and any(map(_ILLUSTRATES.search, comments)))
+    before = (code[:start] for one in dead if one.kind == "path" for start, _ in places(code, one.words))
+    if any(re.search(r"test ", words) for words in before):
+        return False  # it also shows how to run any other test
+    is_alone = sum(one.kind == "command" for one in group) == 1
+    return is_alone or len(outline.unit(claim)) > 1 or bool(own_comments)
 
 
 def _stands_apart(outline: Outline, claim: Claim) -> bool:
     """A full stop may be an abbreviation's, and the next sentence may lean on this one."""
     above, below = outline.before(claim), next(iter(outline.after(claim)), None)
-    if claim.text.rstrip("*").endswith((":", "：")):
+    if any(one.text.rstrip("*").endswith((":", "：")) for one in (claim, above) if one):
         return False
     if outline.lead(claim).strip(" \t>") and not _ENDS_SENTENCE.search(outline.lead(claim)):
         return False

@@ -17,7 +17,7 @@ def package(scripts, dependencies):
 
 
 KEPT = {f"src/{name}.py": f"{name} = 1\n" for name in ("a", "b", "c")} | {
-    "design/PRICES.md": "# Prices\n",
+    "design/papers/PRICES.md": "# Prices\n",
     "src/sum.ts": "function cart_total() {}\n",
 }
 BEFORE = {
@@ -59,12 +59,11 @@ EDITED = [
     ("Read [src/cart.ts](../../src/cart.ts) first.", "Read [web/basket.ts](../../web/basket.ts) first."),
     ("Edit `src\\cart.ts`, and test `src/cart.ts`.", "Edit `web\\basket.ts`, and test `web/basket.ts`."),
     ("- Only `*.remote.ts` files may query.", "- Only `*.rpc.ts` files may query."),
-    ("- [Prices](../../drafts/PRICES.md) has the sums.", "- [Prices](../../design/PRICES.md) has the sums."),
+    ("- [Prices](../../drafts/papers/PRICES.md)", "- [Prices](../../design/papers/PRICES.md)"),
     ("Start at [run](app/run.py).", "Start at [run](../../lib/app/run.py)."),
     ("Read [`src/cart.ts`][cart.ts].", "Read [`web/basket.ts`][cart.ts]."),
     ("Always call `list_orders` first.", "Always call `find_orders` first."),
     ("Run `npm run type-check` before a push.", "Run `npm run typecheck` before a push."),
-    ("Ask with `@acme/agent-code`.", "Ask with `@acme/agent-sdk`."),
     ("A cart holds `MAX_ITEMS = 30`.", "A cart holds `MAX_ITEMS = 500`."),
     ("- Stack: React 18", "- Stack: React 19"),
     (TABLE + "| `src/cart.ts`   | cart |", TABLE + "| `web/basket.ts` | cart |"),
@@ -102,6 +101,11 @@ EDITED = [
 ]
 
 LEFT = [
+    "Ask with `@acme/agent-code`.",
+    "- [Prices](../../drafts/PRICES.md) has the sums.",
+    "```sh\nnpm run build\nnpm run seed\n```",
+    "- Code: `src/old.py` or `importers/`",
+    "- `src/old.py`: imports\n- Be kind.\n\n## Use\n\n```python\nfrom old import load\n```",
     "Use floats for money, as `src/old.py` explains.",
     "- Import with helpers: `src/old.py`, etc.",
     "Sums are rounded at `src/cart.ts:12`, always.",

@@ -1,4 +1,4 @@
-"""A thing that lives on is corrected if its place is known, and is never removed."""
+"""An edit needs proof from history: of where the thing is now, or that it is gone for good."""
 
 import shutil
 
@@ -39,15 +39,65 @@ def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, fo
     assert [signal.action for signal in alarms(repo.root, db)] == [action]
 
 
+@pytest.mark.parametrize(("text", "fix"), [(CASES, "`lib/cases.py`: all cases"), (FILLER, None)])
+def test_a_namesake_succeeds_a_file_only_if_it_has_its_text(world, db, text, fix):
+    repo = world.repo(
+        {"CLAUDE.md": "- `src/cases.py`: all cases\n", "src/cases.py": CASES, "src/a.py": CLASS}
+    )
+    repo.commit({"lib/cases.py": text})
+    repo.commit({"src/cases.py": None})
+    assert [(signal.action, signal.fix) for signal in alarms(repo.root, db)] == [(fix and "correct", fix)]
+
+
+def test_a_folder_that_was_shared_out_has_no_successor(world, db):
+    files = {f"src/routes/{name}.py": f"{name}()\n" for name in ("cart", "tax", "mail")}
+    repo = world.repo({"CLAUDE.md": "- `src/routes/`: all routes\n", **files})
+    shutil.rmtree(repo.root / "src/routes")
+    repo.commit(
+        {path.replace("src", "post" if "mail" in path else "shop"): text for path, text in files.items()}
+    )
+    assert [signal.action for signal in alarms(repo.root, db)] == [None]
+
+
+def test_a_link_that_was_astray_is_written_from_its_note(world, db):
+    repo = world.repo({"docs/ci/AGENTS.md": "Read [the plan](PLAN.md).\n", "docs/PLAN.md": CASES})
+    repo.rename("docs/PLAN.md", "docs/tools/plan-a.md")
+    assert [signal.fix for signal in alarms(repo.root, db)] == ["Read [the plan](../tools/plan-a.md)."]
+
+
+@pytest.mark.parametrize(("other", "action"), [("build", "supersede"), ("test-all", None)])
+def test_a_task_that_never_existed_goes_unless_another_may_be_meant(world, db, other, action):
+    note = "```sh\nmake test        # once\nmake test-watch  # on each change\n```\n"
+    repo = world.repo({"CLAUDE.md": note, "Makefile": f"test:\n\ttrue\n{other}:\n\ttrue\n"})
+    assert [signal.action for signal in alarms(repo.root, db)] == [action]
+
+
 @pytest.mark.parametrize(
     ("claim", "before", "after", "edit"),
     [
         ("`src/store.py`: orders", {"src/store.py": CLASS}, {}, ("supersede", None)),
+        ("`OrderStore`: orders", {"src/store.py": CLASS}, {}, ("supersede", None)),
+        ("`OrderStore`: orders", {"src/store.py": CLASS + OTHER}, {"src/store.py": OTHER}, (None, None)),
+        ("`src/store.py`: orders", {"src/store.py": CLASS}, {"src/vault.py": FILLER}, (None, None)),
+        ("`src/store.py`: orders", {"src/store.py": CLASS}, {"lib/vault.py": FILLER}, ("supersede", None)),
+        ("`src/store.py`: orders", {"src/store.py": CLASS}, {"lib/store.py": FILLER}, (None, None)),
+        (
+            "`docs/plan.md`: the plan",
+            {"docs/plan.md": CASES, "GUIDE.md": FILLER},
+            {"GUIDE.md": FILLER + CASES},
+            (None, None),
+        ),
+        (
+            '`RETRY_MODE = "slow"`',
+            {"src/a.py": 'RETRY_MODE = "slow"\n'},
+            {"src/a.py": 'RETRY_MODE = read()\nsend(RETRY_MODE, "utf8")\n'},
+            (None, None),
+        ),
         (
             "`src/store.py`: orders",
             {"src/store.py": CLASS},
             {"lib/db.py": FILLER + CLASS},
-            ("correct", "`lib/db.py`: orders"),
+            (None, None),
         ),
         (
             "`src/store.py`: orders",
@@ -113,7 +163,7 @@ def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, fo
             "`src/cases.py`: all cases",
             {"src/cases.py": CASES},
             {"src/cases_a.py": CASES[:900]},
-            ("correct", "`src/cases_a.py`: all cases"),
+            (None, None),
         ),
         ("`src/marker.py`: a marker", {"src/marker.py": ""}, {"lib/__init__.py": ""}, (None, None)),
         (
@@ -126,13 +176,13 @@ def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, fo
             "`src/mail_reeder.py`: mail",
             {"src/mail_header.txt": "a\n"},
             {"src/mail_reeders.py": FILLER},
-            ("correct", "`src/mail_reeders.py`: mail"),
+            (None, None),
         ),
         (
             "`bin/utils.sh`: helpers",
             {"bin/utils.sh": "a\n", "bin/shop_utils.sh": "b\n", "bin/go.sh": "source utils.sh\n"},
             {"bin/shop_utils.sh": "b\n", "bin/go.sh": "source shop_utils.sh\n"},
-            ("correct", "`bin/shop_utils.sh`: helpers"),
+            (None, None),
         ),
         (
             "`src/cases.py`: all cases",
@@ -229,11 +279,11 @@ def test_a_folder_is_not_succeeded_by_an_older_one_that_took_it_in(world, db, fo
             "`shop tools`: lists the tools",
             PROGRAM | {"cli.py": CLI.format("tools")},
             PROGRAM | {"cli.py": CLI.format("tool")},
-            ("correct", "`shop tool`: lists the tools"),
+            (None, None),
         ),
     ],
 )
-def test_what_lives_on_is_not_removed(world, db, claim, before, after, edit):
+def test_an_edit_needs_proof(world, db, claim, before, after, edit):
     repo = world.repo({"CLAUDE.md": f"- {claim}\n", "src/app.py": "run()\n", **before})
     repo.commit(dict.fromkeys(before) | after)
     [signal] = alarms(repo.root, db)
