@@ -42,7 +42,8 @@ def successor(code: Codebase, signal: Signal, words: str, written: str | None) -
 def _is_the_import(code: Codebase, signal: Signal) -> bool:
     """The import gives the file's path from another folder. Its name alone is not enough."""
     file, tail = signal.evidence[0].path.removeprefix(f"{code.repo.root}/"), tail_of(signal.subject)
-    return code.now.has_file(file) and (file == tail or ("/" in tail and file.endswith(f"/{tail}")))
+    ending = f"/{file}".lower().endswith(f"/{tail}".lower())
+    return code.now.has_file(file) and ending and ("/" in tail or "/" not in file)
 
 
 def _symbol(code: Codebase, signal: Signal, old: str) -> str | None:
