@@ -119,9 +119,7 @@ def new_homes(code: Codebase, files: list[str], before: str) -> list[tuple[str, 
     public = [one for one in defined if not one.owner and is_compound(one.name) and one.name[0] != "_"]
     names = [one.name for one in sorted(public, key=lambda one: one.line - one.end_line)][:_MAX_CANDIDATES]
     code.words.expect(names)
-    return [
-        (home.path, name) for name in names for home in homes_now(code, name) if not home.definition.owner
-    ]
+    return [(home.path, name) for name in names for home in homes_now(code, name)]
 
 
 def _has_its_text(code: Codebase, old: str, new: str, before: str) -> bool:

@@ -23,7 +23,7 @@ from signals.symbols.files import SOURCE_EXTENSIONS, extension, is_test, role
 from store.records import Claim, Signal
 
 _LIKE = 0.65  # of two names
-_SLIP, _SHORT_SLIP = 0.75, 0.6  # of the letters of two file names, and of two tasks
+_SLIP = 0.75  # of their letters
 _TAKEN_IN = 0.25  # of a file's text
 _MAX_COMMITS = 6  # that emptied a folder
 _MAX_NEWCOMERS = 10  # among more, one may have taken the job under any name
@@ -43,8 +43,6 @@ def is_gone_for_good(
     code: Codebase, signal: Signal, words: str, section: Sequence[Claim], written: str | None
 ) -> bool:
     """`written` is the commit that dates the claim."""
-    if signal.rule == "task-missing" and signal.was_in is None:
-        return _is_like_no_task(code, words, section)
     if signal.broke_in is None or signal.was_in is None:
         return signal.rule == "path-missing" and _is_like_nothing(code, meant(code, signal), section)
     before = parent_of(code, signal.broke_in)
@@ -68,14 +66,6 @@ def _is_like_nothing(code: Codebase, path: str, section: Sequence[Claim]) -> boo
     slips = [beside[name] for name in get_close_matches(bare(path), beside, cutoff=_SLIP)]
     alike = [*slips, *like_paths(code, path, _LIKE)]
     return not code.now.alike(path) and all(_is_listed(other, path, section) for other in alike)
-
-
-def _is_like_no_task(code: Codebase, name: str, section: Sequence[Claim]) -> bool:
-    """The same for a task. Any that shares a word with it may be the one that is meant."""
-    tasks = _tasks(code, None)
-    slips = get_close_matches(name, {task for _, task in tasks}, cutoff=_SHORT_SLIP)
-    alike = [*slips, *(task for _, task in tasks if not set(parts_of(name)).isdisjoint(parts_of(task)))]
-    return not _is_offered(name, tasks) and set(alike) <= _named_tasks(section)
 
 
 def _path_is_gone(loss: _Loss, old: str) -> bool:

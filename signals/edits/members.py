@@ -72,7 +72,7 @@ def _without_bracket(shape: str) -> list[Splice]:
 
 
 def _without_member(shape: str, all_dead: str, at: int) -> list[Splice]:
-    if _NEEDS_ALL.search(shape):
+    if _NEEDS_ALL.search(shape) or units.has_count(shape):
         return []
     for members in (*_lists_of_names(shape), *_lists_of_words(shape)):
         index = next((i for i, (start, end) in enumerate(members) if start <= at < end), None)

@@ -40,10 +40,10 @@ def successor(code: Codebase, signal: Signal, words: str, written: str | None) -
 
 
 def _is_the_import(code: Codebase, signal: Signal) -> bool:
-    """The import gives the file's path from another folder. Its name alone is not enough."""
-    file, tail = signal.evidence[0].path.removeprefix(f"{code.repo.root}/"), tail_of(signal.subject)
-    ending = f"/{file}".lower().endswith(f"/{tail}".lower())
-    return code.now.has_file(file) and ending and ("/" in tail or "/" not in file)
+    """It gives the file's path, from another folder or in another case. A name alone is not enough."""
+    tail, target = tail_of(signal.subject), signal.evidence[0].path.removeprefix(f"{code.repo.root}/")
+    files = (file for file in code.now.alike(target) if file.lower() == target.lower())
+    return any("/" in tail or "/" not in file for file in files)
 
 
 def _symbol(code: Codebase, signal: Signal, old: str) -> str | None:

@@ -62,12 +62,24 @@ def dead_unit(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> list[Clai
     unit = outline.unit(claim)
     if not _is_about(outline, claim, dead) or any(instructs(one.text) for one in unit):
         return None
-    if claim.kind in ("item", "row") and claim.context and _COUNTED.search(claim.context[-1]):
+    if claim.kind in ("item", "row") and claim.context and has_count(claim.context[-1]):
+        return None
+    if claim.kind in ("item", "row") and _is_list_leant_on(outline, claim):
         return None
     is_in_step = any(_NUMBERED.match(label) for label in claim.context[-2:])
     if claim.kind == "command" and is_in_step:
         return None
     return unit if all(map(is_label, outline.emptied_by(unit))) else None
+
+
+def _is_list_leant_on(outline: Outline, entry: Claim) -> bool:
+    """The sentence after a list may speak of all its entries."""
+    below = next((other for other in outline.after(entry) if other.kind != entry.kind), None)
+    return below is not None and below.kind == "sentence" and _LEANS_BACK.match(below.text) is not None
+
+
+def has_count(text: str) -> bool:
+    return _COUNTED.search(text) is not None
 
 
 def instructs(text: str) -> bool:

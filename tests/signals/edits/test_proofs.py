@@ -65,11 +65,10 @@ def test_a_link_that_was_astray_is_written_from_its_note(world, db):
     assert [signal.fix for signal in alarms(repo.root, db)] == ["Read [the plan](../tools/plan-a.md)."]
 
 
-@pytest.mark.parametrize(("other", "action"), [("build", "supersede"), ("test-all", None)])
-def test_a_task_that_never_existed_goes_unless_another_may_be_meant(world, db, other, action):
-    note = "```sh\nmake test        # once\nmake test-watch  # on each change\n```\n"
-    repo = world.repo({"CLAUDE.md": note, "Makefile": f"test:\n\ttrue\n{other}:\n\ttrue\n"})
-    assert [signal.action for signal in alarms(repo.root, db)] == [action]
+@pytest.mark.parametrize("line", ["- `make dev`: installs it", "See @testing.md"])
+def test_history_proves_nothing_of_a_task_or_an_import_that_never_existed(world, db, line):
+    repo = world.repo({"CLAUDE.md": f"{line}\n", "Makefile": "install:\n\ttrue\n", "a/b/testing.md": CASES})
+    assert [signal.action for signal in alarms(repo.root, db)] == [None]
 
 
 @pytest.mark.parametrize(

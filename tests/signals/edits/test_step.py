@@ -101,6 +101,8 @@ EDITED = [
 ]
 
 LEFT = [
+    "- Modules (3): `src/a.py`, `src/old.py`, `src/b.py`",
+    "- `src/a.py`: tax\n- `src/old.py`: imports\n\nBoth are slow.",
     "Ask with `@acme/agent-code`.",
     "- [Prices](../../drafts/PRICES.md) has the sums.",
     "```sh\nnpm run build\nnpm run seed\n```",

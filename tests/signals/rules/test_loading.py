@@ -83,7 +83,7 @@ def test_a_nested_rule_matches_from_its_own_folder_and_an_uncommitted_file_count
     ("note", "text", "fix"),
     [
         (".claude/CLAUDE.md", "@guides/testing.md", "@../guides/testing.md"),
-        ("CLAUDE.md", "For example, see @testing.md.", None),
+        ("CLAUDE.md", "For example, see @guides/Testing.md.", "For example, see @guides/testing.md."),
         ("CLAUDE.md", "@guides/Testing.md", "@guides/testing.md"),
         ("CLAUDE.md", "详见 @guides/testing.md。", "详见 @guides/testing.md 。"),
         ("GEMINI.md", "@./guides/style.md", None),
