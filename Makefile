@@ -13,7 +13,7 @@ test: setup  ## Every check that CI runs, side by side
 	$(MAKE) -j2 pytest lint notes
 
 pytest: setup
-	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 1))  # one more than the cores, since many tests wait
+	$(BIN)/pytest -q --dist worksteal -n $$(($$(getconf _NPROCESSORS_ONLN) + 1))  # one more than the cores, since many tests wait
 
 lint: setup
 	$(BIN)/ruff check .
@@ -30,5 +30,6 @@ setup: .venv/installed
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "observerd needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements-dev.txt --editable .
+	$(BIN)/pip install --quiet --no-compile --requirement requirements-dev.txt --editable .
+	-$(BIN)/python -m compileall -qq -j0 .venv/lib observerd adjudicator signals store  # pip would use one core
 	touch $@

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -10,6 +11,12 @@ from tests.support.world import World
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+gc.set_threshold(200_000)  # as in the command; by default the collector doubles the time to load the tests
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests are those of the tools. At the end of a run they would leave a core idle."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/tools/"))
 
 
 @pytest.fixture(autouse=True)

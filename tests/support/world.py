@@ -11,6 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 OBSERVERD = str(Path(sys.executable).with_name("observerd"))
+# Without the last, each commit starts one more process.
+_SETTINGS = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "maintenance.auto=false")
 
 
 def wait_for(condition, what="the condition", seconds=60):
@@ -29,9 +31,8 @@ class Repo:
     def git(self, *args):
         stamp = f"{self.world.tick()} +0000"
         env = self.world.env | {"GIT_AUTHOR_DATE": stamp, "GIT_COMMITTER_DATE": stamp}
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
         done = subprocess.run(
-            ["git", *identity, *args], cwd=self.root, env=env, capture_output=True, text=True
+            ["git", *_SETTINGS, *args], cwd=self.root, env=env, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
