@@ -28,10 +28,11 @@ _MAX_REQUIREMENT = 500
 def dependencies(path: str, text: str) -> dict[str, str]:
     """By canonical name. Runtimes count too: "node", "python", "go", "rust", "ruby", "php", "dotnet"."""
     reader = _reader(path)
-    found: dict[str, str] = {}
+    found: dict[str, list[str]] = {}
     for name, version in reader(path, text) if reader and text else ():
-        found[canonical(name)] = found.get(canonical(name)) or version.strip()
-    return found
+        found.setdefault(canonical(name), []).append(version.strip())
+    # A library is developed with one version, and may support older ones.
+    return {name: " || ".join(dict.fromkeys(filter(None, versions))) for name, versions in found.items()}
 
 
 def is_manifest(path: str) -> bool:
@@ -119,7 +120,7 @@ _MSBUILD = _by_pattern(
     r'<Package(?:Reference|Version) Include="([\w.-]{1,100})"(?: Version="([^"]{1,40})")?',
     r"<TargetFrameworks?>[^<]{0,100}net(?P<dotnet>\d{1,2}\.\d)",
 )
-_GRADLE = _by_pattern(r"""["'][\w.-]{1,100}:([A-Za-z][\w.-]{0,100})(?::(\d[\w.-]{0,40}))?["']""")
+_GRADLE = _by_pattern(r"""["'][\w.-]{1,100}:([A-Za-z][\w.-]{0,100})(?::([\d$][\w.{}-]{0,40}))?["']""")
 _READERS: dict[str, Callable[[str, str], Pairs]] = {
     "package.json": _json_package,
     "composer.json": _json_package,

@@ -17,7 +17,7 @@ _CLOSING = ".,:;!?)*_"  # what ends a sentence or the mark-up around an import
 
 def follows_imports(note: Path) -> bool:
     """Whether an agent that reads this note also loads what it imports."""
-    is_named = note.name.lower().startswith(("claude", "agents", "gemini", "qwen"))
+    is_named = note.name.lower().startswith(("claude", "agents", "gemini", "qwen")) and note.suffix != ".mdc"
     return is_named or "/.claude/rules/" in str(note)
 
 

@@ -28,6 +28,7 @@ _WORD = r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+"  # Chinese and Japanese have
 _BEFORE_NOUN = re.compile(r"(?:\.x)?\+? [a-z]{5}")  # as in "React 17 patterns"
 _GOES_ON = re.compile(r"(?:\.x)?\+?\)? (?:`|[a-z]{5})")
 _FETCHED = ("npx ", "bunx ", "uvx ", "dlx ")
+_SET_ELSEWHERE = ("catalog:", "$")  # how a version starts that only says where to look it up
 _SHORT = 10  # words; a longer claim may give the version that some other tool needs
 
 
@@ -123,12 +124,14 @@ def _is_in_a_named_file(facts: ClaimFacts, mention: Mention) -> bool:
 
 
 def _asked(code: Codebase, mention: Mention, commit: str | None) -> dict[str, str]:
-    """The version that each manifest asks for."""
+    """The version that each manifest asks for. None is known if one of them has it set elsewhere."""
     alias = squeezed(mention.owner)
     packages = code.once(by_alias, commit).get(alias, [])
     # `inngest` is meant, and not `@inngest/test`, if there are both.
     packages = [package for package in packages if squeezed(package) == alias] or packages
-    specs = (pair for package in packages for pair in code.once(requirements, commit)[package].items())
+    specs = [pair for package in packages for pair in code.once(requirements, commit)[package].items()]
+    if any(spec.startswith(_SET_ELSEWHERE) for _, spec in specs):
+        return {}
     return {path: spec for path, spec in specs if re.match(r"[\^~>= v]*\d", spec)}
 
 
@@ -175,7 +178,10 @@ def _fits_a_relative(code: Codebase, mention: Mention) -> bool:
     for name, specs in code.once(requirements, None).items():
         if alias + mention.value in parts_of(name):
             return True  # the number is part of the name, as in `material3`
-        if alias in parts_of(name) and any(numbers(spec)[: len(said)] == said for spec in specs.values()):
+        fits = (
+            spec.startswith(_SET_ELSEWHERE) or numbers(spec)[: len(said)] == said for spec in specs.values()
+        )
+        if alias in parts_of(name) and any(fits):
             return True
     return False
 

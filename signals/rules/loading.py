@@ -18,7 +18,6 @@ from signals.facts.places import places
 from signals.git.history import Commit
 from signals.notes.conflicts import OPENING
 from signals.notes.imports import MAX_HOPS, follows_imports, imported_names, imports_of, target_of
-from signals.notes.locations import served_folder
 from signals.notes.markup import prose_only
 from signals.notes.patterns import choices_of
 from signals.rules.observe import cite, observed
@@ -186,23 +185,21 @@ def check_links(facts: ClaimFacts) -> Iterator[Signal]:
         link = place.mention
         is_bare = facts.claim.text.endswith(("](", "](<"), 0, link.start)
         is_relative = is_bare and not link.value.startswith("/")
-        if link.form != "link" or not is_relative or place.state not in ("present", "missing"):
+        # An agent finds what is linked from the top of the project, though no other reader does.
+        if link.form != "link" or not is_relative or place.state != "present" or place.is_exact:
             continue
         target = join(folder, link.value)
         if not has_extension(target) or is_placeholder(target) or _loads(facts, code.repo.root / target):
             continue
         ending = "/" + tail_of(link.value).lower()
         meant = [path for path in place.paths if f"/{path}".lower().endswith(ending)]
-        new = _from_note(facts, meant) if place.state == "present" else None
+        new = _from_note(facts, meant)
         if not new or " " in new:
             continue
-        if place.is_exact and served_folder(folder):
-            continue  # a package's note may be a template, or a page of a site, that is read from there
-        # An agent that starts at the top finds what is linked from there, though no other reader does.
-        proof = "untidy" if place.is_exact else "misplaced"
         message = f"The link leads to {target}, which does not exist. The file is {meant[0]}."
         mention = Mention("value", link.value, link.start, link.end, "link")
-        yield observed("link-misplaced", proof, mention, message, None, [code.evidence(meant[0])], None, new)
+        evidence = [code.evidence(meant[0])]
+        yield observed("link-misplaced", "misplaced", mention, message, None, evidence, replacement=new)
 
 
 def _namesakes(code: Codebase, name: str) -> list[str]:

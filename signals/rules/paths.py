@@ -8,7 +8,8 @@ from pathlib import Path
 
 from signals.anchors.mention import Mention
 from signals.anchors.names import is_compound
-from signals.anchors.paths import has_extension, is_placeholder
+from signals.anchors.paths import has_extension, is_placeholder, tail_of
+from signals.facts.bases import context_bases
 from signals.facts.claim import ClaimFacts
 from signals.facts.listing import Listing
 from signals.facts.moves import is_comparable, last_removal, successor
@@ -50,7 +51,7 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
     new = code.once(successor, old, commit)
     if not new and is_ignored(code, place):
         return
-    if new and _moved_with_its_tree(facts, place, new):
+    if new and _moved_with_its_folder(facts, place, new, commit):
         return
     proof = _proof_of_going(facts, place, commit, is_moved=new is not None)
     if new:
@@ -68,12 +69,15 @@ def _gone(facts: ClaimFacts, place: Place, commit: Commit) -> Iterator[Signal]:
     yield observed("path-deleted", proof, mention, message, commit, evidence, was_in=old)
 
 
-def _moved_with_its_tree(facts: ClaimFacts, place: Place, new: str) -> bool:
-    """The note went along with the folder that its tree draws. Only the tree's first line is wrong."""
-    if place.mention.form != "entry" or facts.claim.context[-1] == "./":
+def _moved_with_its_folder(facts: ClaimFacts, place: Place, new: str, commit: Commit) -> bool:
+    """A heading or a tree gives the folder, and all of it moved. Only the line that names it is wrong."""
+    written = f"/{tail_of(place.mention.value)}"
+    folder = place.path.removesuffix(written)
+    if folder == place.path or folder in facts.code.now or not new.endswith(written):
         return False
-    home = posixpath.dirname(facts.note_path or "")
-    return bool(home) and new.startswith(f"{home}/") and place.path.endswith(new.removeprefix(home))
+    is_drawn = place.mention.form == "entry" and facts.claim.context[-1] != "./"
+    is_named = is_drawn or folder in facts.once(context_bases)
+    return is_named and facts.code.once(successor, folder, commit) == new.removesuffix(written)
 
 
 def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: bool) -> Proof:
@@ -199,7 +203,7 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
         return "unseen" if facts.is_private or mention.value.startswith("/") else "contradicted"
     if not _has_a_place(facts, place):
         return "unseen"
-    if mention.form == "entry" and _is_one_level_off(facts, place):
+    if mention.form == "entry" and _is_drawn_at_another_depth(facts, place):
         return "probably-never"  # a slip of the drawing
     if suffix not in SOURCE_EXTENSIONS and place.tail.startswith("."):
         return "unseen"  # a tool may make it
@@ -214,11 +218,12 @@ def _proof_of_absence(facts: ClaimFacts, place: Place) -> Proof:
     return "never" if "/" in place.tail else "never-by-name"
 
 
-def _is_one_level_off(facts: ClaimFacts, place: Place) -> bool:
-    folder, name = posixpath.split(place.tail)
-    above = posixpath.join(posixpath.dirname(folder), name)
-    homes = (posixpath.dirname(path) for path in facts.code.now.ending(name))
-    is_below = any(f"/{posixpath.dirname(home)}".endswith(f"/{folder}") for home in homes)
+def _is_drawn_at_another_depth(facts: ClaimFacts, place: Place) -> bool:
+    """It lies further down in its folder, or one level up."""
+    written = tail_of(place.mention.value)
+    folder = place.tail.removesuffix(written)
+    is_below = any(f"/{folder}" in f"/{path}" for path in facts.code.now.ending(written))
+    above = posixpath.join(posixpath.dirname(folder.rstrip("/")), written)
     return is_below or ("/" in above and bool(facts.code.now.ending(above)))
 
 

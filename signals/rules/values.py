@@ -125,7 +125,7 @@ def _never_so(facts: ClaimFacts, symbol: Mention, mention: Mention, now: Values)
     if facts.claim.text[symbol.end : mention.start] == "=":
         return None  # a setting, as in `RETRIES=5 make test`
     [(value, use)] = now.items()
-    if _is_number(value) != _is_number(mention.value) or value == word.lower():
+    if _is_number(value) != _is_number(mention.value) or value.lower() == word.lower():
         return None  # the note describes the constant, or the member of an enum, in other terms
     ends_in_literal = re.search(r"""[\s=][-\w"'.]+[\s;,]*$""", use.text)
     if len(code.once(homes, word, (use.path,))) != 1 or not ends_in_literal:
@@ -165,7 +165,8 @@ def check_literals(facts: ClaimFacts) -> Iterator[Signal]:
         cut = code.once(removal, literal, written, use.path)
         commit = cut.commit if cut else None
         message = f"{literal} was removed from {use.path}{since(commit)}, and no code has it now."
-        proof = proof_of_loss(held=True, is_sure=not _may_be_assembled(code, mention.value))
+        is_flag = literal.startswith("--")  # of another program, or `check_subcommands` would know it
+        proof = proof_of_loss(held=True, is_sure=not (is_flag or _may_be_assembled(code, mention.value)))
         evidence = [code.evidence(use.path, text=use.text)]
         yield observed("literal-removed", proof, mention, message, commit, evidence, was_in=use.path)
 

@@ -146,3 +146,36 @@ def test_words_that_may_mean_something_else_are_not_stale(world, db, before, aft
     repo.commit(after)
 
     assert [signal.level for signal in alarms(repo.root, db)] == expected
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"package.json": '{"devDependencies": {"vite": "^7"}, "peerDependencies": {"vite": "^5 || ^7"}}'},
+        {
+            "a/package.json": '{"dependencies": {"vite": "7"}}',
+            "package.json": '{"dependencies": {"vite": "catalog:"}}',
+        },
+        {"build.gradle": 'api "io.vite:vite:7.0.1"\napi "io.vite:vite-next:$viteVersion"\n'},
+    ],
+)
+def test_a_version_holds_if_another_declaration_allows_it_or_may(world, db, files):
+    repo = world.repo(files | {"CLAUDE.md": note("Vite 5")})
+    assert verdicts(repo.root, db) == []
+
+    repo.commit(dict.fromkeys(files) | {"package.json": '{"dependencies": {"vite": "^7"}}'})
+    assert [found[:2] for found in verdicts(repo.root, db)] == [("version-mismatch", "stale")]
+
+
+def test_a_constant_that_spells_its_own_name_has_no_value_to_compare(world, db):
+    code = "export enum Name {\n  THEMES_ENABLED = 'THEMES_ENABLED',\n}\n"
+    repo = world.repo({"names.ts": code, "CLAUDE.md": note("`THEMES_ENABLED` is `true`.")})
+    assert verdicts(repo.root, db) == []
+
+
+def test_a_flag_that_the_code_stopped_passing_may_be_another_program_s(world, db):
+    repo = world.repo(
+        {"ci.sh": "bun install --frozen-lockfile\n", "CLAUDE.md": note("`--frozen-lockfile` fails.")}
+    )
+    repo.commit({"ci.sh": "bun install\n"})
+    assert verdicts(repo.root, db) == [("literal-removed", "suspect", "--frozen-lockfile")]

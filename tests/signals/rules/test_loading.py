@@ -103,18 +103,18 @@ def test_an_imported_note_imports_from_its_own_folder(world, db):
 def test_what_only_looks_like_a_dead_import_is_left_alone(world, db):
     text = "Ask @maria. We use @vue/runtime.js and @/lib/db.ts.\n\n@local.md @~/mine.md `@old.md`\n"
     repo = world.repo({"CLAUDE.md": text, ".gitignore": "local.md\n", "src/lib/db.ts": ""})
-    repo.commit({".cursor/rules/a.mdc": "@src/lib/db.ts\n"})
+    repo.commit({".cursor/rules/a.mdc": "@src/lib/db.ts\n", ".cursor/rules/agents.mdc": "@CLAUDE.md\n"})
     assert [found for found in verdicts(repo.root, db) if found[0] == "import-dead"] == []
 
 
-@pytest.mark.parametrize(("target", "level"), [("setup.md", "stale"), ("docs/ops/setup.md", "hygiene")])
-def test_a_link_to_a_file_that_is_elsewhere_is_mended(world, db, target, level):
-    repo = world.repo({RULE: f"Follow [the steps]({target}#linux).\n", "docs/ops/setup.md": "# Linux\n"})
+def test_a_link_to_a_file_that_is_elsewhere_is_mended_unless_it_works_from_the_top(world, db):
+    text = "Follow [the steps](setup.md#linux).\n\nSee [them](docs/ops/setup.md).\n"
+    repo = world.repo({RULE: text, "docs/ops/setup.md": "# Linux\n"})
     desk = Desk(db, repo)
-    proposal = desk.about(target)
-    assert (proposal.alert.rule, proposal.alert.level) == ("link-misplaced", level)
+    proposal = desk.about("setup.md")
+    assert (proposal.alert.rule, proposal.alert.level) == ("link-misplaced", "stale")
     desk.approve(proposal)
-    assert desk.read(RULE) == "Follow [the steps](../../docs/ops/setup.md#linux).\n"
+    assert desk.read(RULE) == text.replace("(setup.md", "(../../docs/ops/setup.md")
     assert verdicts(repo.root, db) == []
 
 

@@ -262,8 +262,10 @@ def test_a_folder_that_is_now_ignored_may_be_in_every_checkout(world, db):
 
 
 def test_a_system_folder_is_not_the_repositorys_folder_of_that_name(world, db):
-    notes = note("Run `/var/www/tools/reset.sh`.", "See `/src/reset.sh`.")
-    repo = world.repo({"var/.keep": "", "tools/reset.sh": "", "src/cart.py": "", "CLAUDE.md": notes})
+    notes = note("Run `/var/www/tools/reset.sh`.", "See `/src/reset.sh`.", "It writes to `/etc/dns.conf`.")
+    files = dict.fromkeys(("var/.keep", "tools/reset.sh", "src/cart.py", "etc/dns.conf"), "")
+    repo = world.repo(files | {"CLAUDE.md": notes})
+    repo.commit({"etc/dns.conf": None})
 
     assert verdicts(repo.root, db) == [("path-missing", "suspect", "/src/reset.sh")]
 
@@ -380,9 +382,9 @@ def test_a_tools_own_data_may_come_and_go(world, db):
 
 
 @pytest.mark.parametrize(
-    ("home", "level"), [("src/ui/forms", "suspect"), ("src", "suspect"), ("src/api", "stale")]
+    ("home", "level"), [("src/ui/forms/new", "suspect"), ("src", "suspect"), ("src/api", "stale")]
 )
-def test_a_tree_is_easily_drawn_one_level_off(world, db, home, level):
+def test_a_tree_is_easily_drawn_at_another_depth(world, db, home, level):
     tree = "src/ui/\n" + "".join(f"├── {name}.ts\n" for name in ("a", "b", "c", "pay"))
     files = {f"src/ui/{name}.ts": "" for name in "abc"} | {f"{home}/pay.ts": ""}
 
@@ -484,3 +486,18 @@ def test_the_value_of_an_option_may_stand_for_the_readers_own_file(world, db, co
     repo.commit({"specs/a.md": None})
 
     assert verdicts(repo.root, db) == [("path-deleted", level, "specs/a.md")]
+
+
+def test_when_a_whole_folder_moves_only_the_heading_that_names_it_is_wrong(world, db):
+    text = "## Site (`apps/web/`)\n\n" + note(
+        "Routes: `src/routes.ts`", "Pages: `src/pages.ts`", "`src/old.ts`"
+    )
+    files = {f"apps/web/src/{name}.ts": f"const {name} = 1\n" for name in ("routes", "pages", "old")}
+    repo = world.repo(files | {"CLAUDE.md": text})
+    repo.git("mv", "apps/web", "apps/site")
+    repo.commit({"apps/site/src/old.ts": None})
+
+    assert verdicts(repo.root, db) == [
+        ("path-renamed", "stale", "apps/web/"),
+        ("path-deleted", "stale", "src/old.ts"),
+    ]
