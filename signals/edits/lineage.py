@@ -102,7 +102,7 @@ def _possible_copies(code: Codebase, old: str, commit: str) -> list[str]:
 
 def _came_as_it_went(code: Codebase, new: str, old: str) -> bool:
     """A copy that stood beside the old file for long has a job of its own."""
-    came, had = code.changes(new), code.changes(old)
+    came, had = code.history.changes(new), code.history.changes(old)
     if (
         not came
         or not had

@@ -71,7 +71,7 @@ def _is_like_nothing(code: Codebase, path: str, section: Sequence[Claim]) -> boo
 def _path_is_gone(loss: _Loss, old: str) -> bool:
     code = loss.code
     files = files_of(code, old, loss.before, loss.start)
-    commits = {code.changes(file)[-1].commit.sha for file in files}
+    commits = {code.history.changes(file)[-1].commit.sha for file in files}
     if not files or len(commits) > _MAX_COMMITS:
         return False
     kinds = set(map(_kind, files))
