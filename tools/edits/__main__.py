@@ -31,7 +31,7 @@ Subject = tuple[Case, Callable[[Alert], bool]]  # a repository, and which of its
 
 @app.command()
 def run(
-    parts: Annotated[list[str], Option("--part", help="golden, tune, test or reserve; may be repeated.")],
+    parts: Annotated[list[str], Option("--part", help="golden, tune or test; may be repeated.")],
     save: Annotated[Path, Option(help="Where to keep the run. It quotes the notes; do not commit it.")],
     clones: Annotated[Path, Option(envvar="PRECISION_CLONES", help="The clones of those parts.")],
     most: Annotated[int | None, Option(min=1, help="At most this many alerts of one repository.")] = None,

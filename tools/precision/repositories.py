@@ -10,8 +10,8 @@ from tools.installed import ToolError
 
 DATA = GOLDEN_SET / "repositories"
 
-Part = Literal["tune", "test", "reserve"]
-PARTS: tuple[Part, ...] = ("tune", "test", "reserve")
+Part = Literal["tune", "test"]
+PARTS: tuple[Part, ...] = ("tune", "test")
 
 T = TypeVar("T")
 
