@@ -1,6 +1,5 @@
 """The entry point of the command, also as `python -m observerd`."""
 
-import atexit
 import gc
 import io
 import os
@@ -42,25 +41,11 @@ def main() -> None:
             from observerd.cli.app import run
 
             run(sys.argv[1:])
-    except SystemExit as leaving:
-        if sys.argv[1:2] == ["audit"] and leaving.code in (0, 1):
-            _leave_at_once(int(leaving.code))
-        raise
     finally:
-        _stop_git()
+        from signals.git.command import stop_all
+
+        stop_all()
         gc.freeze()  # or the interpreter goes through every object once more before it exits
-
-
-def _leave_at_once(code: int) -> None:
-    """A finished audit has flushed and closed what it opened. Freeing its modules would only cost time."""
-    _stop_git()
-    atexit._run_exitfuncs()
-    os._exit(code)
-
-
-def _stop_git() -> None:
-    if command := sys.modules.get("signals.git.command"):
-        command.stop_all()
 
 
 if __name__ == "__main__":
