@@ -250,7 +250,9 @@ class Writer:
         before, found, after = old.partition(LINE_END.sub("\n", claim.text))
         inner = text[len(before) : len(text) - len(after)]
         alerts = [alert for one in together for alert in one.alerts]
-        if not self._note or (found and inner and inner == inner.strip() and text == before + inner + after):
+        is_inside = found and inner and inner == inner.strip() and text == before + inner + after
+        # In a claim, further lines would be indented as its own, and a second item would become its child.
+        if not self._note or (is_inside and inner.count("\n") <= claim.line_end - claim.line_start):
             return checks.for_alerts(claim, inner, None, alerts)
         return checks.for_alerts(
             claim, text if text.strip() else "", Block(claim.line_start - first, old), alerts

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from signals.anchors.names import parts_of
+from signals.anchors.names import is_compound, parts_of
 from signals.edits import respelling
 from signals.edits.masking import places
 from signals.edits.outline import Outline
@@ -13,7 +13,7 @@ from store.records import Claim, Signal
 
 _ARCHIVE = re.compile(
     r"(?i)(?:^|/)[._]*(?:archived?|archives|attic|deprecated|obsolete|old|backups?|trash)[\w-]{0,12}/"
-    r"|(?:^|/)dist/"
+    r"|(?:^|/)(?:dist|_[a-z][\w-]{0,40})/"
 )
 _FIGURE = re.compile(r"(?<![\w.])\d[\d_,.]*")
 _ABOUT_THE_VERSION = re.compile(
@@ -26,6 +26,7 @@ _LISTS = re.compile(r"[^.;|]*?(?:[:：]\W*$|[:：(（—–][^.;|]*[,、/，]|`,
 _RUN = re.compile(r"(?<![\w-])(npm|pnpm|yarn|make|task)(?= (?:run )?$)")
 _TWO_TARGETS = re.compile(r" \S+ +\w[\w:-]*(?![\w=])")
 _FOLDER_OPTIONS = {"npm": "--prefix", "pnpm": "--dir", "yarn": "--cwd", "make": "-C", "task": "--dir"}
+_MOST_SHRUNK = 3  # times
 _NUMBERS = [
     "zero",
     "one",
@@ -44,7 +45,7 @@ _NUMBERS = [
 
 
 def _is_archived(old: str, new: str) -> bool:
-    """What was put away, or is only built, is no longer what the note says it is."""
+    """What was put away, is only built, or is hidden from builds by a `_`, is not what the note says."""
     return bool(_ARCHIVE.search(new)) and not _ARCHIVE.search(old + "/")
 
 
@@ -125,7 +126,7 @@ def _of_path(
     has_become_folder = new.endswith("/") and "." in posixpath.basename(old)
     if has_become_folder and (claim.kind == "command" or follows_program):
         return None
-    if _leans_on_its_folder(claim, span, old, new):
+    if _leans_on_its_folder(claim, span, old, new) or _is_named_again(claim, span, old, new):
         return None
     return respelling.of_path(claim, span, old, new, folder)
 
@@ -135,6 +136,16 @@ def _leans_on_its_folder(claim: Claim, span: tuple[int, int], old: str, new: str
     is_bare = "/" not in claim.text[slice(*span)].rstrip("/") and "/" in old
     has_left = posixpath.dirname(old) != posixpath.dirname(new.rstrip("/"))
     return is_bare and has_left and re.search(r"`[^`]*/[^`]*`", claim.text[: span[0]]) is not None
+
+
+def _is_named_again(claim: Claim, span: tuple[int, int], old: str, new: str) -> bool:
+    """A longer path of the claim starts with it, or the words above name a folder that it has left."""
+    written = claim.text[slice(*span)].rstrip("/")
+    if "/" in written and re.search(rf"(?<![\w./-]){re.escape(written)}/\w", claim.text):
+        return True
+    left = set(old.split("/")[:-1]) - set(new.split("/"))
+    above = re.sub(r"\S*/\S*", " ", " ".join(claim.context[-2:]))  # a path there has an alert of its own
+    return any(is_compound(name) and places(above, name) for name in left)
 
 
 def _meant(claim: Claim, written: str, span: tuple[int, int], folder: str | None) -> str:
@@ -185,9 +196,17 @@ def _of_count(claim: Claim, span: tuple[int, int], new: str, outline: Outline | 
     has_children = outline is not None and (claim.kind == "heading" or len(outline.unit(claim)) > 1)
     if not counts_lines and (_LISTS.match(rest) or has_children):
         return None
+    if _is_more_than_a_figure(claim.text[: span[0]], old, new):
+        return None
     if old[0].isalpha() and new.isdecimal() and int(new) < len(_NUMBERS):
         new = _NUMBERS[int(new)].capitalize() if old.istitle() else _NUMBERS[int(new)]
     return None if new in ("1", "one", "One") else [Splice(*span, new)]  # the noun would have to change
+
+
+def _is_more_than_a_figure(before: str, old: str, new: str) -> bool:
+    """A bound makes a point. And what has shrunk to a fraction was split or emptied, and is another thing."""
+    said, real = (int(re.sub(r"\D", "", figure) or 0) for figure in (old, new))
+    return before.rstrip("~ ").endswith(("<", ">", "≤", "≥")) or real * _MOST_SHRUNK < said
 
 
 def _is_assigned(signal: Signal, new: str) -> bool:

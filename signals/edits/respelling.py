@@ -48,9 +48,11 @@ def of_path(
 
 
 def _has_a_base(claim: Claim, start: int) -> bool:
-    """An entry that opens with a short path belongs to a list of one folder's files."""
+    """An entry that opens with a short path is in a list of one folder's files. A command runs in one."""
     is_entry = claim.kind in ("item", "row") and not claim.text[:start].strip("|*` ")
-    return is_entry or claim.kind in ("tree", "command") or re.search(r"\bcd [\w.]", claim.text) is not None
+    is_argument = claim.text.count("`", 0, start) % 2 and claim.text[start - 1] == " "
+    is_run = claim.kind == "command" or is_argument or re.search(r"\bcd [\w.]", claim.text) is not None
+    return is_entry or claim.kind == "tree" or bool(is_run)
 
 
 def _stays(written: str, old: str, new: str) -> bool:

@@ -9,8 +9,8 @@ from pathlib import Path
 from signals.anchors.mention import Mention
 from signals.anchors.names import is_compound
 from signals.anchors.paths import has_extension, is_placeholder, tail_of
-from signals.facts.bases import context_bases
 from signals.facts.claim import ClaimFacts
+from signals.facts.codebase import Codebase
 from signals.facts.listing import Listing
 from signals.facts.moves import is_comparable, last_removal, successor
 from signals.facts.names import names
@@ -75,9 +75,15 @@ def _moved_with_its_folder(facts: ClaimFacts, place: Place, new: str, commit: Co
     folder = place.path.removesuffix(written)
     if folder == place.path or folder in facts.code.now or not new.endswith(written):
         return False
-    is_drawn = place.mention.form == "entry" and facts.claim.context[-1] != "./"
-    is_named = is_drawn or folder in facts.once(context_bases)
+    named = facts.code.once(_paths_of_note, facts.claim.file or "")
+    is_named = any(folder.split("/", depth)[-1] in named for depth in range(folder.count("/") + 1))
     return is_named and facts.code.once(successor, folder, commit) == new.removesuffix(written)
+
+
+def _paths_of_note(code: Codebase, file: str) -> set[str]:
+    """Those that can get an alert of their own, as the `app` of `cd app` cannot."""
+    readings = map(code.neighbours.reading, code.neighbours.of_note(file))
+    return {tail_of(mention.value) for reading in readings for mention in reading.of_kind("path")}
 
 
 def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: bool) -> Proof:

@@ -88,6 +88,16 @@ def test_a_model_may_replace_a_block_and_hears_why_its_first_try_was_refused(wor
     assert desk.read() == NOTE
 
 
+def test_an_item_that_a_model_splits_in_two_keeps_its_level(world, db, model):
+    desk = Desk(db, rotten(world, {"CLAUDE.md": f"# Shop\n\n{FALSE}- Be kind.\n"}))
+    items = "- Ask first.\n- Then ship `src/prices.py`."
+    model.reply(edit(items))
+    [proposal] = desk.queue()
+    world.run("review", "draft", proposal.id, "--backend", "anthropic")
+    world.run("review", "approve", proposal.id)
+    assert desk.read() == f"# Shop\n\n{items}\n- Be kind.\n"
+
+
 def test_a_drafted_removal_takes_the_lines_that_state_nothing(world, db, model):
     sample = "```tsx\n<Deploy\n  now\n/>\n```\n\n| When | Who |\n|---|---|\n| Friday | CI |\n"
     note = f"# Shop\n\nDeploy with `scripts/deploy.sh`:\n\n{sample}\nBe kind.\n"

@@ -287,3 +287,35 @@ def test_an_edit_needs_proof(world, db, claim, before, after, edit):
     repo.commit(dict.fromkeys(before) | after)
     [signal] = alarms(repo.root, db)
     assert (signal.action, signal.fix) == edit
+
+
+@pytest.mark.parametrize(
+    ("said", "new", "action"),
+    [
+        ("- The cases are in `web/NewCart/cases.py`.", "web/Cart/cases.py", "correct"),
+        ("- The cases are in `web/NewCart/cases.py`.", "web/_drafts/cases.py", None),
+        ("## NewCart\n\n- The cases are in `web/NewCart/cases.py`.", "web/Cart/cases.py", None),
+        ("- Try `pnpm -C web test NewCart/cases.py` first.", "spec/cases.py", None),
+    ],
+)
+def test_a_move_is_no_correction_if_more_than_the_path_would_have_to_change(world, db, said, new, action):
+    repo = world.repo({"CLAUDE.md": f"{said}\n", "web/NewCart/cases.py": CASES, "web/app.py": CLASS})
+    repo.commit({"web/NewCart/cases.py": None, new: CASES})
+    assert [signal.action for signal in alarms(repo.root, db) if signal.kind == "path"] == [action]
+
+
+def test_a_folder_is_not_corrected_beside_a_longer_path_that_keeps_its_old_name(world, db):
+    files = {"apps/web/cases.py": CASES, "apps/web/app.py": CLASS, "apps/web/limits.py": FILLER}
+    repo = world.repo({"CLAUDE.md": "- **apps/web**: see [the limits](apps/web/limits.py)\n", **files})
+    repo.git("mv", "apps/web", "apps/site")
+    repo.commit({"apps/site/limits.py": "LIMITS = {}\n"})
+    assert {signal.subject: signal.action for signal in alarms(repo.root, db)}["apps/web"] is None
+
+
+@pytest.mark.parametrize(
+    ("said", "lines", "action"), [("~45", 90, "correct"), ("~45", 5, None), ("<45", 90, None)]
+)
+def test_a_bound_or_a_collapse_is_more_than_a_new_count(world, db, said, lines, action):
+    repo = world.repo({"CLAUDE.md": f"- `src/cases.py` has {said} lines\n", "src/cases.py": CASES})
+    repo.commit({"src/cases.py": "check()\n" * lines})
+    assert [signal.action for signal in alarms(repo.root, db)] == [action]
