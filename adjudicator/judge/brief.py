@@ -19,7 +19,8 @@ MAX_SIGNAL = 170
 # A commit, which no probe can use, and what the lookup of names says again.
 _NEEDLESS = re.compile(r' in [0-9a-f]{7,} \(".{0,100}?"\)|, and no [\w ]+ now|, nor was it [\w ]+')
 _CODE = r"`[^`\n]{0,200}`"
-_CODE_OR_BOLD = re.compile(rf"({_CODE})|(?<![\w*/])\*\*(?=[\w`])((?:{_CODE}|[^*`\n]){{1,200}})(?<![ /])\*\*")
+_BOLD = rf"(?<![^\s\]|])\*\*(?=[\w`])((?:{_CODE}|[^*`\n]){{1,200}})(?<![ /])\*\*(?![A-Za-z\d_])"
+_CODE_OR_BOLD = re.compile(f"({_CODE})|{_BOLD}")
 
 
 def name_of(claim: Claim, prober: Prober) -> str:

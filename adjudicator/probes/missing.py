@@ -20,6 +20,7 @@ _PLAIN_PATH = re.compile(
     r"(?:\./|@)?(\.?\w[\w.-]{0,80}(?:/[\w.-]{1,80}){0,12}/?)(?::[\d:L-]+)?[.:!?]?", re.ASCII
 )
 _IDENTIFIER = re.compile(r"\b(?=\w*(?:[a-z][A-Z][a-z]|[^\W_]_[^\W_]))[A-Za-z_]\w{3,60}\b", re.ASCII)
+_PRODUCT = re.compile(r"[A-Z][a-z]+[A-Z][A-Za-z]+")
 
 
 class _State(NamedTuple):
@@ -100,7 +101,7 @@ def _word_state(repo: Snapshot, name: str, words: search.Words) -> _State:
     measured = f"only outside the main code, as in {best}" if best else NO_WORD
     if any(f"/{name}." in f"/{file}" and not paths.rank(file) for file in repo.files):
         return _State(measured)  # a module
-    if name[0].isupper() and (product := words.best_file(name.lower())) and not paths.rank(product):
+    if _PRODUCT.fullmatch(name) and (package := words.best_file(name.lower())) and not paths.rank(package):
         return _State(measured)  # as TypeScript, whose package is typescript
     if not best:
         return _State(measured, "absent")

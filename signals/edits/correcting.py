@@ -26,6 +26,7 @@ _LISTS = re.compile(r"[^.;|]*?(?:[:：]\W*$|[:：(（—–][^.;|]*[,、/，]|`,
 _RUN = re.compile(r"(?<![\w-])(npm|pnpm|yarn|make|task)(?= (?:run )?$)")
 _TWO_TARGETS = re.compile(r" \S+ +\w[\w:-]*(?![\w=])")
 _FOLDER_OPTIONS = {"npm": "--prefix", "pnpm": "--dir", "yarn": "--cwd", "make": "-C", "task": "--dir"}
+_BOUND = re.compile(r"(?i)(?:[<>≤≥]=?|\b(?:under|over|than|at most|at least))[ ~]*$")
 _MOST_SHRUNK = 3  # times
 _NUMBERS = [
     "zero",
@@ -205,8 +206,13 @@ def _of_count(claim: Claim, span: tuple[int, int], new: str, outline: Outline | 
 
 def _is_more_than_a_figure(before: str, old: str, new: str) -> bool:
     """A bound makes a point. And what has shrunk to a fraction was split or emptied, and is another thing."""
-    said, real = (int(re.sub(r"\D", "", figure) or 0) for figure in (old, new))
-    return before.rstrip("~ ").endswith(("<", ">", "≤", "≥")) or real * _MOST_SHRUNK < said
+    return bool(_BOUND.search(before[-20:])) or _count(new) * _MOST_SHRUNK < _count(old)
+
+
+def _count(figure: str) -> int:
+    return (
+        _NUMBERS.index(figure.lower()) if figure.lower() in _NUMBERS else int(re.sub(r"\D", "", figure) or 0)
+    )
 
 
 def _is_assigned(signal: Signal, new: str) -> bool:

@@ -56,7 +56,7 @@ def is_gone_for_good(
         case "symbol-removed":  # on its own, a name is too easily replaced
             return code.gone.has_file(signal.was_in) and _path_is_gone(loss, signal.was_in)
         case "dependency-removed":
-            return code.once(requirements, loss.commit).keys() <= code.once(requirements, before).keys()
+            return code.once(requirements, loss.commit).keys() <= code.once(requirements, start).keys()
     return False
 
 
@@ -113,7 +113,8 @@ def _is_listed(path: str, dead: str, section: Sequence[Claim]) -> bool:
     words = "/".join(path.split("/")[-2:]) if needs_folder else name
     if f"/{dead}".endswith(f"/{words}"):
         return False
-    pattern = re.compile(rf"(?<![\w-]){re.escape(words)}{'' if '.' in name else '/'}")
+    end = r"(?![\w-]|\.\w)" if "." in name else "/"
+    pattern = re.compile(rf"(?<![\w-]){re.escape(words)}{end}")
     return any(pattern.search(claim.text) for claim in section)
 
 

@@ -210,8 +210,15 @@ class _Chooser:
 
     def _unfound_paths(self, claim: Claim) -> list[Dead]:
         code, paths = self._code, read_claim(claim).of_kind("path")
-        unfound = (one for one in paths if code and not code.now.matching(tail_of(one.value)))
-        return [Dead(claim.text[one.start : one.end], "path") for one in unfound]
+        if code is None:
+            return []
+
+        def is_found(tail: str) -> bool:
+            return bool(code.now.matching(tail) if "*" in tail else code.now.ending(tail))
+
+        return [
+            Dead(claim.text[one.start : one.end], "path") for one in paths if not is_found(tail_of(one.value))
+        ]
 
     def _unit(self, claim: Claim, dead: Sequence[Dead], outline: Outline | None) -> list[Claim] | None:
         """The other claims that go with this one; None if it has to stay."""

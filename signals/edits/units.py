@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from signals.edits.masking import DEAD, OTHER, Dead, falls_with, masked, places
+from signals.edits.masking import DEAD, OTHER, Dead, falls_with, masked
 from signals.edits.outline import Outline
 from signals.notes.split import split_claims
 from signals.notes.trees import entry_name
+from signals.symbols.files import is_test
 from store.records import Claim
 
 # An instruction can outlive the thing that it mentions.
@@ -198,7 +199,7 @@ def _code_of(command: Claim) -> str:
 
 def _is_free_command(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bool:
     """An entry of its own: it stands alone or has its own comment. Any other may be a step."""
-    group, code = outline.command_group(claim), _code_of(claim)
+    group = outline.command_group(claim)
     own_comments = re.split(r"\s#\s", claim.text)[1:]
     comments = [*(one.text.lstrip("# ") for one in group if one.kind == "code"), *own_comments]
     following = outline.line(group[-1].line_end + 1).strip()
@@ -206,9 +207,9 @@ def _is_free_command(outline: Outline, claim: Claim, dead: Sequence[Dead]) -> bo
         return False
     if following.startswith("#") and _LEANS_BACK.match(following):
         return False
-    before = (code[:start] for one in dead if one.kind == "path" for start, _ in places(code, one.words))
-    if any(re.search(r"test ", words) for words in before):
-        return False  # it also shows how to run any other test
+    runs_a_test = any(one.kind == "path" and is_test(one.words) for one in dead)
+    if runs_a_test or any(_ILLUSTRATES.search(text) for text in comments):
+        return False  # it also shows how to run any other
     is_alone = sum(one.kind == "command" for one in group) == 1
     return is_alone or len(outline.unit(claim)) > 1 or bool(own_comments)
 

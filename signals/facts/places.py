@@ -104,7 +104,8 @@ def _search(facts: ClaimFacts, mention: Mention, tail: str, exact: list[str]) ->
     if opaque := [top for top in code.repo.submodules | code.repo.symlinks if _passes(tail, exact, top)]:
         facts.unknown.append(f"{tail} lies in {min(opaque)}, which is a submodule or a link")
         return Place(mention, "unknown", tail)
-    may_be_outside = not was or tail.partition("/")[0] in _SYSTEM_FOLDERS
+    first = tail.partition("/")[0]
+    may_be_outside = not was or (first in _SYSTEM_FOLDERS and first not in code.now)
     if may_be_outside and mention.value.startswith("/") and not _starts_at_top(facts, tail):
         return Place(mention, "outside", mention.value)
     if was:

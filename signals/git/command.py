@@ -127,21 +127,17 @@ def start(
 
 
 def _load_gitpython() -> None:
-    """Load the command wrapper without the `__init__` of its package, or of gitdb.
+    """Load the command wrapper without the package's `__init__`, which is a sixth of an unchanged audit.
 
-    Those would load `Repo` with all its parts and run `git version` twice: a sixth of an unchanged audit.
+    That would load `Repo` with all its parts, and run `git version` twice.
     """
     with _loading:
-        if "git.cmd" in sys.modules:
-            return
-        packages = (find_spec(name) for name in ("git", "gitdb") if name not in sys.modules)
-        hollow = {package.name: module_from_spec(package) for package in packages if package}
-        sys.modules.update(hollow)
-        try:
-            import_module("git.cmd")
-        finally:
-            for name in hollow:
-                del sys.modules[name]  # a later `import git` gets the whole package
+        if "git.cmd" not in sys.modules and (package := find_spec("git")):
+            sys.modules["git"] = module_from_spec(package)
+            try:
+                import_module("git.cmd")
+            finally:
+                del sys.modules["git"]  # a later `import git` gets the whole package
 
 
 @contextmanager

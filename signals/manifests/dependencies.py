@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from signals.manifests.documents import load, strings, table
+from signals.manifests.versions import numbers
 
 Pairs = Iterator[tuple[str, str]]
 
@@ -30,9 +31,11 @@ def dependencies(path: str, text: str) -> dict[str, str]:
     reader = _reader(path)
     found: dict[str, list[str]] = {}
     for name, version in reader(path, text) if reader and text else ():
-        found.setdefault(canonical(name), []).append(version.strip())
+        versions = found.setdefault(canonical(name), [])
+        if version.strip() and (not versions or numbers(version)):
+            versions.append(version.strip())
     # A library is developed with one version, and may support older ones.
-    return {name: " || ".join(dict.fromkeys(filter(None, versions))) for name, versions in found.items()}
+    return {name: " || ".join(dict.fromkeys(versions)) for name, versions in found.items()}
 
 
 def is_manifest(path: str) -> bool:

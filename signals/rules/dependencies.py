@@ -141,7 +141,8 @@ def _agrees(mention: Mention, specs: dict[str, str]) -> bool:
 
 def _mismatch(facts: ClaimFacts, mention: Mention, now: dict[str, str]) -> Signal | None:
     code = facts.code
-    path, spec = next(iter(now.items()))
+    path = next(iter(now))
+    spec = now[path].partition(" || ")[0]
     if spec.count(".") == 2 and find_word(facts.claim.text, spec) >= 0:
         return None  # the claim gives the right version too
     agreeing = (c for c in facts.earlier(mention) if _agrees(mention, _asked(code, mention, c.sha)))
@@ -149,7 +150,7 @@ def _mismatch(facts: ClaimFacts, mention: Mention, now: dict[str, str]) -> Signa
     commit, was_true = None, False
     if true_in:
         if old := _asked(code, mention, true_in.sha).get(path):
-            commit = cut_from(code, old, true_in.sha, path)
+            commit = cut_from(code, old.partition(" || ")[0], true_in.sha, path)
         was_true = held(facts, mention, true_in, commit)
     elif _is_named_for_contrast(facts, mention, now) or _fits_a_relative(code, mention):
         return None

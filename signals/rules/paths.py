@@ -81,9 +81,10 @@ def _moved_with_its_folder(facts: ClaimFacts, place: Place, new: str, commit: Co
 
 
 def _paths_of_note(code: Codebase, file: str) -> set[str]:
-    """Those that can get an alert of their own, as the `app` of `cd app` cannot."""
+    """Those that are plainly stated, and so get an alert of their own. The `app` of `cd app` gets none."""
     readings = map(code.neighbours.reading, code.neighbours.of_note(file))
-    return {tail_of(mention.value) for reading in readings for mention in reading.of_kind("path")}
+    paths = ((reading, mention) for reading in readings for mention in reading.of_kind("path"))
+    return {tail_of(mention.value) for reading, mention in paths if not reading.stance(mention)}
 
 
 def _proof_of_going(facts: ClaimFacts, place: Place, commit: Commit, is_moved: bool) -> Proof:

@@ -352,12 +352,15 @@ def test_the_lookup_says_nothing_of_names_that_it_did_not_seek(world, db, model)
 
 def test_a_product_s_name_is_found_by_its_package_and_bold_type_takes_no_room(world, db, model):
     note = "- **Stack:** TypeScript and `CartStore`, with **`src/**/*.ts`** and `**a**`.\n"
+    note += "- Call f(**a,**b) with `MAX_TRIES`.\n"
     files = {"CLAUDE.md": note, "package.json": '{"devDependencies": {"typescript": "5"}}\n'}
+    files["jobs.py"] = "max_tries = 3\n"
     sweeper = Sweeper(db, world.repo(files))
     model.reply({"unverifiable": "1"})
     sweeper.sweep()
     assert "[1]Stack: TypeScript and `CartStore`, with `src/**/*.ts` and `**a**`." in model.requests[0].text
-    assert "#0 missing (absent: CartStore;" in model.requests[0].text
+    assert "[2]Call f(**a,**b)" in model.requests[0].text
+    assert "#0 missing (absent: CartStore MAX_TRIES;" in model.requests[0].text
 
 
 def test_the_model_is_sent_back_to_claims_that_share_a_name_with_a_stale_one(sweeper, model):

@@ -313,9 +313,40 @@ def test_a_folder_is_not_corrected_beside_a_longer_path_that_keeps_its_old_name(
 
 
 @pytest.mark.parametrize(
-    ("said", "lines", "action"), [("~45", 90, "correct"), ("~45", 5, None), ("<45", 90, None)]
+    ("said", "lines", "action"), [("~45", 90, "correct"), ("~45", 5, None), ("under 45", 90, None)]
 )
 def test_a_bound_or_a_collapse_is_more_than_a_new_count(world, db, said, lines, action):
     repo = world.repo({"CLAUDE.md": f"- `src/cases.py` has {said} lines\n", "src/cases.py": CASES})
     repo.commit({"src/cases.py": "check()\n" * lines})
     assert [signal.action for signal in alarms(repo.root, db)] == [action]
+
+
+def test_a_dead_name_does_not_list_a_successor_that_it_merely_starts_with(world, db):
+    note = "- `src/ui/useCart.tsx` - cart state\n- `src/ui/app.ts` - start\n"
+    repo = world.repo({"CLAUDE.md": note, "src/ui/useCart.tsx": CASES, "src/ui/app.ts": CLASS})
+    repo.commit({"src/ui/useCart.tsx": None, "src/hooks/useCart.ts": FILLER})
+    assert [signal.action for signal in alarms(repo.root, db)] == [None]
+
+
+@pytest.mark.parametrize(
+    ("remark", "script", "action"),
+    [
+        ("Seed", "tools/seed.js", "supersede"),
+        ("Test", "tests/cart.test.js", None),
+        ("A single job", "tools/seed.js", None),
+    ],
+)
+def test_a_command_that_shows_how_to_run_others_stays(world, db, remark, script, action):
+    note = f"```sh\n# {remark}\nnode {script}\n\n# Start\nnode app.js\n```\n"
+    repo = world.repo({"CLAUDE.md": note, script: CASES, "app.js": CLASS})
+    repo.commit({script: None})
+    assert [signal.action for signal in alarms(repo.root, db)] == [action]
+
+
+def test_a_package_is_not_gone_for_good_if_another_came_since_the_note(world, db):
+    package = '{{"dependencies": {{\n{}"vite": "5"}}}}\n'
+    note = "## Dependencies\n\n- `moment` - all date handling\n- `vite` - builds\n"
+    repo = world.repo({"CLAUDE.md": note, "package.json": package.format('"moment": "2",\n')})
+    repo.commit({"package.json": package.format('"moment": "2",\n"dayjs": "1",\n')})
+    repo.commit({"package.json": package.format('"dayjs": "1",\n')})
+    assert [signal.action for signal in alarms(repo.root, db)] == [None]

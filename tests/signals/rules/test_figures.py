@@ -179,3 +179,18 @@ def test_a_flag_that_the_code_stopped_passing_may_be_another_program_s(world, db
     )
     repo.commit({"ci.sh": "bun install\n"})
     assert verdicts(repo.root, db) == [("literal-removed", "suspect", "--frozen-lockfile")]
+
+
+@pytest.mark.parametrize("peer", ["*", "^{}.0.0"])
+def test_a_peer_range_hides_neither_a_new_version_nor_its_commit(world, db, peer):
+    def manifest(major):
+        ranges = {
+            "devDependencies": {"react": f"^{major}.1.0"},
+            "peerDependencies": {"react": peer.format(major)},
+        }
+        return json.dumps(ranges, indent=1)
+
+    repo = world.repo({"package.json": manifest(17), "CLAUDE.md": note("React 17")})
+    repo.commit({"package.json": manifest(19)})
+    [signal] = alarms(repo.root, db)
+    assert signal.message.startswith("package.json asks for React ^19.1.0, not 17. It changed in ")

@@ -501,3 +501,17 @@ def test_when_a_whole_folder_moves_only_the_heading_that_names_it_is_wrong(world
         ("path-renamed", "stale", "apps/web/"),
         ("path-deleted", "stale", "src/old.ts"),
     ]
+
+
+def test_a_moved_folder_that_the_note_only_denies_hides_no_path_in_it(world, db):
+    text = "```sh\ncd billing\npython ./invoice.py\n```\n\nNever use `billing/` for tests.\n"
+    repo = world.repo({"CLAUDE.md": text, "billing/invoice.py": "x = 1\n"})
+    repo.rename("billing", "payments")
+    assert verdicts(repo.root, db) == [("path-renamed", "stale", "./invoice.py")]
+
+
+def test_a_path_below_the_repository_s_own_app_folder_is_no_system_path(world, db):
+    files = {"app/login/page.tsx": "1", "app/page.ts": "2", "CLAUDE.md": note("See `/app/login/page.tsx`.")}
+    repo = world.repo(files)
+    repo.commit({"app/login/page.tsx": None})
+    assert verdicts(repo.root, db) == [("path-deleted", "stale", "/app/login/page.tsx")]
