@@ -7,12 +7,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from observerd.auditing.team_notes import TeamNotes, team_notes
+from observerd.auditing.team_notes import team_notes
 from observerd.base.config import ProjectSettings
 from signals import gaps
 from signals.git import branches, locate
 from signals.git.command import GitError, git
-from signals.git.snapshot import Snapshot, head, meanwhile
+from signals.git.snapshot import Snapshot, head
 from signals.notes.discover import notes_beside, user_notes
 from signals.notes.locations import ON_REQUEST
 from signals.notes.note import Note, NoteSource, read_note
@@ -121,7 +121,10 @@ def _visit(
                 Problem(str(checkout), message, "Finish that, or run `observerd audit` there.")
             )
             return []
-        listed = team_notes(checkout) if not repo or last in (None, repo.commit) else _listed_early(repo)
+        if repo and last not in (None, repo.commit):
+            repo.read_ahead()
+            import_module("signals.checkouts")  # the rules, which most commits need, load while git works
+        listed = team_notes(checkout)
     except GitError as error:
         found.problems.append(Problem(str(checkout), error.message, error.hint))
         found.failed.append(checkout)
@@ -133,16 +136,6 @@ def _visit(
     found.checkout_of |= {fault.source: checkout for fault in faults}
     found.heads[checkout] = repo
     return listed.sources
-
-
-def _listed_early(repo: Snapshot) -> TeamNotes:
-    """What a commit usually needs is loaded for as long as git is busy with the files."""
-    repo.read_ahead()
-    listing = meanwhile(lambda: team_notes(repo.root))
-    for name in ("signals.checkouts", "signals.edits.step", "chardet"):
-        if not listing.done():
-            import_module(name)
-    return listing.result()
 
 
 def _require_unborn(checkout: Path) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
-from itertools import filterfalse
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -192,7 +191,7 @@ def _present(code: Codebase) -> Collection[str]:
 
 
 def _gone(code: Codebase) -> Collection[str]:
-    return dict.fromkeys(sorted(filterfalse(code.now.files.__contains__, code.history.paths)))
+    return dict.fromkeys(sorted(path for path in code.history.paths if path not in code.now.files))
 
 
 def _old_blobs(code: Codebase, commit: str) -> dict[str, str | None]:

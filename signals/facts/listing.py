@@ -34,8 +34,8 @@ class _Index:
     @cached_property
     def by_stem(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path, spelt in zip(self.paths, composed("\0".join(self.paths)).lower().split("\0"), strict=False):
-            found[spelt.rpartition("/")[2].lstrip(".").partition(".")[0]].append(path)  # `stem`, in bulk
+        for path in self.paths:
+            found[stem(path)].append(path)
         return found
 
 

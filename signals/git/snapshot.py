@@ -19,11 +19,6 @@ MAX_BLOB = 2 * 1024 * 1024
 _ahead = ThreadPoolExecutor(max_workers=2)
 
 
-def meanwhile(work: Callable[[], T]) -> Future[T]:
-    """Start work that mostly waits for git."""
-    return _ahead.submit(work)
-
-
 class Snapshot:
     """Paths are relative to `root`, with forward slashes. Any member may raise GitError."""
 
