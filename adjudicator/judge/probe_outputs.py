@@ -56,7 +56,9 @@ class ProbeOutput:
         if folder and len(names) > 1:
             headed = {line.path for line in self.lines if line.number}  # each of those is named below
             rest = [name.removeprefix(folder) for name in names if name not in headed]
-            path = f"{folder}{{{','.join(rest + ['…'] * (len(rest) < len(names)))}}}"
+            if len(rest) < len(names):
+                rest.append("…")
+            path = f"{folder}{{{','.join(rest)}}}"
         pattern, remark = self._outcome()
         cut = self.hidden and f"CUT, {self.hidden} more"
         notes = (self.result.failed and "FAILED", remark, redact(self.result.aside), cut)

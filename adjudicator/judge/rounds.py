@@ -37,7 +37,7 @@ class Adjudication:
         self.model = model
         self.cases: Mapping[int, Case] = dict(enumerate(batch.cases, 1))
         self.outputs: dict[int, ProbeOutput] = {}
-        self._names = {n: missing.names_in([redact(case.claim.text)]) for n, case in self.cases.items()}
+        self.names = {n: missing.names_in([redact(case.claim.text)]) for n, case in self.cases.items()}
         self._room = batch.allowance
         self._heads: set[str] = set()  # of results; they repeat what the model asked
 
@@ -65,7 +65,7 @@ class Adjudication:
             deadline = time.monotonic() + ROUND_SECONDS
             measured = [self._measure(ask, deadline) for ask in reply.probes[:MAX_PROBES]]
             parts.append(self._present(measured, room, deadline))
-        parts[-1] += f"\n{LAST_WORD}{given.standing(self._names)}"
+        parts[-1] += f"\n{LAST_WORD}{given.standing(self.names)}"
         return self._final(given.overruled_by(self.ask(parts, 0)))
 
     def _final(self, reply: Reply) -> Reply:
@@ -121,7 +121,7 @@ class Adjudication:
 
     def _look_up(self) -> str:
         """Whether the names in the claims exist, so that the model's own probes can go to the details."""
-        names = list(dict.fromkeys(name for own in self._names.values() for name in own))
+        names = list(dict.fromkeys(name for own in self.names.values() for name in own))
         if len(names) >= missing.MAX_NAMES:
             return ""
         probe = Probe("missing", " ".join(names))

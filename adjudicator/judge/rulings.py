@@ -92,8 +92,7 @@ def _ground(adjudication: Adjudication, group: Group, number: int) -> ProbeOutpu
     output = adjudication.outputs.get(number)
     if output is None or number != LOOKUP:
         return output
-    cases = (adjudication.cases[claim] for claim in group.claims if claim in adjudication.cases)
-    own = set(missing.names_in(redact(case.claim.text) for case in cases))
+    own = {name for claim in group.claims for name in adjudication.names.get(claim, ())}
     return _narrowed(adjudication, output, [name for name in output.probe.pattern.split() if name in own])
 
 

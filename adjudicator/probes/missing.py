@@ -61,7 +61,8 @@ def look_up(repo: Snapshot, pattern: str, path: str, readable: Collection[str]) 
     if not 0 < len(names) <= MAX_NAMES:
         raise ProbeError(f"give 1 to {MAX_NAMES} names")
     base = paths.inside(path) if paths.inside(path) in repo.folders else ""
-    words = search.Words(repo, [*names, *map(str.lower, names)], readable, paths.Selection(path).pathspecs)
+    packages = [name.lower() for name in names if _PRODUCT.fullmatch(name)]
+    words = search.Words(repo, [*names, *packages], readable, paths.Selection(path).pathspecs)
     measured, told = [], {}
     for name in names:
         try:

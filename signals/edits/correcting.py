@@ -123,9 +123,8 @@ def _of_path(
     has_entries = claim.kind == "tree" and outline is not None and len(outline.unit(claim)) > 1
     if has_entries and posixpath.basename(old) != posixpath.basename(new.rstrip("/")):
         return None  # under another name, the folder may hold other things
-    follows_program = text.count("`", 0, span[0]) % 2 and text[span[0] - 1] == " "
     has_become_folder = new.endswith("/") and "." in posixpath.basename(old)
-    if has_become_folder and (claim.kind == "command" or follows_program):
+    if has_become_folder and respelling.is_in_command(claim, span[0]):
         return None
     if _leans_on_its_folder(claim, span, old, new) or _is_named_again(claim, span, old, new):
         return None

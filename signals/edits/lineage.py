@@ -3,7 +3,6 @@
 import posixpath
 import re
 
-from signals.anchors.extract import read_claim
 from signals.anchors.names import is_compound
 from signals.anchors.paths import tail_of
 from signals.edits.likeness import bare, letters, share_kept
@@ -202,7 +201,7 @@ def has_the_names(code: Codebase, claim: Claim, signal: Signal, new: str) -> boo
         return True
     old = signal.was_in if signal.broke_in else None
     before = parent_of(code, signal.broke_in) if signal.broke_in else None
-    for name in {mention.value for mention in read_claim(claim).of_kind("symbol")}:
+    for name in {mention.value for mention in code.neighbours.reading(claim).of_kind("symbol")}:
         was_there = old is None or find_word(code.text(old, before), name) >= 0
         if find_word(code.text(new), name) < 0 and (was_there or not code.holders(name)):
             return False

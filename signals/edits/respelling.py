@@ -50,9 +50,14 @@ def of_path(
 def _has_a_base(claim: Claim, start: int) -> bool:
     """An entry that opens with a short path is in a list of one folder's files. A command runs in one."""
     is_entry = claim.kind in ("item", "row") and not claim.text[:start].strip("|*` ")
-    is_argument = claim.text.count("`", 0, start) % 2 and claim.text[start - 1] == " "
-    is_run = claim.kind == "command" or is_argument or re.search(r"\bcd [\w.]", claim.text) is not None
-    return is_entry or claim.kind == "tree" or bool(is_run)
+    has_cd = re.search(r"\bcd [\w.]", claim.text) is not None
+    return is_entry or claim.kind == "tree" or is_in_command(claim, start) or has_cd
+
+
+def is_in_command(claim: Claim, start: int) -> bool:
+    """The claim is a command, or the words at `start` follow others in a code span."""
+    is_in_span = claim.text.count("`", 0, start) % 2 == 1
+    return claim.kind == "command" or (is_in_span and claim.text[start - 1] == " ")
 
 
 def _stays(written: str, old: str, new: str) -> bool:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from signals.anchors.extract import read_claim
 from signals.anchors.paths import tail_of
 from signals.claim_set import ClaimSet
 from signals.edits import checks, correcting, leftovers, lineage, losses, members, successors, units
@@ -209,9 +208,10 @@ class _Chooser:
         ]
 
     def _unfound_paths(self, claim: Claim) -> list[Dead]:
-        code, paths = self._code, read_claim(claim).of_kind("path")
+        code = self._code
         if code is None:
             return []
+        paths = code.neighbours.reading(claim).of_kind("path")
 
         def is_found(tail: str) -> bool:
             return bool(code.now.matching(tail) if "*" in tail else code.now.ending(tail))

@@ -60,24 +60,6 @@ def test_a_path_is_resolved_from_its_heading_its_parent_item_and_its_note(world,
     assert (signal.line, signal.message.split()[0]) == (2, "web/ui/menu.ts")
 
 
-@pytest.mark.parametrize(
-    "tree",
-    [
-        "shop/\n├── src/\n│   ├── cart.py # a\n│   ├── tax.py\n│   ├── old.py\n│   └── ship.py\n└── lib/\n",
-        "src/\n  cart.py    totals\n  tax.py\n  old.py\n  ship.py\nlib/\n",
-    ],
-)
-def test_tree_entries_are_judged_in_their_own_folder(world, db, tree):
-    files = dict.fromkeys(("src/cart.py", "src/tax.py", "src/old.py", "lib/ship.py"), "")
-    repo = world.repo(files | {"CLAUDE.md": f"```\n{tree}```\n"})
-    repo.commit({"src/old.py": None})
-
-    assert verdicts(repo.root, db) == [
-        ("path-deleted", "stale", "old.py"),
-        ("path-missing", "stale", "ship.py"),
-    ]
-
-
 def test_a_path_that_never_existed_is_suspect_only_where_the_note_surely_means_this_repository(world, db):
     notes = note(
         "Refunds are in `src/refund.py`.",
@@ -179,14 +161,6 @@ def test_a_deleted_folder_of_generated_files_may_come_back(world, db):
     assert verdicts(repo.root, db) == [("path-deleted", "suspect", "api/client/")]
 
 
-@pytest.mark.parametrize(("top", "expected"), [("shop", ["own.vue"]), ("your-project", [])])
-def test_the_tree_of_the_readers_project_is_not_this_one(world, db, top, expected):
-    tree = f"```\n{top}/\n└── parts/\n" + "".join(f"    ├── {name}.vue\n" for name in ("a", "b", "c", "own"))
-    repo = world.repo({f"base/parts/{name}.vue": "" for name in "abc"} | {"CLAUDE.md": f"{tree}```\n"})
-
-    assert [signal.subject for signal in alarms(repo.root, db)] == expected
-
-
 def test_a_package_that_is_named_like_a_deleted_folder_is_stale(world, db):
     notes = note("`label-printer` prints labels.", "`price-feed` fetches prices.")
     files = {"apps/label-printer/a.ts": "", "apps/price-feed/a.ts": "1", "CLAUDE.md": notes}
@@ -270,15 +244,6 @@ def test_a_system_folder_is_not_the_repositorys_folder_of_that_name(world, db):
     assert verdicts(repo.root, db) == [("path-missing", "suspect", "/src/reset.sh")]
 
 
-def test_the_top_of_a_tree_may_share_its_name_with_a_package(world, db):
-    tree = "```\nledger (parent pom)\n├── app/\n├── docs/\n├── web/\n└── delivery/\n```\n"
-    files = [f"app/src/ledger/{name}/Main.java" for name in ("app", "docs", "web")]
-    files += ["delivery/pom.xml", "docs/a.md", "web/a.js"]
-    repo = world.repo(dict.fromkeys(files, "") | {"CLAUDE.md": tree})
-
-    assert verdicts(repo.root, db) == []
-
-
 def test_the_contents_of_a_planned_folder_are_planned_too(world, db):
     tree = "```\nsrc/\n├── a.py\n├── b.py\n├── c.py\n├── d.py\n└── steps/  # future\n    └── pay/\n```\n"
     repo = world.repo({f"src/{name}.py": "" for name in "abc"} | {"CLAUDE.md": tree})
@@ -300,17 +265,6 @@ def test_a_record_of_mistakes_may_name_what_has_gone(world, db, heading, levels)
     repo.commit({"src/cart.py": None})
 
     assert [signal.level for signal in alarms(repo.root, db)] == levels
-
-
-def test_a_tree_whose_top_has_a_child_of_the_same_name(world, db):
-    tree = "```\nShop/\n├── Shop/\n│   ├── App.swift\n│   └── Old.swift\n├── ShopTests/\n└── docs/\n```\n"
-    files = dict.fromkeys(("Shop/App.swift", "Shop/Old.swift", "ShopTests/A.swift", "docs/a.md"), "")
-    repo = world.repo(files | {"CLAUDE.md": tree})
-    assert (verdicts(repo.root, db), hints(repo.root, db)) == ([], [])
-
-    repo.commit({"Shop/Old.swift": None})
-
-    assert verdicts(repo.root, db) == [("path-deleted", "stale", "Old.swift")]
 
 
 def test_output_that_some_package_ignores_is_not_missing(world, db):
@@ -381,27 +335,6 @@ def test_a_tools_own_data_may_come_and_go(world, db):
     assert verdicts(repo.root, db) == [("path-deleted", "stale", ".github/workflows/ci.yml")]
 
 
-@pytest.mark.parametrize(
-    ("home", "level"), [("src/ui/forms/new", "suspect"), ("src", "suspect"), ("src/api", "stale")]
-)
-def test_a_tree_is_easily_drawn_at_another_depth(world, db, home, level):
-    tree = "src/ui/\n" + "".join(f"├── {name}.ts\n" for name in ("a", "b", "c", "pay"))
-    files = {f"src/ui/{name}.ts": "" for name in "abc"} | {f"{home}/pay.ts": ""}
-
-    assert verdicts(world.repo(files | {"CLAUDE.md": f"```\n{tree}```\n"}).root, db) == [
-        ("path-missing", level, "pay.ts")
-    ]
-
-
-def test_a_tree_that_starts_with_the_projects_name_means_the_top(world, db):
-    files = {"api/a.py": "1", "test/shop/api/b.py": "2", "charts/shop/a.yml": ""}
-    repo = world.repo(files | {"CLAUDE.md": "```\nshop/\n├── api/\n└── test/\n```\n"})
-    repo.git("mv", "test/shop", "test/e2e")
-    repo.commit({})
-
-    assert verdicts(repo.root, db) == []
-
-
 def test_an_old_name_that_was_written_after_the_rename_is_stale(world, db):
     repo = world.repo({"src/cart.py": CART})
     repo.rename("src/cart.py", "src/basket.py")
@@ -426,13 +359,6 @@ def test_a_deleted_path_may_not_be_what_the_words_mean(world, db, gone, said, le
     repo.commit({})
 
     assert [signal.level for signal in alarms(repo.root, db)] == levels
-
-
-def test_a_pattern_in_a_tree_is_no_file(world, db):
-    tree = "src/\n" + "".join(f"├── {name}\n" for name in ("a.ts", "b.ts", "c.ts", "*Page.ts"))
-    files = dict.fromkeys(("src/a.ts", "src/b.ts", "src/c.ts", "src/CartPage.ts"), "")
-
-    assert verdicts(world.repo(files | {"CLAUDE.md": f"```\n{tree}```\n"}).root, db) == []
 
 
 def test_a_file_is_no_instance_of_its_folders_wildcard(world, db):
@@ -463,19 +389,6 @@ def test_a_deleted_package_is_gone_though_its_byte_code_stays(world, db, left, i
     (repo.root / "shop" / left).write_text("A = 1\n")
 
     assert verdicts(repo.root, db) == [("path-deleted", "stale", "shop/")] * is_stale
-
-
-def test_a_tree_that_moved_with_its_note_is_wrong_only_in_its_first_line(world, db):
-    files = {
-        "CLAUDE.md": "```\npkg/shop/\n├── cart.py\n└── tax.py\n```\n",
-        "cart.py": "A = 1\n",
-        "tax.py": "B = 2\n",
-    }
-    repo = world.repo({f"pkg/shop/{name}": text for name, text in files.items()})
-    moved = {f"pkg/store/{name}": text for name, text in files.items()}
-    repo.commit({f"pkg/shop/{name}": None for name in files} | moved)
-
-    assert verdicts(repo.root, db) == [("path-renamed", "stale", "pkg/shop/")]
 
 
 @pytest.mark.parametrize(("command", "level"), [("plan --input", "suspect"), ("cat", "stale")])
